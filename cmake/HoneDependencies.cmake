@@ -1,0 +1,47 @@
+# Finds ROCm and the LLVM that its clang was built from.
+
+if(NOT ROCM_PATH)
+  set(rocm /opt/rocm)
+  if(DEFINED ENV{ROCM_PATH})
+    set(rocm $ENV{ROCM_PATH})
+  endif()
+  set(ROCM_PATH ${rocm} CACHE PATH "Where ROCm is installed")
+endif()
+list(PREPEND CMAKE_PREFIX_PATH ${ROCM_PATH}/llvm ${ROCM_PATH})
+list(APPEND CMAKE_BUILD_RPATH ${ROCM_PATH}/lib)
+
+find_package(Threads REQUIRED)
+find_package(LLVM REQUIRED CONFIG)
+find_package(amd_comgr REQUIRED CONFIG)
+find_package(hsa-runtime64 REQUIRED CONFIG)
+find_package(CLI11 REQUIRED CONFIG)
+find_path(HONE_HIP_INCLUDE_DIR hip/hip_runtime_api.h REQUIRED)
+
+# HIP's and HSA's declarations, for code that finds the libraries at run time.
+add_library(hone-rocm-headers INTERFACE)
+target_include_directories(hone-rocm-headers SYSTEM INTERFACE ${HONE_HIP_INCLUDE_DIR})
+target_compile_definitions(hone-rocm-headers INTERFACE __HIP_PLATFORM_AMD__)
+
+add_library(hone-llvm-headers INTERFACE)
+target_include_directories(hone-llvm-headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+if(NOT LLVM_ENABLE_RTTI)
+  target_compile_options(hone-llvm-headers INTERFACE -fno-rtti)
+endif()
+
+# A private copy of LLVM's utilities, ELF reader and ORC, for code that must
+# start quickly or that lives in a process which may hold another LLVM.
+add_library(hone-llvm-private INTERFACE)
+target_link_libraries(hone-llvm-private INTERFACE
+  hone-llvm-headers LLVMOrcJIT LLVMObject LLVMSupport)
+target_link_options(hone-llvm-private INTERFACE LINKER:--exclude-libs,ALL)
+
+# All of LLVM with its AMDGPU back end. Where there is a shared library, comgr
+# loads it too, and the process must hold only one.
+add_library(hone-llvm INTERFACE)
+if(LLVM_LINK_LLVM_DYLIB)
+  set(libraries LLVM)
+else()
+  llvm_map_components_to_libnames(libraries
+    AMDGPU Passes BitReader BitWriter IRReader Object MCDisassembler)
+endif()
+target_link_libraries(hone-llvm INTERFACE hone-llvm-headers ${libraries})

@@ -1,0 +1,97 @@
+#include "jit/model/Snapshot.h"
+#include "jit/model/Support.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/BLAKE3.h"
+#include "llvm/Support/Endian.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+/// Followed by the bitcode, then the index as JSON.
+struct SnapshotHeader {
+  std::array<char, 8> Magic = {'H', 'O', 'N', 'E', 'S', 'N', 'A', 'P'};
+  support::ulittle32_t Format{1}, LlvmMajor{LLVM_VERSION_MAJOR};
+  support::ulittle64_t BitcodeSize{0}, IndexSize{0};
+  std::array<uint8_t, 16> Digest{};
+};
+
+bool hasSoundFields(const KernelInfo &Kernel) {
+  return Kernel.Fields.size() <= KernelInfo::MaxFields &&
+         all_of(Kernel.Fields, [&](const Field &F) {
+           if (F.Argument >= Kernel.Arguments.size() || F.Size > 8 ||
+               !isPowerOf2_32(F.Size))
+             return false;
+           const ArgumentSlot &Slot = Kernel.Arguments[F.Argument];
+           return F.Offset >= Slot.Offset &&
+                  uint64_t(F.Offset - Slot.Offset) + F.Size <= Slot.Size;
+         });
+}
+
+} // namespace
+
+std::string KernelInfo::nameOf(const Field &F) const {
+  const ArgumentSlot &Slot = Arguments[F.Argument];
+  if (F.Size == Slot.Size)
+    return formatv("arg{0}", F.Argument);
+  return formatv("arg{0}+{1}", F.Argument, F.Offset - Slot.Offset);
+}
+
+const Field *KernelInfo::fieldAt(uint32_t Offset) const {
+  auto Found = partition_point(
+      Fields, [&](const Field &F) { return F.Offset < Offset; });
+  return Found != Fields.end() && Found->Offset == Offset ? &*Found : nullptr;
+}
+
+Expected<Snapshot> Snapshot::parse(StringRef Bytes) {
+  const SnapshotHeader Ours;
+  SnapshotHeader Header;
+  if (Bytes.size() < sizeof(Header))
+    return failure("the snapshot is damaged: it is cut short");
+  std::memcpy(&Header, Bytes.data(), sizeof(Header));
+  if (Header.Magic != Ours.Magic)
+    return failure("the snapshot is damaged: its header is wrong");
+  if (Header.Format != Ours.Format)
+    return failure("the snapshot is from another version of Hone; rebuild");
+  if (Header.LlvmMajor != Ours.LlvmMajor)
+    return failure("the snapshot is from LLVM {0}, but Hone was built for LLVM "
+                   "{1}; build both with one ROCm",
+                   uint32_t(Header.LlvmMajor), LLVM_VERSION_MAJOR);
+
+  StringRef Rest = Bytes.drop_front(sizeof(Header));
+  StringRef Payload = Rest.take_front(Header.BitcodeSize + Header.IndexSize);
+  if (BLAKE3::hash<16>(arrayRefFromStringRef(Payload)) != Header.Digest)
+    return failure("the snapshot is damaged: its checksum is wrong");
+  if (Rest.size() != Payload.size())
+    return failure("several files were linked with -fgpu-rdc; build with `hone "
+                   "flags --rdc`");
+
+  auto Kernels =
+      fromJsonText<std::vector<KernelInfo>>(Payload.substr(Header.BitcodeSize));
+  if (!Kernels)
+    return inContext("the snapshot is damaged", Kernels.takeError());
+  if (!all_of(*Kernels, hasSoundFields))
+    return failure("the snapshot is damaged: a field is outside its argument");
+  return Snapshot{std::move(*Kernels), Payload.take_front(Header.BitcodeSize),
+                  Header.Digest};
+}
+
+std::string Snapshot::serialize() const {
+  std::string Payload = Bitcode.str() + toJsonText(Kernels);
+  SnapshotHeader Header;
+  Header.BitcodeSize = Bitcode.size();
+  Header.IndexSize = Payload.size() - Bitcode.size();
+  Header.Digest = BLAKE3::hash<16>(arrayRefFromStringRef(Payload));
+  return std::string(reinterpret_cast<char *>(&Header), sizeof(Header)) +
+         Payload;
+}
+
+const KernelInfo *Snapshot::kernel(StringRef Name) const {
+  auto Found = partition_point(
+      Kernels, [&](const KernelInfo &K) { return StringRef(K.Name) < Name; });
+  return Found != Kernels.end() && Found->Name == Name ? &*Found : nullptr;
+}
+
+} // namespace hone

@@ -1,1 +1,3 @@
 add_subdirectory(model)
+add_subdirectory(worker)
+add_subdirectory(session)

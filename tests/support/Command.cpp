@@ -54,7 +54,7 @@ Outcome run(const Words &Command, const Words &Environment) {
   constexpr unsigned TimeoutSeconds = 280;
   Folder Scratch;
   Words Line = {"env", "HONE_CACHE_DIR=" + Scratch / "cache",
-                "HONE_TUNING_DIR=" + Scratch / "tuning"};
+                "HONE_TUNING_DIR=" + Scratch / "tuning", "HONE_CHECKED=1"};
   append_range(Line, Environment);
   append_range(Line, Command);
   std::string Out = Scratch / "out", Err = Scratch / "err";

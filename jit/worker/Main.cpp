@@ -1,0 +1,83 @@
+// hone-worker: compiles variants for one client, whose socket is its standard
+// input. A crash here costs a variant, not the application.
+
+#include "jit/compiler/Compiler.h"
+#include "jit/model/Support.h"
+#include "jit/worker/Protocol.h"
+#include "llvm/ADT/StringExtras.h"
+#include <poll.h>
+#include <sys/resource.h>
+#include <thread>
+#include <unistd.h>
+
+using namespace llvm;
+using namespace hone;
+
+namespace {
+
+/// The code object that requests refer to, parsed once.
+class CurrentObject {
+public:
+  void replace(std::string NewBytes) {
+    Source.reset();
+    Bytes = std::move(NewBytes);
+  }
+
+  Expected<Variant> compile(const CompileRequest &Request) {
+    if (!Source) {
+      if (Error Problem = CodeObject::parse(Bytes).moveInto(Object))
+        return Problem;
+      if (Error Problem = Object.snapshot().moveInto(Source))
+        return Problem;
+    }
+    return hone::compile(Object, *Source, Request.Spec, Request.Options);
+  }
+
+private:
+  std::string Bytes;
+  CodeObject Object;
+  std::optional<Snapshot> Source;
+};
+
+/// Ends the process once the client is gone, even in the middle of a compile.
+void followClient() {
+  pollfd Client{STDIN_FILENO, POLLRDHUP, 0};
+  while (poll(&Client, 1, -1) <= 0)
+    ;
+  _exit(0);
+}
+
+void limitResource(int Resource, rlim_t Most) {
+  rlimit Limit{Most, Most};
+  setrlimit(Resource, &Limit);
+}
+
+} // namespace
+
+int main(int Count, char **Arguments) {
+  uint64_t MemoryBytes;
+  if (Count != 2 || !to_integer(Arguments[1], MemoryBytes)) {
+    errs() << "hone-worker is started by Hone; see `hone --help`\n";
+    return 2;
+  }
+  std::thread(followClient).detach();
+  limitResource(RLIMIT_CORE, 0);
+  if (MemoryBytes)
+    limitResource(RLIMIT_DATA, MemoryBytes);
+  install_out_of_memory_new_handler();
+
+  const ExitOnError Check;
+  CurrentObject Current;
+  while (true) {
+    Message In = Check(receiveMessage(STDIN_FILENO));
+    if (!In.Object.empty())
+      Current.replace(std::move(In.Object));
+    CompileReply Reply;
+    if (Error Problem =
+            Current.compile(Check(fromJsonText<CompileRequest>(In.Text)))
+                .moveInto(Reply.Result))
+      Reply.Refusal = json::fixUTF8(toString(std::move(Problem)));
+    Message Out = Reply.toMessage();
+    Check(sendMessage(STDIN_FILENO, Out.Text, Out.Object));
+  }
+}

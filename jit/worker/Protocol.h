@@ -1,0 +1,57 @@
+// What the worker and its client send each other over a socket.
+
+#ifndef HONE_JIT_WORKER_PROTOCOL_H
+#define HONE_JIT_WORKER_PROTOCOL_H
+
+#include "jit/model/Variant.h"
+#include <chrono>
+
+namespace hone {
+
+/// JSON, and the bytes of a code object.
+struct Message {
+  /// Larger parts are refused before any memory is taken for them.
+  static constexpr uint64_t MaxPartBytes = 1ULL << 31;
+
+  std::string Text, Object;
+};
+
+/// Message::Object is the original code object, or empty if it is the one that
+/// was sent last.
+struct CompileRequest {
+  Specialization Spec;
+  CompileOptions Options;
+
+  static void members(auto &Self, auto &&Visit) {
+    Visit("specialization", Self.Spec);
+    Visit("options", Self.Options);
+  }
+};
+
+/// The compiler's verdict: a variant, or why there is none. Asking again would
+/// give the same one.
+struct CompileReply {
+  std::optional<Variant> Result;
+  std::string Refusal;
+
+  Message toMessage() const;
+  static llvm::Expected<CompileReply> fromMessage(Message Source);
+
+  static void members(auto &Self, auto &&Visit) {
+    Visit("variant", Self.Result);
+    Visit("refusal", Self.Refusal);
+  }
+};
+
+using Deadline = std::chrono::steady_clock::time_point;
+
+/// Neither raises SIGPIPE. Past \p Limit the error is std::errc::timed_out.
+llvm::Error sendMessage(int Socket, llvm::StringRef Text,
+                        llvm::StringRef Object,
+                        Deadline Limit = Deadline::max());
+llvm::Expected<Message> receiveMessage(int Socket,
+                                       Deadline Limit = Deadline::max());
+
+} // namespace hone
+
+#endif

@@ -1,0 +1,69 @@
+#include "runtime/core/Observation.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+/// No load or store is wider.
+constexpr uint64_t UsefulAlignment = 16;
+/// The room of the highest pointer into an allocation: all of the addresses.
+constexpr uint64_t UnlimitedRoom = 1ULL << 47;
+
+void measureRoom(MutableArrayRef<FieldFact> Facts, ArrayRef<uint64_t> Values) {
+  for (auto [I, Fact] : enumerate(Facts)) {
+    uint64_t Room = UnlimitedRoom;
+    bool IsShared = false;
+    for (size_t J = 0; Fact.Allocation && J < Facts.size(); ++J) {
+      if (J == I || Facts[J].Allocation != Fact.Allocation)
+        continue;
+      IsShared = true;
+      Room = std::min(Room, Values[J] - Values[I]);
+    }
+    Fact.Room = IsShared ? Room : 0;
+  }
+}
+
+} // namespace
+
+uint64_t ArgumentView::read(const KernelInfo &Kernel, const Field &F) const {
+  uint32_t Start = Kernel.Arguments[F.Argument].Offset;
+  uint64_t Value = 0;
+  std::memcpy(&Value, address(F.Argument, Start) + (F.Offset - Start), F.Size);
+  return Value;
+}
+
+Specialization observe(const KernelInfo &Kernel, ArgumentView Arguments,
+                       const Geometry &Shape, const Allocations &Memory,
+                       uint32_t ComputeUnits) {
+  Specialization Spec;
+  Spec.Kernel = Kernel.Name;
+  Spec.ComputeUnits = ComputeUnits;
+  Spec.DynamicLds = Bounds::exactly(Shape.DynamicLds);
+  transform(Shape.Grid, Spec.Grid.begin(), Bounds::exactly);
+  transform(Shape.Block, Spec.Block.begin(), Bounds::exactly);
+
+  SmallVector<uint64_t, 32> Values;
+  SmallVector<Allocation, 16> Numbered;
+  Spec.Fields.reserve(Kernel.Fields.size());
+  for (const Field &F : Kernel.Fields) {
+    uint64_t Value = Values.emplace_back(Arguments.read(Kernel, F));
+    FieldFact &Fact = Spec.Fields.emplace_back(FieldFact{F.Offset, F.Size});
+    if (F.Kind != FieldKind::Pointer || !Value) {
+      Fact.Mask = Fact.fullMask();
+      Fact.Bits = Value;
+      continue;
+    }
+    Fact.Mask = MinAlign(Value, UsefulAlignment) - 1;
+    Fact.NonZero = true;
+    if (Allocation Home = Memory.find(Value)) {
+      Fact.Allocation = find(Numbered, Home) - Numbered.begin() + 1;
+      if (Fact.Allocation > Numbered.size())
+        Numbered.push_back(Home);
+    }
+  }
+  measureRoom(Spec.Fields, Values);
+  return Spec;
+}
+
+} // namespace hone

@@ -1,0 +1,131 @@
+// What Hone did in a run, as HONE_REPORT stores it. docs/report.md describes
+// the format.
+
+#ifndef HONE_RUNTIME_CORE_REPORT_H
+#define HONE_RUNTIME_CORE_REPORT_H
+
+#include "runtime/core/Settings.h"
+
+namespace hone {
+
+enum class VariantState : uint8_t {
+  Pending, ///< Being compiled or loaded.
+  Trial,   ///< In use, while it is timed against the original.
+  Active,
+  Slower, ///< It lost its trial.
+  Failed
+};
+inline auto enumNames(VariantState) {
+  return std::array{"pending", "trial", "active", "slower", "failed"};
+}
+
+struct VariantReport {
+  std::vector<std::string> Facts; ///< As describeFacts gives them.
+  Tuning Choices;
+  VariantState State = VariantState::Pending;
+  std::string Reason; ///< Why it is not in use.
+  uint64_t Launches = 0;
+  bool FromCache = false;
+  std::optional<Variant> Compiled; ///< Without its code.
+  /// The medians of the timing trial.
+  std::optional<double> OriginalUs, VariantUs;
+  /// When it was asked for and when the answer came, since Hone started.
+  double RequestedMs = 0, ReadyMs = 0;
+
+  static void members(auto &Self, auto &&Visit) {
+    Visit("facts", Self.Facts);
+    Visit("tuning", Self.Choices);
+    Visit("state", Self.State);
+    Visit("reason", Self.Reason);
+    Visit("launches", Self.Launches);
+    Visit("from_cache", Self.FromCache);
+    Visit("compiled", Self.Compiled);
+    Visit("original_us", Self.OriginalUs);
+    Visit("variant_us", Self.VariantUs);
+    Visit("requested_ms", Self.RequestedMs);
+    Visit("ready_ms", Self.ReadyMs);
+  }
+};
+
+struct KernelReport {
+  std::string Symbol, Name; ///< Mangled, and readable.
+  /// The digest of its snapshot, which tells static kernels of one name apart.
+  std::string Snapshot;
+  std::string Target;
+  std::vector<uint32_t> Devices;
+  uint64_t Launches = 0, SpecializedLaunches = 0;
+  /// The mean device time of the timed launches of the original.
+  std::optional<double> OriginalUs;
+  double FirstLaunchMs = 0;
+  std::string Reason; ///< Why no variant ran; empty if one did.
+  std::vector<VariantReport> Variants;
+
+  static void members(auto &Self, auto &&Visit) {
+    Visit("symbol", Self.Symbol);
+    Visit("name", Self.Name);
+    Visit("snapshot", Self.Snapshot);
+    Visit("target", Self.Target);
+    Visit("devices", Self.Devices);
+    Visit("launches", Self.Launches);
+    Visit("specialized_launches", Self.SpecializedLaunches);
+    Visit("original_us", Self.OriginalUs);
+    Visit("first_launch_ms", Self.FirstLaunchMs);
+    Visit("reason", Self.Reason);
+    Visit("variants", Self.Variants);
+  }
+};
+
+struct ProcessReport {
+  std::string Program, Host;
+  uint32_t Pid = 0;
+  std::optional<uint32_t> Rank;
+  std::vector<std::string> Gpus; ///< The name of each device.
+
+  static void members(auto &Self, auto &&Visit) {
+    Visit("program", Self.Program);
+    Visit("host", Self.Host);
+    Visit("pid", Self.Pid);
+    Visit("rank", Self.Rank);
+    Visit("gpus", Self.Gpus);
+  }
+};
+
+struct Report {
+  static constexpr uint32_t CurrentFormat = 1;
+
+  uint32_t Format = CurrentFormat;
+  std::string Version;
+  Mode Use = Mode::Auto;
+  std::vector<ProcessReport> Processes;
+  /// Requests that went to the worker, and those that the cache answered.
+  uint64_t Compiles = 0, CacheHits = 0;
+  std::vector<KernelReport> Kernels;
+
+  /// Adds up reports. Kernels with the same symbol, snapshot and target become
+  /// one, as do their variants with the same facts. The most launched is first.
+  static Report merge(llvm::ArrayRef<Report> Parts);
+
+  /// Writes indented JSON, atomically.
+  llvm::Error write(llvm::StringRef Path) const;
+
+  static void members(auto &Self, auto &&Visit) {
+    Visit("hone_report", Self.Format);
+    Visit("version", Self.Version);
+    Visit("mode", Self.Use);
+    Visit("processes", Self.Processes);
+    Visit("compiles", Self.Compiles);
+    Visit("cache_hits", Self.CacheHits);
+    Visit("kernels", Self.Kernels);
+  }
+};
+
+/// This process's rank, if mpirun, srun or the like started it as one of many.
+std::optional<uint32_t> launcherRank();
+
+/// Where this process writes the report \p Path: "run.json" becomes
+/// "run.3.json" in rank 3, and "%p" its process id.
+std::string reportPathOfProcess(llvm::StringRef Path);
+
+} // namespace hone
+
+#endif

@@ -1,0 +1,191 @@
+#include "runtime/core/Settings.h"
+#include "jit/model/Support.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+/// Splits at the commas that are outside template arguments and brackets.
+SmallVector<StringRef> splitGlobs(StringRef Text) {
+  SmallVector<StringRef> Parts;
+  int Depth = 0;
+  size_t Start = 0;
+  for (auto [I, C] : enumerate(Text)) {
+    Depth += StringRef("<[(").contains(C) - StringRef(">])").contains(C);
+    if (C == ',' && Depth <= 0)
+      Parts.push_back(Text.slice(std::exchange(Start, I + 1), I));
+  }
+  Parts.push_back(Text.substr(Start));
+  return Parts;
+}
+
+/// Drops what a job script or an editor leaves around a value.
+StringRef cleanValue(StringRef Text) {
+  Text = Text.trim();
+  if (Text.size() >= 2 && Text.front() == Text.back() &&
+      StringRef("\"'").contains(Text.front()))
+    return Text.drop_front().drop_back().trim();
+  return Text;
+}
+
+std::optional<bool> parseSwitch(StringRef Text) {
+  std::string Word = Text.lower();
+  if (is_contained({"1", "true", "on", "yes"}, Word))
+    return true;
+  if (is_contained({"0", "false", "off", "no"}, Word))
+    return false;
+  return std::nullopt;
+}
+
+/// \p On and \p Off are what "true" and "false" mean.
+template <NamedEnum E> auto choiceOf(E On, E Off) {
+  return [=](StringRef Text) -> Expected<E> {
+    std::string Word = Text.str();
+    std::replace(Word.begin(), Word.end(), '_', '-');
+    if (auto Named = enumNamed<E>(Word))
+      return *Named;
+    if (auto Switch = parseSwitch(Text))
+      return *Switch ? On : Off;
+    return failure("expected one of {0}", join(enumNames(On), ", "));
+  };
+}
+
+Expected<LogLevel> parseLogLevel(StringRef Text) {
+  if (unsigned Level; to_integer(Text, Level, 10) && Level > 1)
+    return LogLevel::Debug;
+  if (Text.equals_insensitive("warning"))
+    return LogLevel::Warn;
+  return choiceOf(LogLevel::Info, LogLevel::Quiet)(Text);
+}
+
+Expected<bool> parseFlag(StringRef Text) {
+  if (auto Switch = parseSwitch(Text))
+    return *Switch;
+  return failure("expected true or false");
+}
+
+auto countUpTo(uint64_t Most) {
+  return [=](StringRef Text) -> Expected<uint64_t> {
+    if (uint64_t N; to_integer(Text, N, 10) && N >= 1 && N <= Most)
+      return N;
+    return failure("expected a whole number from 1 to {0}", Most);
+  };
+}
+
+/// Absolute, since the application may change its directory.
+Expected<std::string> parsePath(StringRef Text) {
+  SmallString<256> Path;
+  sys::fs::expand_tilde(Text, Path);
+  if (std::error_code Code = sys::fs::make_absolute(Path))
+    return errorCodeToError(Code);
+  return Path.str().str();
+}
+
+std::string xdgFolder(const char *Variable, StringRef InHome, StringRef Name) {
+  if (StringRef Base = getenv(Variable); sys::path::is_absolute(Base))
+    return (Base + "/" + Name).str();
+  SmallString<256> Home;
+  if (!sys::path::home_directory(Home) || Home.empty())
+    return "";
+  return (Home + "/" + InHome + "/" + Name).str();
+}
+
+} // namespace
+
+std::string readableName(StringRef Symbol) {
+  std::string Mangled = Symbol.str();
+  ItaniumPartialDemangler Demangler;
+  if (Demangler.partialDemangle(Mangled.c_str()) || !Demangler.isFunction())
+    return Mangled;
+  std::unique_ptr<char, decltype(&free)> Name(
+      Demangler.getFunctionName(nullptr, nullptr), free);
+  return Name.get();
+}
+
+Expected<KernelFilter> KernelFilter::parse(StringRef Text) {
+  KernelFilter Filter;
+  Filter.Source = std::make_shared<std::string>(Text);
+  for (StringRef Part : splitGlobs(*Filter.Source)) {
+    Part = Part.trim();
+    bool Excludes = Part.consume_front("-") || Part.consume_front("!");
+    if (Part.empty())
+      continue;
+    auto Glob = GlobPattern::create(Part.trim());
+    if (!Glob)
+      return inContext("wrong pattern '" + Part + "'", Glob.takeError());
+    (Excludes ? Filter.Excluded : Filter.Included).push_back(std::move(*Glob));
+  }
+  return Filter;
+}
+
+bool KernelFilter::selects(StringRef Symbol) const {
+  if (Included.empty() && Excluded.empty())
+    return true;
+  std::string Readable = readableName(Symbol);
+  StringRef Plain = StringRef(Readable).split('<').first;
+  auto Matches = [&](const GlobPattern &Glob) {
+    return Glob.match(Symbol) || Glob.match(Readable) || Glob.match(Plain) ||
+           Glob.match(Plain.substr(Plain.rfind(':') + 1));
+  };
+  return (Included.empty() || any_of(Included, Matches)) &&
+         none_of(Excluded, Matches);
+}
+
+Expected<uint64_t> parseByteSize(StringRef Text) {
+  std::string Lower = Text.trim().lower();
+  StringRef Number = StringRef(Lower).take_while(
+      [](char C) { return isDigit(C) || C == '.'; });
+  StringRef Unit = StringRef(Lower).substr(Number.size()).trim();
+  std::ignore = Unit.consume_back("ib") || Unit.consume_back("b");
+  size_t Power = Unit.empty() ? 0 : StringRef(" kmgt").find(Unit);
+  double Value;
+  if (Unit.size() > 1 || Power == StringRef::npos || Number.empty() ||
+      Number.getAsDouble(Value) || Value * (1ULL << 10 * Power) > 0x1p60)
+    return failure("expected a size such as 500M or 2G");
+  return uint64_t(Value * (1ULL << 10 * Power));
+}
+
+Settings Settings::fromEnvironment(function_ref<void(const Twine &)> Warn) {
+  auto Read = [&](const char *Name, auto &Value, auto Parse) {
+    StringRef Text = cleanValue(getenv(Name));
+    if (Text.empty())
+      return;
+    if (Error Problem = Parse(Text).moveInto(Value))
+      Warn(Twine("wrong value '") + Text + "' for " + Name + ": " +
+           toString(std::move(Problem)));
+  };
+  Settings S;
+  S.CacheDir = xdgFolder("XDG_CACHE_HOME", ".cache", "hone");
+  S.TuningDir = xdgFolder("XDG_DATA_HOME", ".local/share", "hone/tuning");
+  Read("HONE_MODE", S.Use, choiceOf(Mode::Auto, Mode::Off));
+  Read("HONE_KERNELS", S.Kernels, KernelFilter::parse);
+  Read("HONE_LOG", S.Log, parseLogLevel);
+  Read("HONE_REPORT", S.Report, parsePath);
+  Read("HONE_CACHE", S.Cache, choiceOf(CacheUse::On, CacheUse::Off));
+  Read("HONE_CACHE_DIR", S.CacheDir, parsePath);
+  Read("HONE_CACHE_SIZE", S.CacheBytes, parseByteSize);
+  Read("HONE_TUNING_DIR", S.TuningDir, parsePath);
+  Read("HONE_HOT_LAUNCHES", S.HotLaunches, countUpTo(1'000'000'000));
+  Read("HONE_HOT_MS", S.HotMs, countUpTo(1'000'000'000));
+  Read("HONE_EXACT_VARIANTS", S.ExactVariants, countUpTo(16));
+  Read("HONE_TRIALS", S.Trials, parseFlag);
+  Read("HONE_COMPILE_SECONDS", S.Limits.Seconds, countUpTo(86'400));
+  Read("HONE_COMPILE_MEMORY", S.Limits.MemoryBytes, parseByteSize);
+  Read("HONE_CHECKED", S.Options.Checked, parseFlag);
+  return S;
+}
+
+Expected<Settings> Settings::fromEnvironment() {
+  std::string Wrong;
+  Settings S = fromEnvironment([&](const Twine &Line) { Wrong = Line.str(); });
+  if (!Wrong.empty())
+    return createStringError(Wrong);
+  return S;
+}
+
+} // namespace hone

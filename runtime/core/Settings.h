@@ -1,0 +1,70 @@
+// Everything that users can set, from HONE_* variables. docs/settings.md has
+// the table.
+
+#ifndef HONE_RUNTIME_CORE_SETTINGS_H
+#define HONE_RUNTIME_CORE_SETTINGS_H
+
+#include "jit/session/Worker.h"
+#include "llvm/Support/GlobPattern.h"
+
+namespace hone {
+
+enum class Mode : uint8_t { Auto, Eager, Off };
+inline auto enumNames(Mode) { return std::array{"auto", "eager", "off"}; }
+
+enum class CacheUse : uint8_t { On, ReadOnly, Off };
+inline auto enumNames(CacheUse) { return std::array{"on", "read-only", "off"}; }
+
+enum class LogLevel : uint8_t { Quiet, Warn, Info, Debug };
+inline auto enumNames(LogLevel) {
+  return std::array{"quiet", "warn", "info", "debug"};
+}
+
+/// A kernel's name as its source spells it, without parameters or return type:
+/// "ns::scale<float>".
+std::string readableName(llvm::StringRef Symbol);
+
+/// Comma-separated globs; one that starts with '-' or '!' excludes.
+class KernelFilter {
+public:
+  static llvm::Expected<KernelFilter> parse(llvm::StringRef Text);
+
+  /// A glob may match the symbol, the readable name, or that name without its
+  /// scope or template arguments.
+  bool selects(llvm::StringRef Symbol) const;
+
+private:
+  std::shared_ptr<const std::string> Source; ///< Which the globs point into.
+  std::vector<llvm::GlobPattern> Included, Excluded;
+};
+
+struct Settings {
+  Mode Use = Mode::Auto;
+  KernelFilter Kernels;
+  LogLevel Log = LogLevel::Warn;
+  /// Absolute paths; empty if there is none.
+  std::string Report, CacheDir, TuningDir;
+  CacheUse Cache = CacheUse::On;
+  uint64_t CacheBytes = 1ULL << 30;
+  /// Launches, or milliseconds on the device, that make a kernel hot.
+  uint64_t HotLaunches = 32, HotMs = 20;
+  /// Variants of a kernel for exact values, before what varies is widened.
+  uint64_t ExactVariants = 3;
+  bool Trials = true;
+  WorkerLimits Limits;
+  CompileOptions Options;
+
+  /// Reads the environment. A wrong value leaves the default, and \p Warn gets
+  /// one line that names it.
+  static Settings
+  fromEnvironment(llvm::function_ref<void(const llvm::Twine &)> Warn);
+  /// As above, for commands: a wrong value is an error.
+  static llvm::Expected<Settings> fromEnvironment();
+};
+
+/// Reads a size such as "512M", "1.5 GiB" or "4096".
+llvm::Expected<uint64_t> parseByteSize(llvm::StringRef Text);
+
+} // namespace hone
+
+#endif

@@ -1,10 +1,17 @@
-// Two conveniences that all of Hone uses.
+// Conveniences that all of Hone uses.
 
 #ifndef HONE_JIT_MODEL_SUPPORT_H
 #define HONE_JIT_MODEL_SUPPORT_H
 
 #include "llvm/Support/Error.h"
 #include "llvm/Support/FormatVariadic.h"
+
+/// Returns from the caller if the llvm::Error is a failure.
+#define HONE_TRY(...)                                                          \
+  do {                                                                         \
+    if (llvm::Error Failed = (__VA_ARGS__))                                    \
+      return Failed;                                                           \
+  } while (false)
 
 namespace hone {
 

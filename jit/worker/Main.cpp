@@ -5,9 +5,7 @@
 #include "jit/model/Support.h"
 #include "jit/worker/Protocol.h"
 #include "llvm/ADT/StringExtras.h"
-#include <poll.h>
 #include <sys/resource.h>
-#include <thread>
 #include <unistd.h>
 
 using namespace llvm;
@@ -39,19 +37,6 @@ private:
   std::optional<Snapshot> Source;
 };
 
-/// Ends the process once the client is gone, even in the middle of a compile.
-void followClient() {
-  pollfd Client{STDIN_FILENO, POLLRDHUP, 0};
-  while (poll(&Client, 1, -1) <= 0)
-    ;
-  _exit(0);
-}
-
-void limitResource(int Resource, rlim_t Most) {
-  rlimit Limit{Most, Most};
-  setrlimit(Resource, &Limit);
-}
-
 } // namespace
 
 int main(int Count, char **Arguments) {
@@ -60,10 +45,9 @@ int main(int Count, char **Arguments) {
     errs() << "hone-worker is started by Hone; see `hone --help`\n";
     return 2;
   }
-  std::thread(followClient).detach();
-  limitResource(RLIMIT_CORE, 0);
-  if (MemoryBytes)
-    limitResource(RLIMIT_DATA, MemoryBytes);
+  followClient();
+  if (rlimit Limit{MemoryBytes, MemoryBytes}; MemoryBytes)
+    setrlimit(RLIMIT_DATA, &Limit);
   install_out_of_memory_new_handler();
 
   const ExitOnError Check;

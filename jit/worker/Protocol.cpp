@@ -2,7 +2,10 @@
 #include "jit/model/Support.h"
 #include <climits>
 #include <poll.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
+#include <thread>
+#include <unistd.h>
 
 using namespace llvm;
 
@@ -92,6 +95,17 @@ Expected<Message> receiveMessage(int Socket, Deadline Limit) {
           receiveBytes(Socket, Header.ObjectBytes, Limit, Got.Object))
     return Problem;
   return Got;
+}
+
+void followClient() {
+  rlimit None{0, 0};
+  setrlimit(RLIMIT_CORE, &None);
+  std::thread([] {
+    pollfd Client{STDIN_FILENO, POLLRDHUP, 0};
+    while (poll(&Client, 1, -1) <= 0)
+      ;
+    _exit(0);
+  }).detach();
 }
 
 } // namespace hone

@@ -52,6 +52,10 @@ llvm::Error sendMessage(int Socket, llvm::StringRef Text,
 llvm::Expected<Message> receiveMessage(int Socket,
                                        Deadline Limit = Deadline::max());
 
+/// For the child: ends it once the client on its standard input is gone, even
+/// in the middle of a job. Should it crash, it leaves no core file.
+void followClient();
+
 } // namespace hone
 
 #endif

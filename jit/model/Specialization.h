@@ -96,6 +96,8 @@ struct Tuning {
   std::vector<Placement> Arrays;
   /// Whether to use the fact that buffers do not overlap.
   bool UseOverlap = true;
+  /// The offsets of fields whose facts are not used.
+  std::vector<uint32_t> UnusedFields;
 
   bool operator==(const Tuning &) const = default;
   static void members(auto &Self, auto &&Visit) {
@@ -105,6 +107,7 @@ struct Tuning {
     Visit("scheduler", Self.Scheduler);
     Visit("arrays", Self.Arrays);
     Visit("use_overlap", Self.UseOverlap);
+    Visit("unused_fields", Self.UnusedFields);
   }
 };
 

@@ -1,0 +1,32 @@
+// Whole files, read and replaced.
+
+#ifndef HONE_JIT_SESSION_FILES_H
+#define HONE_JIT_SESSION_FILES_H
+
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace hone {
+
+/// The error names the file.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+loadFile(const llvm::Twine &Path);
+
+/// Writes a file atomically and durably; after an error the old one is intact.
+/// llvm::writeToOutput is no substitute: it installs signal handlers, and on a
+/// full disk it publishes what fitted and then aborts.
+llvm::Error replaceFile(const llvm::Twine &Path, llvm::StringRef Contents);
+
+/// Random digits. LLVM's would reseed and advance the application's rand().
+std::string uniqueName();
+
+/// Writes all of \p Bytes to an open file.
+std::error_code writeAll(int Descriptor, llvm::StringRef Bytes);
+
+/// The sorted names of the files in \p Folder that end in \p Suffix.
+std::vector<std::string> listFiles(const llvm::Twine &Folder,
+                                   llvm::StringRef Suffix);
+
+} // namespace hone
+
+#endif

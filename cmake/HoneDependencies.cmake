@@ -24,6 +24,8 @@ target_compile_definitions(hone-rocm-headers INTERFACE __HIP_PLATFORM_AMD__)
 
 add_library(hone-llvm-headers INTERFACE)
 target_include_directories(hone-llvm-headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+# LLVM 19 includes <ciso646>, of which new standard libraries warn.
+target_compile_options(hone-llvm-headers INTERFACE -Wno-cpp)
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(hone-llvm-headers INTERFACE -fno-rtti)
 endif()

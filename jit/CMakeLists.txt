@@ -1,3 +1,6 @@
 add_subdirectory(model)
+add_subdirectory(passes)
+add_subdirectory(plugin)
+add_subdirectory(compiler)
 add_subdirectory(worker)
 add_subdirectory(session)

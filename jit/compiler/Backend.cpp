@@ -1,0 +1,110 @@
+// Sets up and runs LLVM's AMDGPU code generator.
+
+#include "jit/compiler/Steps.h"
+#include "jit/model/Support.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+constexpr const char *AmdTriple = "amdgcn-amd-amdhsa";
+
+/// Keeps the first error. LLVM's default handler would end the process.
+struct FirstError : DiagnosticHandler {
+  explicit FirstError(std::string &Message) : Message(Message) {}
+
+  bool handleDiagnostics(const DiagnosticInfo &Diagnostic) override {
+    if (Diagnostic.getSeverity() == DS_Error && Message.empty()) {
+      raw_string_ostream OS(Message);
+      DiagnosticPrinterRawOStream Printer(OS);
+      Diagnostic.print(Printer);
+    }
+    return true;
+  }
+
+  std::string &Message;
+};
+
+/// Set for each compile, because linking through comgr resets all options.
+void setOption(StringRef Name, bool Value) {
+  if (cl::Option *Option = cl::getRegisteredOptions().lookup(Name)) {
+    Option->reset();
+    Option->addOccurrence(0, Name, Value ? "true" : "false");
+  }
+}
+
+void setOptions(const Job &J, bool Checked) {
+  // formAddresses has done their work, and they would undo it.
+  setOption("amdgpu-scalar-ir-passes", false);
+  setOption("disable-lsr", true);
+  setOption("amdgpu-enable-max-ilp-scheduling-strategy",
+            J.Spec.Choices.Scheduler == Schedule::Latency);
+  setOption("verify-machineinstrs", Checked);
+  setOption("enable-legalize-types-checking", Checked);
+}
+
+} // namespace
+
+Expected<TargetMachine &> targetMachineFor(StringRef TargetId) {
+  static StringMap<std::unique_ptr<TargetMachine>> Machines;
+  std::unique_ptr<TargetMachine> &Machine = Machines[TargetId];
+  if (Machine)
+    return *Machine;
+
+  LLVMInitializeAMDGPUTargetInfo();
+  LLVMInitializeAMDGPUTarget();
+  LLVMInitializeAMDGPUTargetMC();
+  LLVMInitializeAMDGPUAsmPrinter();
+  LLVMInitializeAMDGPUAsmParser();
+  LLVMInitializeAMDGPUDisassembler();
+  std::string Problem;
+  const Target *Amd = TargetRegistry::lookupTarget(AmdTriple, Problem);
+  if (!Amd)
+    return createStringError(Problem);
+
+  auto [Processor, Settings] = TargetId.split(':');
+  SmallVector<std::string> Features;
+  for (StringRef Setting : split(Settings, ':'))
+    if (!Setting.empty())
+      Features.push_back((Setting.take_back() + Setting.drop_back()).str());
+  Machine.reset(Amd->createTargetMachine(AmdTriple, Processor,
+                                         join(Features, ","), {}, Reloc::PIC_));
+  return *Machine;
+}
+
+Expected<std::string> generateCode(Job &J, bool Checked) {
+  Module &M = *J.Kernel.getParent();
+  std::string Problem;
+  if (raw_string_ostream OS(Problem); verifyModule(M, &OS))
+    return failure("internal error: invalid IR: {0}",
+                   StringRef(Problem).trim());
+
+  setOptions(J, Checked);
+  SmallString<0> Object;
+  raw_svector_ostream OS(Object);
+  legacy::PassManager Passes;
+  Passes.add(new TargetLibraryInfoWrapperPass(J.Machine.getTargetTriple()));
+  if (J.Machine.addPassesToEmitFile(Passes, OS, nullptr,
+                                    CodeGenFileType::ObjectFile))
+    return failure("internal error: LLVM cannot emit AMDGPU objects");
+  M.getContext().setDiagnosticHandler(std::make_unique<FirstError>(Problem));
+  Passes.run(M);
+  M.getContext().setDiagnosticHandler(std::make_unique<DiagnosticHandler>());
+  if (!Problem.empty())
+    return failure("compile error: {0}", StringRef(Problem).trim());
+  return Object.str().str();
+}
+
+} // namespace hone

@@ -1,0 +1,106 @@
+// A snapshot holds a whole file's kernels. Only the wanted one is ever read, so
+// a compile costs the same however many there are.
+
+#include "jit/compiler/Steps.h"
+#include "jit/model/Support.h"
+#include "jit/passes/Passes.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace hone {
+
+/// Inlining stops when the kernel has this many IR instructions.
+static constexpr unsigned InlineBudget = 6000;
+
+static SmallVector<CallBase *> callsOf(Function &F) {
+  SmallVector<CallBase *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      if (Call->getCalledFunction() &&
+          !Call->getCalledFunction()->isDeclaration())
+        Calls.push_back(Call);
+  return Calls;
+}
+
+static void eraseUnusedGlobals(Module &M) {
+  for (GlobalVariable &Variable : make_early_inc_range(M.globals())) {
+    Variable.removeDeadConstantUsers();
+    if (Variable.use_empty())
+      Variable.eraseFromParent();
+  }
+}
+
+Expected<std::unique_ptr<Module>>
+isolateKernel(StringRef Bitcode, StringRef Kernel, LLVMContext &Context) {
+  auto Loaded = getLazyBitcodeModule({Bitcode, "snapshot"}, Context);
+  if (!Loaded)
+    return Loaded.takeError();
+  Module &M = **Loaded;
+  Function *Entry = M.getFunction(Kernel);
+  if (!Entry)
+    return failure("the snapshot has no code for the kernel");
+
+  SetVector<Function *> Reached;
+  Reached.insert(Entry);
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    if (Error Problem = Reached[Next]->materialize())
+      return Problem;
+    for (CallBase *Call : callsOf(*Reached[Next]))
+      Reached.insert(Call->getCalledFunction());
+  }
+  for (Function &F : M) {
+    F.setComdat(nullptr);
+    if (!Reached.contains(&F))
+      F.deleteBody();
+    else
+      F.setLinkage(&F == Entry ? GlobalValue::ExternalLinkage
+                               : GlobalValue::InternalLinkage);
+  }
+  if (Error Problem = M.materializeAll())
+    return Problem;
+
+  // This also drops the lists of constructors and of symbols to keep.
+  M.setModuleInlineAsm("");
+  for (GlobalAlias &Alias : make_early_inc_range(M.aliases()))
+    if (Alias.use_empty())
+      Alias.eraseFromParent();
+  declareSharedGlobals(M);
+  eraseUnusedGlobals(M);
+  eraseUnusedGlobals(M);
+  for (Function &F : make_early_inc_range(M))
+    if (F.removeDeadConstantUsers(); F.isDeclaration() && F.use_empty())
+      F.eraseFromParent();
+  return Loaded;
+}
+
+void inlineCallees(Function &Kernel) {
+  SmallVector<CallBase *> Calls = callsOf(Kernel);
+  unsigned Size = Kernel.getInstructionCount();
+  for (size_t Next = 0; Next < Calls.size(); ++Next) {
+    Function &Callee = *Calls[Next]->getCalledFunction();
+    // The device library keeps printing, asserting and allocating out of line.
+    bool IsService = Callee.getName().starts_with("__ockl_") ||
+                     Callee.getName().starts_with("__assert");
+    unsigned Grown = Size + Callee.getInstructionCount();
+    if (IsService || !Callee.doesNotRecurse() || Grown > InlineBudget ||
+        Callee.hasFnAttribute(Attribute::Cold))
+      continue;
+    InlineFunctionInfo Inlined;
+    if (!InlineFunction(*Calls[Next], Inlined, /*MergeAttributes=*/true)
+             .isSuccess())
+      continue;
+    Size = Grown;
+    for (CallBase *Call : Inlined.InlinedCallSites)
+      if (Call->getCalledFunction() &&
+          !Call->getCalledFunction()->isDeclaration())
+        Calls.push_back(Call);
+  }
+}
+
+} // namespace hone

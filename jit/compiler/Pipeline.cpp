@@ -1,0 +1,98 @@
+// The order of the passes. The snapshot has been through LLVM's simplification
+// already, so only what new constants can feed is run again.
+
+#include "jit/compiler/Steps.h"
+#include "jit/passes/Opaque.h"
+#include "jit/passes/Passes.h"
+#include "llvm/Analysis/LoopInfo.h"
+
+using namespace llvm;
+
+namespace hone {
+
+/// A nest whose inner bounds depend on outer counters takes one round a level.
+static constexpr unsigned MaxUnrollRounds = 6;
+
+/// Folds constants until they reveal no more of them.
+static void foldConstants(Job &J) {
+  constexpr unsigned MaxRounds = 8;
+  for (unsigned Round = 0; Round < MaxRounds; ++Round) {
+    J.runLlvm(
+        "sroa,sccp,early-cse,simplifycfg,instcombine<no-verify-fixpoint>");
+    bool FoundArguments = foldArgumentLoads(J);
+    if (!revealHarmlessOperands(J.Kernel) && !FoundArguments)
+      return;
+    J.forgetAnalyses();
+  }
+}
+
+static bool hasLoops(Job &J) { return !J.get<LoopAnalysis>().empty(); }
+
+static void useRanges(Job &J) {
+  J.runLlvm("correlated-propagation");
+  narrowIntegers(J);
+  J.runLlvm("instcombine<no-verify-fixpoint>,simplifycfg");
+}
+
+static void simplifyLoops(Job &J) {
+  if (!hasLoops(J))
+    return;
+  J.runLlvm(
+      "loop-mssa(loop-rotate,licm),loop(indvars<no-widen>,loop-deletion)");
+  exposeTripCounts(J);
+}
+
+static void specialize(Job &J) {
+  hidePartialOperands(J.Kernel);
+  inlineCallees(J.Kernel);
+  hidePartialOperands(J.Kernel);
+  J.forgetAnalyses();
+  keepLockStep(J);
+  allowOverflow(J);
+  applyFacts(J);
+  foldConstants(J);
+  J.runLlvm("infer-address-spaces");
+  useRanges(J);
+  markOverlap(J);
+}
+
+static void removeLoops(Job &J) {
+  for (unsigned Round = 0; Round < MaxUnrollRounds; ++Round) {
+    simplifyLoops(J);
+    if (!unrollFully(J))
+      return;
+    foldConstants(J);
+    useRanges(J);
+  }
+}
+
+static void cleanUp(Job &J) {
+  J.runLlvm("gvn,dse,adce,instcombine<no-verify-fixpoint>,simplifycfg");
+}
+
+static void lower(Job &J) {
+  J.runLlvm("infer-alignment,slp-vectorizer,instcombine<no-verify-fixpoint>");
+  revealOperands(*J.Kernel.getParent());
+  J.forgetAnalyses();
+  J.runLlvmOnModule("globaldce");
+  redirectSharedGlobals(J);
+  formAddresses(J);
+  expandDivisions(J);
+  J.runLlvm("instsimplify,adce");
+  J.runLlvmOnModule("amdgpu-attributor");
+}
+
+void optimize(Job &J) {
+  specialize(J);
+  removeLoops(J);
+  cleanUp(J);
+  if (hasLoops(J)) {
+    unrollPartly(J);
+    J.runLlvm(
+        "loop-unroll<O3>,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
+        "simplifycfg");
+  }
+  lower(J);
+}
+
+} // namespace hone

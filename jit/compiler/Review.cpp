@@ -1,0 +1,93 @@
+// The checks before and after a compile.
+
+#include "jit/compiler/Steps.h"
+#include "jit/model/Support.h"
+
+using namespace llvm;
+
+namespace hone {
+
+/// The instruction cache of every supported GPU holds at least this much.
+static constexpr uint32_t InstructionCacheBytes = 32 * 1024;
+
+Error checkRequest(const Specialization &Spec, const KernelInfo &Info,
+                   const KernelMetadata &Original) {
+  if (!Info.Refusal.empty())
+    return createStringError(Info.Refusal);
+  if (Info.Arguments != Original.Arguments)
+    return failure("the snapshot's arguments differ from the kernel's");
+  for (const FieldFact &Fact : Spec.Fields)
+    if (const Field *F = Info.fieldAt(Fact.Offset);
+        !F || F->Size != Fact.Size || Fact.Bits & ~Fact.Mask)
+      return failure("the fact at offset {0} fits no field", Fact.Offset);
+  uint64_t Threads = 1;
+  for (Bounds Side : Spec.Block)
+    Threads = SaturatingMultiply<uint64_t>(Threads, std::max(Side.Min, 1U));
+  if (Threads > Original.MaxBlockSize)
+    return failure("the kernel takes blocks of at most {0} threads",
+                   Original.MaxBlockSize);
+  if (Spec.blockSize() == 0)
+    return failure("the block is empty");
+  return Error::success();
+}
+
+Error checkInterface(const CodeObject &Linked, const CodeObject &Original,
+                     const Job &J) {
+  const KernelMetadata *Old = Original.kernel(J.Spec.Kernel);
+  const KernelMetadata *New = Linked.kernel(J.Spec.Kernel);
+  auto Differs = [](StringRef What) {
+    return failure("internal error: the variant's {0} is not the original's",
+                   What);
+  };
+  if (!New)
+    return Differs("name");
+  if (Linked.targetId() != Original.targetId())
+    return Differs("target");
+  if (Linked.version() != Original.version())
+    return Differs("code object version");
+  if (New->WaveSize != Old->WaveSize)
+    return Differs("wave size");
+  if (New->Arguments != Old->Arguments)
+    return Differs("argument layout");
+  for (const std::string &Name : J.Result.Globals)
+    if (!Original.symbols().contains(Name))
+      return failure("the code object has no symbol for the variable {0}",
+                     Name);
+  // The original's launch has checked that its own LDS fits.
+  if (New->Used.LdsBytes > Old->Used.LdsBytes &&
+      uint64_t(New->Used.LdsBytes) + J.Spec.DynamicLds.Max >
+          J.Limits.MaxBlockLdsBytes)
+    return failure("the variant's LDS may not fit beside the launch's");
+  return Error::success();
+}
+
+static uint32_t volume(const Dim3 &Sides) {
+  return Sides[0] * Sides[1] * Sides[2];
+}
+
+Error checkCost(const Job &J, const KernelMetadata &Original,
+                const Specialization &Asked) {
+  const Resources &Before = J.Result.Before, &After = J.Result.After;
+  if (After.Spills > Before.Spills && After.ScratchBytes >= Before.ScratchBytes)
+    return failure("no gain: it would spill {0} registers", After.Spills);
+  if (After.ScratchBytes > Before.ScratchBytes)
+    return failure("no gain: it would need more scratch memory");
+  if (After.CodeBytes > std::max(Before.CodeBytes, InstructionCacheBytes))
+    return failure("no gain: it would not fit the instruction cache");
+
+  // A merged thread keeps as many memory accesses in flight as those it stands
+  // for, so occupancy is compared in original threads.
+  auto Occupancy = [&](const Resources &Used, const Specialization &Spec) {
+    return J.Limits.occupancy(Used,
+                              Spec.blockSize().value_or(Original.MaxBlockSize),
+                              Spec.DynamicLds.Min);
+  };
+  double Old = Occupancy(Before, Asked);
+  double New = Occupancy(After, J.Spec) * volume(J.Result.Merged.Threads);
+  if (New < Old && After.ScratchBytes == Before.ScratchBytes)
+    return failure("no gain: occupancy would fall from {0} to {1} waves", Old,
+                   New);
+  return Error::success();
+}
+
+} // namespace hone

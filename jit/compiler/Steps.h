@@ -1,0 +1,57 @@
+// The steps of a compile. Compiler.cpp has their order.
+
+#ifndef HONE_JIT_COMPILER_STEPS_H
+#define HONE_JIT_COMPILER_STEPS_H
+
+#include "jit/passes/Job.h"
+
+namespace hone {
+
+// Isolate.cpp
+
+/// Reads just \p Kernel and what it reaches from a snapshot's bitcode.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+isolateKernel(llvm::StringRef Bitcode, llvm::StringRef Kernel,
+              llvm::LLVMContext &Context);
+
+/// Inlines the calls through which facts are worth carrying.
+void inlineCallees(llvm::Function &Kernel);
+
+// Pipeline.cpp
+
+void optimize(Job &J);
+
+// Backend.cpp
+
+/// The code generator for a target ID such as "gfx90a:xnack-". It lives as long
+/// as the process.
+llvm::Expected<llvm::TargetMachine &>
+targetMachineFor(llvm::StringRef TargetId);
+
+/// Verifies the module, and compiles it to a relocatable object.
+llvm::Expected<std::string> generateCode(Job &J, bool Checked);
+
+// Review.cpp
+
+/// Whether \p Spec names only fields and sizes that the kernel can have.
+llvm::Error checkRequest(const Specialization &Spec, const KernelInfo &Info,
+                         const KernelMetadata &Original);
+
+/// Whether \p Linked can stand in for the kernel of \p Original.
+llvm::Error checkInterface(const CodeObject &Linked, const CodeObject &Original,
+                           const Job &J);
+
+/// Whether the variant leaves a real GPU no worse off than \p Original does,
+/// when launched as \p Asked.
+llvm::Error checkCost(const Job &J, const KernelMetadata &Original,
+                      const Specialization &Asked);
+
+// Disassemble.cpp
+
+llvm::Expected<std::string> disassemble(const CodeObject &Object,
+                                        llvm::StringRef Kernel,
+                                        const llvm::TargetMachine &Machine);
+
+} // namespace hone
+
+#endif

@@ -1,0 +1,233 @@
+// Writes the specialization into the kernel. A kernel learns of its launch from
+// three blocks of memory and from its ids, so a fact is either some known bits
+// in one of those blocks, or the range of an id.
+
+#include "jit/passes/Ids.h"
+#include "jit/passes/Memory.h"
+#include "jit/passes/Passes.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/KnownBits.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+/// Marks a load whose known bits are already spelled out.
+constexpr StringLiteral Applied = "hone.applied";
+
+/// The known bits of a block of memory.
+class KnownBytes {
+public:
+  void set(uint64_t Offset, unsigned Size, uint64_t Mask, uint64_t Bits) {
+    Bytes.resize(std::max<size_t>(Bytes.size(), Offset + Size));
+    for (unsigned I = 0; I < Size; ++I)
+      Bytes[Offset + I] = {uint8_t(Mask >> 8 * I), uint8_t(Bits >> 8 * I)};
+  }
+
+  void set(uint64_t Offset, unsigned Size, Bounds Range) {
+    uint64_t Mask =
+        ~maskTrailingOnes<uint64_t>(bit_width(Range.Min ^ Range.Max));
+    set(Offset, Size, Mask, Range.Min & Mask);
+  }
+
+  KnownBits read(uint64_t Offset, unsigned Size) const {
+    KnownBits Known(8 * Size);
+    for (unsigned I = 0; I < Size && Offset + I < Bytes.size(); ++I) {
+      auto [Mask, Bits] = Bytes[Offset + I];
+      Known.Zero.insertBits(uint8_t(Mask & ~Bits), 8 * I, 8);
+      Known.One.insertBits(Bits, 8 * I, 8);
+    }
+    return Known;
+  }
+
+private:
+  SmallVector<std::pair<uint8_t, uint8_t>> Bytes;
+};
+
+KnownBytes explicitArguments(const Job &J) {
+  // Where denormals are flushed, even `x * 1` is no identity.
+  bool FoldsFloats = J.Kernel.getDenormalMode(APFloat::IEEEsingle()) ==
+                     DenormalMode::getIEEE();
+  KnownBytes Known;
+  for (const FieldFact &Fact : J.Spec.Fields)
+    if (FoldsFloats || J.Info.fieldAt(Fact.Offset)->Kind != FieldKind::Float)
+      Known.set(Fact.Offset, Fact.Size, Fact.Mask, Fact.Bits);
+  return Known;
+}
+
+/// The layout is that of code object versions 5 and 6. Version 4 has its
+/// geometry in the dispatch packet alone.
+KnownBytes hiddenArguments(const Job &J) {
+  constexpr unsigned BlockCounts = 0, BlockSizes = 12, Remainders = 18,
+                     DynamicLdsSize = 120;
+  KnownBytes Known;
+  auto *Version = mdconst::extract_or_null<ConstantInt>(
+      J.Kernel.getParent()->getModuleFlag("amdhsa_code_object_version"));
+  if (!Version || Version->getZExtValue() < 500)
+    return Known;
+  for (unsigned D = 0; D < 3; ++D) {
+    Known.set(BlockCounts + 4 * D, 4, J.Spec.Grid[D]);
+    Known.set(BlockSizes + 2 * D, 2, J.Spec.Block[D]);
+    Known.set(Remainders + 2 * D, 2, Bounds::exactly(0));
+  }
+  Known.set(DynamicLdsSize, 4, J.Spec.DynamicLds);
+  return Known;
+}
+
+KnownBytes dispatchPacket(const Job &J) {
+  constexpr unsigned BlockSizes = 4, ThreadCounts = 12;
+  KnownBytes Known;
+  for (unsigned D = 0; D < 3; ++D) {
+    Bounds Grid = J.Spec.Grid[D], Block = J.Spec.Block[D];
+    Known.set(BlockSizes + 2 * D, 2, Block);
+    if (Grid.isExact() && Block.isExact())
+      Known.set(ThreadCounts + 4 * D, 4, Bounds::exactly(Grid.Min * Block.Min));
+  }
+  return Known;
+}
+
+/// Makes the users of \p V, which is defined before \p Place, see \p Known.
+bool spellOut(Value &V, const KnownBits &Known, Instruction *Place) {
+  Type *Ty = V.getType();
+  const DataLayout &Layout = Place->getDataLayout();
+  if (Known.isUnknown() || Ty->isAggregateType())
+    return false;
+  auto AsValue = [&](const APInt &Bits) {
+    return ConstantFoldLoadFromConst(ConstantInt::get(V.getContext(), Bits), Ty,
+                                     Layout);
+  };
+  if (Known.isConstant() && (Known.isZero() || !Ty->isPtrOrPtrVectorTy())) {
+    Constant *Whole = AsValue(Known.One);
+    if (Whole)
+      V.replaceAllUsesWith(Whole);
+    return Whole;
+  }
+  if (!Ty->isIntOrIntVectorTy() || !Layout.typeSizeEqualsStoreSize(Ty))
+    return false;
+  Instruction *Cleared = BinaryOperator::CreateAnd(
+      &V, AsValue(~(Known.Zero | Known.One)), "", Place->getIterator());
+  Instruction *Filled = BinaryOperator::CreateOr(Cleared, AsValue(Known.One),
+                                                 "", Place->getIterator());
+  V.replaceUsesWithIf(Filled, [&](Use &U) { return U.getUser() != Cleared; });
+  return true;
+}
+
+/// Applies \p Known to \p V, and whatever else is known of its field.
+bool applyTo(Value &V, const KnownBits &Known, const FieldFact *Fact,
+             Instruction *Place) {
+  IRBuilder<> Builder(Place);
+  bool Changed = spellOut(V, Known, Place);
+  bool IsNonZero =
+      Fact && Fact->NonZero && 8 * Fact->Size == Known.getBitWidth();
+  if (V.use_empty() || !V.getType()->isPointerTy())
+    return Changed;
+
+  Align Alignment(1ULL << std::min(Known.countMinTrailingZeros(), 8U));
+  if (auto *Arg = dyn_cast<Argument>(&V)) {
+    Arg->addAttr(Attribute::getWithAlignment(V.getContext(), Alignment));
+    if (IsNonZero)
+      Arg->addAttr(Attribute::NonNull);
+    return true;
+  }
+  auto &Load = cast<LoadInst>(V);
+  Load.setMetadata(
+      LLVMContext::MD_align,
+      MDNode::get(V.getContext(), ConstantAsMetadata::get(
+                                      Builder.getInt64(Alignment.value()))));
+  if (IsNonZero)
+    Load.setMetadata(LLVMContext::MD_nonnull, MDNode::get(V.getContext(), {}));
+  return true;
+}
+
+unsigned sizeOf(const Value &V, const Job &J) {
+  return J.Kernel.getDataLayout().getTypeStoreSize(V.getType());
+}
+
+/// Replaces all reads of an id by one that knows its range.
+void boundId(Job &J, Intrinsic::ID Id, uint32_t Count) {
+  IRBuilder<> Builder(&*J.Kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  SmallVector<Instruction *> Reads;
+  for (Instruction &I : instructions(J.Kernel))
+    if (intrinsicOf(I) == Id)
+      Reads.push_back(&I);
+  if (Reads.empty())
+    return;
+  Value *Bounded = Builder.getInt32(0);
+  if (Count > 1) {
+    CallInst *Call = Builder.CreateIntrinsic(Id, {}, {});
+    Call->addRetAttr(Attribute::NoUndef);
+    Call->addRangeRetAttr(ConstantRange(APInt(32, 0), APInt(32, Count)));
+    Bounded = Call;
+  }
+  for (Instruction *Read : Reads) {
+    Read->replaceAllUsesWith(Bounded);
+    Read->eraseFromParent();
+  }
+}
+
+} // namespace
+
+void applyGeometry(Job &J) {
+  constexpr uint32_t MaxBlockSize = 1024;
+  for (unsigned D = 0; D < 3; ++D) {
+    boundId(J, ThreadIds[D], std::min(J.Spec.Block[D].Max, MaxBlockSize));
+    boundId(J, BlockIds[D], J.Spec.Grid[D].Max);
+  }
+  if (std::optional<uint32_t> Size = J.Spec.blockSize()) {
+    J.Kernel.addFnAttr("amdgpu-flat-work-group-size",
+                       formatv("{0},{0}", *Size).str());
+    IRBuilder<> Builder(J.Kernel.getContext());
+    SmallVector<Metadata *> Sizes;
+    for (Bounds Side : J.Spec.Block)
+      Sizes.push_back(ConstantAsMetadata::get(Builder.getInt32(Side.Min)));
+    J.Kernel.setMetadata("reqd_work_group_size",
+                         MDNode::get(Builder.getContext(), Sizes));
+  }
+  J.forgetAnalyses();
+}
+
+void applyFacts(Job &J) {
+  KnownBytes Known = explicitArguments(J);
+  Instruction *Start = &*J.Kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+  for (Argument &Arg : J.Kernel.args())
+    if (std::optional<uint32_t> Offset = argumentOffsetOf(Arg, J))
+      applyTo(Arg, Known.read(*Offset, sizeOf(Arg, J)), J.Spec.factAt(*Offset),
+              Start);
+  applyGeometry(J);
+  foldArgumentLoads(J);
+}
+
+bool foldArgumentLoads(Job &J) {
+  KnownBytes Explicit = explicitArguments(J), Hidden = hiddenArguments(J),
+             Packet = dispatchPacket(J);
+  bool Changed = false;
+  for (Instruction &I : instructions(J.Kernel)) {
+    auto *Load = dyn_cast<LoadInst>(&I);
+    if (!Load || Load->use_empty() || Load->hasMetadata(Applied))
+      continue;
+    auto [Base, Offset] = baseAndOffset(Load->getPointerOperand(), J);
+    const KnownBytes *Known = &Explicit;
+    const FieldFact *Fact = nullptr;
+    if (std::optional<uint32_t> InArguments = argumentOffsetOf(*Load, J))
+      Fact = J.Spec.factAt(Offset = *InArguments);
+    else if (intrinsicOf(*Base) == Intrinsic::amdgcn_implicitarg_ptr)
+      Known = &Hidden;
+    else if (intrinsicOf(*Base) == Intrinsic::amdgcn_dispatch_ptr)
+      Known = &Packet;
+    else
+      continue;
+    Changed |= applyTo(*Load, Known->read(Offset, sizeOf(*Load, J)), Fact,
+                       Load->getNextNode());
+    Load->setMetadata(Applied, MDNode::get(Load->getContext(), {}));
+  }
+  if (Changed)
+    J.forgetAnalyses();
+  return Changed;
+}
+
+} // namespace hone

@@ -1,0 +1,22 @@
+// What differs between the supported versions of LLVM.
+
+#ifndef HONE_JIT_PASSES_COMPATIBILITY_H
+#define HONE_JIT_PASSES_COMPATIBILITY_H
+
+#include "llvm/ADT/APInt.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/IR/Value.h"
+
+namespace hone {
+
+/// What GEPOperator::collectOffset fills in.
+#if LLVM_VERSION_MAJOR >= 20
+using OffsetTerms = llvm::SmallMapVector<llvm::Value *, llvm::APInt, 4>;
+#else
+using OffsetTerms = llvm::MapVector<llvm::Value *, llvm::APInt>;
+#endif
+
+} // namespace hone
+
+#endif

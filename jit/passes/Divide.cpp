@@ -1,0 +1,119 @@
+// The back end divides by a constant without knowing how small the dividend is,
+// and at 64 bits it may take longer than for a variable.
+
+#include "jit/passes/Ids.h"
+#include "jit/passes/Passes.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/DivisionByConstantInfo.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace hone {
+namespace {
+
+struct Division {
+  BinaryOperator *Operation;
+  APInt Divisor;
+  ConstantRange Dividends;
+
+  bool isSigned() const {
+    return Operation->getOpcode() == Instruction::SDiv ||
+           Operation->getOpcode() == Instruction::SRem;
+  }
+  bool isRemainder() const {
+    return Operation->getOpcode() == Instruction::URem ||
+           Operation->getOpcode() == Instruction::SRem;
+  }
+};
+
+Value *highHalfOfProduct(IRBuilder<> &Builder, Value *X, const APInt &Factor,
+                         bool Signed) {
+  unsigned Width = Factor.getBitWidth();
+  Type *Wide = Builder.getIntNTy(2 * Width);
+  Value *Product = Builder.CreateMul(
+      Builder.CreateIntCast(X, Wide, Signed),
+      Builder.CreateIntCast(Builder.getInt(Factor), Wide, Signed));
+  return Builder.CreateTrunc(Builder.CreateLShr(Product, Width), X->getType());
+}
+
+/// For a small dividend, the high half of its product with ceil(2^32 / d) is
+/// already the quotient: one instruction.
+Value *smallQuotient(IRBuilder<> &Builder, Value *X, const Division &D) {
+  uint64_t Divisor = D.Divisor.getZExtValue();
+  uint64_t Largest = D.Dividends.getUnsignedMax().getZExtValue();
+  uint64_t Factor = divideCeil(1ULL << 32, Divisor);
+  if (!isUInt<32>((Factor * Divisor - (1ULL << 32)) * Largest))
+    return nullptr;
+  if (isUInt<24>(Factor) && isUInt<24>(Largest))
+    return Builder.CreateIntrinsic(Intrinsic::amdgcn_mulhi_u24, {},
+                                   {X, Builder.getInt32(Factor)});
+  return highHalfOfProduct(Builder, X, APInt(32, Factor), false);
+}
+
+Value *unsignedQuotient(IRBuilder<> &Builder, Value *X, const Division &D) {
+  if (X->getType()->isIntegerTy(32))
+    if (Value *Quotient = smallQuotient(Builder, X, D))
+      return Quotient;
+  auto Plan = UnsignedDivisionByConstantInfo::get(
+      D.Divisor, std::min(D.Dividends.getUnsignedMax().countl_zero(),
+                          D.Divisor.countl_zero()));
+  Value *High = highHalfOfProduct(Builder, Builder.CreateLShr(X, Plan.PreShift),
+                                  Plan.Magic, false);
+  if (Plan.IsAdd)
+    High = Builder.CreateAdd(Builder.CreateLShr(Builder.CreateSub(X, High), 1),
+                             High);
+  return Builder.CreateLShr(High, Plan.PostShift);
+}
+
+Value *signedQuotient(IRBuilder<> &Builder, Value *X, const Division &D) {
+  auto Plan = SignedDivisionByConstantInfo::get(D.Divisor);
+  Value *High = highHalfOfProduct(Builder, X, Plan.Magic, true);
+  if (Plan.Magic.isNegative() != D.Divisor.isNegative())
+    High = D.Divisor.isNegative() ? Builder.CreateSub(High, X)
+                                  : Builder.CreateAdd(High, X);
+  High = Builder.CreateAShr(High, Plan.ShiftAmount);
+  return Builder.CreateAdd(
+      High, Builder.CreateLShr(High, D.Divisor.getBitWidth() - 1));
+}
+
+void expand(const Division &D) {
+  IRBuilder<> Builder(D.Operation);
+  Value *X = D.Operation->getOperand(0);
+  Value *Result = D.isSigned() ? signedQuotient(Builder, X, D)
+                               : unsignedQuotient(Builder, X, D);
+  if (D.isRemainder()) {
+    bool IsShort = !D.isSigned() && D.Divisor.getBitWidth() == 32 &&
+                   D.Divisor.isIntN(23) && D.Dividends.getActiveBits() < 24;
+    Value *Negated = Builder.getInt(-D.Divisor);
+    Result = Builder.CreateAdd(
+        IsShort ? Builder.CreateIntrinsic(Intrinsic::amdgcn_mul_i24,
+                                          X->getType(), {Result, Negated})
+                : Builder.CreateMul(Result, Negated),
+        X);
+  }
+  D.Operation->replaceAllUsesWith(Result);
+  D.Operation->eraseFromParent();
+}
+
+} // namespace
+
+void expandDivisions(Job &J) {
+  SmallVector<Division, 4> Divisions;
+  for (Instruction &I : instructions(J.Kernel)) {
+    const APInt *Divisor;
+    if (!I.isIntDivRem() || !match(I.getOperand(1), m_APInt(Divisor)) ||
+        !(I.getType()->isIntegerTy(32) || I.getType()->isIntegerTy(64)) ||
+        Divisor->isZero() || Divisor->abs().isPowerOf2())
+      continue;
+    Divisions.push_back(
+        {cast<BinaryOperator>(&I), *Divisor, J.rangeOf(*I.getOperand(0))});
+  }
+  for (const Division &D : Divisions)
+    expand(D);
+  J.forgetAnalyses();
+}
+
+} // namespace hone

@@ -1,0 +1,59 @@
+// One kernel on its way to becoming a variant: what every pass works on.
+
+#ifndef HONE_JIT_PASSES_JOB_H
+#define HONE_JIT_PASSES_JOB_H
+
+#include "jit/model/Occupancy.h"
+#include "jit/model/Variant.h"
+#include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/Function.h"
+#include "llvm/IR/PassManager.h"
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace hone {
+
+class Job {
+public:
+  Job(llvm::Function &Kernel, llvm::TargetMachine &Machine,
+      const KernelInfo &Info, Specialization Spec, GpuLimits Limits);
+  ~Job();
+
+  llvm::Function &Kernel;
+  llvm::TargetMachine &Machine;
+  const KernelInfo &Info;
+  /// Its geometry is that of the variant's own launch.
+  Specialization Spec;
+  const GpuLimits Limits;
+  /// Passes add what the launcher and the report need to know.
+  Variant Result;
+
+  /// Runs LLVM's function passes, written as for `opt -passes`, on the kernel.
+  void runLlvm(llvm::StringRef Pipeline);
+  void runLlvmOnModule(llvm::StringRef Pipeline);
+
+  template <typename Analysis> typename Analysis::Result &get() {
+    return Analyses.getResult<Analysis>(Kernel);
+  }
+  /// Call this after changing the kernel, and before the next get or runLlvm.
+  void forgetAnalyses();
+
+  /// The values that the integer \p V can have, wherever it is used.
+  llvm::ConstantRange rangeOf(llvm::Value &V);
+  /// As rangeOf, but also uses the conditions that lead to \p Place.
+  llvm::ConstantRange rangeAt(llvm::Value &V, llvm::Instruction &Place);
+
+  /// Whether the chip has \p Feature, as LLVM names it: "+packed-fp32-ops".
+  bool has(llvm::StringRef Feature) const;
+
+private:
+  struct Managers;
+  std::unique_ptr<Managers> Llvm;
+  llvm::FunctionAnalysisManager &Analyses;
+};
+
+} // namespace hone
+
+#endif

@@ -1,0 +1,137 @@
+// The lanes of a wave run in lock step, and real kernels rely on it: they take
+// turns at one element, or exchange values with no barrier. That works as long
+// as the compiler cannot tell the addresses apart and a loop stays a loop, and
+// facts end both. A wavefront fence keeps the order and emits no instruction.
+//
+// Accesses through different objects need none, since the compiler reorders
+// those only if they really are apart.
+
+#include "jit/passes/Memory.h"
+#include "jit/passes/Passes.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+class LockStepOrder {
+public:
+  explicit LockStepOrder(Job &J)
+      : J(J), Aliases(J.get<AAManager>()),
+        Dominators(J.get<DominatorTreeAnalysis>()) {
+    findSharedAccesses();
+  }
+
+  /// The instructions that need a fence before them.
+  SetVector<Instruction *> findFences() {
+    orderWithinIterations();
+    for (Loop *L : J.get<LoopAnalysis>().getLoopsInPreorder())
+      if (ordersIterations(*L)) {
+        SmallVector<BasicBlock *> Latches;
+        L->getLoopLatches(Latches);
+        for (BasicBlock *Latch : Latches)
+          Fences.insert(Latch->getTerminator());
+      }
+    return Fences;
+  }
+
+private:
+  /// More unfenced accesses than this get a fence, which bounds the search.
+  static constexpr unsigned MaxPending = 256;
+  using AccessSet = SmallSetVector<Instruction *, 8>;
+
+  /// Finds the plain accesses to objects that the kernel writes.
+  void findSharedAccesses() {
+    SmallPtrSet<const Value *, 8> Written;
+    for (Instruction &I : instructions(J.Kernel)) {
+      if (!isPlainAccess(I) || isPrivate(*addressOf(I)))
+        continue;
+      auto &Found = Objects[&I] = objectsOf(*addressOf(I));
+      if (isa<StoreInst>(I))
+        Written.insert(Found.begin(), Found.end());
+    }
+    for (auto Entry = Objects.begin(); Entry != Objects.end(); ++Entry)
+      if (none_of(Entry->second, [&](auto *O) { return Written.contains(O); }))
+        Objects.erase(Entry);
+  }
+
+  bool isLoadAndStoreOfOneObject(Instruction *A, Instruction *B) {
+    return A->getOpcode() != B->getOpcode() && any_of(Objects[A], [&](auto *O) {
+             return is_contained(Objects[B], O);
+           });
+  }
+
+  void orderWithinIterations() {
+    DenseMap<BasicBlock *, AccessSet> PendingAfter;
+    for (BasicBlock *Block : ReversePostOrderTraversal(&J.Kernel)) {
+      AccessSet Pending;
+      for (BasicBlock *Before : predecessors(Block))
+        Pending.set_union(PendingAfter[Before]);
+      for (Instruction &I : *Block) {
+        if (isa<FenceInst>(I))
+          Pending.clear();
+        if (!Objects.contains(&I))
+          continue;
+        if (Pending.size() > MaxPending || any_of(Pending, [&](Instruction *P) {
+              return isLoadAndStoreOfOneObject(P, &I) &&
+                     Aliases.alias(MemoryLocation::get(P),
+                                   MemoryLocation::get(&I)) ==
+                         AliasResult::MayAlias;
+            })) {
+          Fences.insert(&I);
+          Pending.clear();
+        }
+        Pending.insert(&I);
+      }
+      PendingAfter[Block] = std::move(Pending);
+    }
+  }
+
+  bool ordersIterations(const Loop &L) {
+    SmallVector<Instruction *> Loads, Stores;
+    for (BasicBlock *Block : L.blocks())
+      for (Instruction &I : *Block)
+        if (Objects.contains(&I))
+          (isa<LoadInst>(I) ? Loads : Stores).push_back(&I);
+    return any_of(Stores, [&](Instruction *Store) {
+      Value *Address = *addressOf(*Store);
+      bool IsFixed = L.isLoopInvariant(Address);
+      // Lanes may take turns at it.
+      if (IsFixed &&
+          !(L.getLoopLatch() &&
+            Dominators.dominates(Store->getParent(), L.getLoopLatch())))
+        return true;
+      // An element that every iteration updates is an accumulator: if two lanes
+      // shared it, they would collide within one instruction.
+      return any_of(Loads, [&](Instruction *Load) {
+        return isLoadAndStoreOfOneObject(Load, Store) &&
+               !(IsFixed && *addressOf(*Load) == Address);
+      });
+    });
+  }
+
+  Job &J;
+  BatchAAResults Aliases;
+  DominatorTree &Dominators;
+  DenseMap<Instruction *, SmallVector<const Value *, 2>> Objects;
+  SetVector<Instruction *> Fences;
+};
+
+} // namespace
+
+void keepLockStep(Job &J) {
+  SyncScope::ID Wave =
+      J.Kernel.getContext().getOrInsertSyncScopeID("wavefront");
+  for (Instruction *Place : LockStepOrder(J).findFences())
+    IRBuilder<>(Place).CreateFence(AtomicOrdering::AcquireRelease, Wave);
+  J.forgetAnalyses();
+}
+
+} // namespace hone

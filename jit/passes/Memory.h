@@ -1,0 +1,34 @@
+// Questions about pointers that several passes ask.
+
+#ifndef HONE_JIT_PASSES_MEMORY_H
+#define HONE_JIT_PASSES_MEMORY_H
+
+#include "jit/passes/Job.h"
+#include "llvm/IR/Instructions.h"
+
+namespace hone {
+
+/// The operand of a load, store or atomic that holds its address, or null.
+llvm::Use *addressOf(llvm::Instruction &I);
+
+/// Whether \p I is a load or store that is neither atomic nor volatile.
+bool isPlainAccess(const llvm::Instruction &I);
+
+/// The allocas, variables, arguments and opaque pointers that \p Pointer may be
+/// derived from.
+llvm::SmallVector<const llvm::Value *, 2> objectsOf(const llvm::Value *Pointer);
+
+/// Whether \p Pointer certainly points to memory of this thread alone.
+bool isPrivate(const llvm::Value *Pointer);
+
+/// A pointer as a base and a constant distance in bytes.
+std::pair<const llvm::Value *, int64_t>
+baseAndOffset(const llvm::Value *Pointer, const Job &J);
+
+/// Where in the argument segment \p V comes from, if it is a plain argument or
+/// a load from a known place in a struct argument.
+std::optional<uint32_t> argumentOffsetOf(const llvm::Value &V, const Job &J);
+
+} // namespace hone
+
+#endif

@@ -1,0 +1,203 @@
+#include "jit/passes/Opaque.h"
+#include "llvm/ADT/APSInt.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace hone {
+namespace {
+
+constexpr StringLiteral OpaquePrefix = "hone.opaque.";
+
+/// Division and square root are correctly rounded unless something says not.
+bool isLowPrecision(const Instruction &I) {
+  return I.hasApproxFunc() || I.hasAllowReciprocal() ||
+         I.hasMetadata(LLVMContext::MD_fpmath) ||
+         I.getType()->getScalarSizeInBits() < 32;
+}
+
+bool isApproximate(const Instruction &I) {
+  if (I.getOpcode() == Instruction::FDiv)
+    return isLowPrecision(I);
+  // The device rounds these twice, through float.
+  if (isa<SIToFPInst, UIToFPInst>(I))
+    return I.getType()->getScalarType()->isBFloatTy();
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  switch (Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic) {
+  case Intrinsic::sqrt:
+    return isLowPrecision(I);
+  case Intrinsic::cos:
+  case Intrinsic::exp:
+  case Intrinsic::exp10:
+  case Intrinsic::exp2:
+  case Intrinsic::log:
+  case Intrinsic::log10:
+  case Intrinsic::log2:
+  case Intrinsic::pow:
+  case Intrinsic::powi:
+  case Intrinsic::sin:
+  case Intrinsic::amdgcn_cos:
+  case Intrinsic::amdgcn_exp2:
+  case Intrinsic::amdgcn_fdiv_fast:
+  case Intrinsic::amdgcn_log:
+  case Intrinsic::amdgcn_rcp:
+  case Intrinsic::amdgcn_rsq:
+  case Intrinsic::amdgcn_sin:
+  case Intrinsic::amdgcn_sqrt:
+    return true;
+  default:
+    return I.getOpcode() == Instruction::FRem;
+  }
+}
+
+bool isConversion(const Instruction &I) {
+  return isa<FPToSIInst, FPToUIInst>(I);
+}
+
+bool isBitScan(const Instruction &I) {
+  return match(&I, m_Intrinsic<Intrinsic::ctlz>(m_Value(), m_One())) ||
+         match(&I, m_Intrinsic<Intrinsic::cttz>(m_Value(), m_One()));
+}
+
+bool isPartial(const Instruction &I) {
+  return I.isIntDivRem() || isConversion(I) || isBitScan(I);
+}
+
+Value *behindOpaque(Value *V) {
+  return isOpaqueCall(*V) ? cast<CallInst>(V)->getArgOperand(0) : V;
+}
+
+/// Whether folding the partial operation \p I gives the device's answer.
+bool isHarmless(const Instruction &I) {
+  Value *First = behindOpaque(I.getOperand(0));
+  if (isConversion(I)) {
+    const APFloat *Number;
+    APSInt Result(I.getType()->getScalarSizeInBits(), isa<FPToUIInst>(I));
+    bool IsExact;
+    return match(First, m_APFloat(Number)) &&
+           Number->convertToInteger(Result, APFloat::rmTowardZero, &IsExact) !=
+               APFloat::opInvalidOp;
+  }
+  SimplifyQuery Query(I.getDataLayout());
+  if (isBitScan(I))
+    return isKnownNonZero(First, Query);
+  Value *Divisor = behindOpaque(I.getOperand(1));
+  bool IsSigned =
+      I.getOpcode() == Instruction::SDiv || I.getOpcode() == Instruction::SRem;
+  return isKnownNonZero(Divisor, Query) &&
+         !(IsSigned && match(Divisor, m_AllOnes()));
+}
+
+void hideOperands(Instruction &I) {
+  auto *Call = dyn_cast<CallInst>(&I);
+  for (Use &Operand : Call ? Call->args() : I.operands()) {
+    // A constant in the source may select how the operation is lowered.
+    if (isa<Constant>(Operand) || isOpaqueCall(*Operand))
+      continue;
+    Type *Ty = Operand->getType();
+    std::string Name(OpaquePrefix);
+    raw_string_ostream(Name) << *Ty;
+    auto *Opaque = cast<Function>(
+        I.getModule()->getOrInsertFunction(Name, Ty, Ty).getCallee());
+    Opaque->setDoesNotAccessMemory();
+    Opaque->setDoesNotThrow();
+    Opaque->setNoSync();
+    Opaque->setSpeculatable();
+    Opaque->setWillReturn();
+    Operand = IRBuilder<>(&I).CreateCall(Opaque, Operand.get());
+  }
+}
+
+/// The back end folds an operation into a select or vector of constants.
+bool exposesConstant(const Value &V) {
+  if (const auto *Select = dyn_cast<SelectInst>(&V))
+    return isa<Constant>(Select->getTrueValue()) &&
+           isa<Constant>(Select->getFalseValue());
+  return isa<Constant>(V);
+}
+
+Value *behindAssembly(IRBuilder<> &Builder, Value *V) {
+  if (auto *Vector = dyn_cast<FixedVectorType>(V->getType())) {
+    Value *Result = V;
+    for (uint64_t Lane = 0; Lane < Vector->getNumElements(); ++Lane)
+      Result = Builder.CreateInsertElement(
+          Result,
+          behindAssembly(Builder, Builder.CreateExtractElement(V, Lane)), Lane);
+    return Result;
+  }
+  unsigned Width = V->getType()->getScalarSizeInBits();
+  Type *Bits = Builder.getIntNTy(Width);
+  Type *Register = Builder.getIntNTy(PowerOf2Ceil(std::max(Width, 32U)));
+  CallInst *Hidden = Builder.CreateCall(
+      InlineAsm::get(FunctionType::get(Register, Register, false), "",
+                     isa<Constant>(V) ? "=s,0" : "=v,0",
+                     /*hasSideEffects=*/false),
+      Builder.CreateZExt(Builder.CreateBitCast(V, Bits), Register));
+  Hidden->setDoesNotAccessMemory();
+  Hidden->setDoesNotThrow();
+  Hidden->addFnAttr(Attribute::WillReturn);
+  return Builder.CreateBitCast(Builder.CreateTrunc(Hidden, Bits), V->getType());
+}
+
+} // namespace
+
+bool isOpaqueCall(const Value &V) {
+  const auto *Call = dyn_cast<CallInst>(&V);
+  return Call && Call->getCalledOperand()->getName().starts_with(OpaquePrefix);
+}
+
+void hideApproximateOperands(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (isApproximate(I))
+      hideOperands(I);
+}
+
+void hidePartialOperands(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (isPartial(I) && !isHarmless(I))
+      hideOperands(I);
+}
+
+bool revealHarmlessOperands(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    auto IsHidden = [](Value *V) { return isOpaqueCall(*V); };
+    if (!isPartial(I) || none_of(I.operand_values(), IsHidden) ||
+        !isHarmless(I))
+      continue;
+    for (Use &Operand : I.operands())
+      Operand = behindOpaque(Operand);
+    Changed = true;
+  }
+  return Changed;
+}
+
+bool revealOperands(Module &M) {
+  bool Changed = false;
+  for (Function &Opaque : make_early_inc_range(M)) {
+    if (!Opaque.getName().starts_with(OpaquePrefix))
+      continue;
+    while (!Opaque.use_empty()) {
+      auto *Call = cast<CallInst>(Opaque.user_back());
+      Value *Operand = Call->getArgOperand(0);
+      IRBuilder<> Builder(Call);
+      Call->replaceAllUsesWith(exposesConstant(*Operand)
+                                   ? behindAssembly(Builder, Operand)
+                                   : Operand);
+      Call->eraseFromParent();
+    }
+    Opaque.eraseFromParent();
+    Changed = true;
+  }
+  return Changed;
+}
+
+} // namespace hone

@@ -1,0 +1,74 @@
+// Hone's passes. Each has a file that says why; jit/compiler/Pipeline.cpp has
+// their order. One that returns bool tells whether it changed anything.
+
+#ifndef HONE_JIT_PASSES_PASSES_H
+#define HONE_JIT_PASSES_PASSES_H
+
+#include "jit/passes/Job.h"
+
+namespace hone {
+
+// ShareGlobals.cpp
+
+/// Turns the variables that the original owns into declarations.
+void declareSharedGlobals(llvm::Module &M);
+/// Makes the code read their addresses from Variant::GlobalsTable.
+void redirectSharedGlobals(Job &J);
+
+// LockStep.cpp
+
+/// Must see the kernel before any fact does.
+void keepLockStep(Job &J);
+
+// Overflow.cpp
+
+/// Lets signed arithmetic on data wrap, as it does on the device.
+void allowOverflow(Job &J);
+
+// ApplyFacts.cpp
+
+/// Applies the facts on plain arguments and on geometry.
+void applyFacts(Job &J);
+/// Applies the facts to loads from struct arguments and hidden arguments whose
+/// offset is known by now.
+bool foldArgumentLoads(Job &J);
+/// Gives the kernel's ids and attributes the geometry of J.Spec.
+void applyGeometry(Job &J);
+
+// Overlap.cpp
+
+/// Tells alias analysis which buffers are apart, and which are only read.
+void markOverlap(Job &J);
+
+// Narrow.cpp
+
+/// Does 64-bit arithmetic in 32 bits where the values fit.
+bool narrowIntegers(Job &J);
+
+// TripCounts.cpp
+
+/// Gives a plain counter to each loop that all threads run equally often.
+bool exposeTripCounts(Job &J);
+
+// Unroll.cpp
+
+/// Removes loops whose bound is small enough. More may qualify once the result
+/// is simplified.
+bool unrollFully(Job &J);
+/// Shares the overhead of the remaining inner loops among several iterations.
+bool unrollPartly(Job &J);
+
+// Divide.cpp
+
+/// Replaces division by a constant where the back end would do worse.
+void expandDivisions(Job &J);
+
+// FormAddresses.cpp
+
+/// Rewrites addresses to the forms that memory instructions take. Nothing that
+/// canonicalizes IR may follow.
+void formAddresses(Job &J);
+
+} // namespace hone
+
+#endif

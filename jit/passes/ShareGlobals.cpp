@@ -1,0 +1,65 @@
+// A variant is a code object of its own, but must use the original's device
+// variables. It reads their addresses from a table that the loader fills in, so
+// cached code holds no addresses.
+
+#include "jit/passes/Passes.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/ReplaceConstant.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+
+using namespace llvm;
+
+namespace hone {
+
+void declareSharedGlobals(Module &M) {
+  for (GlobalVariable &Variable : M.globals())
+    if (Variable.isExternallyInitialized()) {
+      Variable.setInitializer(nullptr);
+      Variable.setComdat(nullptr);
+      Variable.setLinkage(GlobalValue::ExternalLinkage);
+    }
+}
+
+void redirectSharedGlobals(Job &J) {
+  Module &M = *J.Kernel.getParent();
+  SmallVector<Constant *> Shared;
+  for (GlobalVariable &Variable : M.globals())
+    if (Variable.isDeclaration() && Variable.isConstantUsed() &&
+        Variable.getAddressSpace() != AMDGPUAS::LOCAL_ADDRESS)
+      Shared.push_back(&Variable);
+  if (Shared.empty())
+    return;
+  convertUsersOfConstantsToInstructions(Shared);
+
+  // Zeros would have no place in the file for the loader to patch.
+  SmallVector<uint64_t> Unbound(Shared.size(), UINT64_MAX);
+  Constant *Contents = ConstantDataArray::get(M.getContext(), Unbound);
+  Type *TableType = Contents->getType();
+  auto *Table = new GlobalVariable(
+      M, TableType, /*isConstant=*/true, GlobalValue::ExternalLinkage, Contents,
+      Variant::GlobalsTable, nullptr, GlobalValue::NotThreadLocal,
+      AMDGPUAS::CONSTANT_ADDRESS, /*isExternallyInitialized=*/true);
+  Table->setVisibility(GlobalValue::ProtectedVisibility);
+
+  for (auto [Index, Variable] : enumerate(Shared)) {
+    J.Result.Globals.push_back(Variable->getName().str());
+    SmallDenseMap<Function *, Value *> Addresses;
+    Variable->removeDeadConstantUsers();
+    for (Use &U : make_early_inc_range(Variable->uses())) {
+      Function *F = cast<Instruction>(U.getUser())->getFunction();
+      Value *&Address = Addresses[F];
+      if (!Address) {
+        IRBuilder<> Builder(&*F->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+        Address = Builder.CreateLoad(
+            Variable->getType(),
+            Builder.CreateConstInBoundsGEP2_64(TableType, Table, 0, Index));
+      }
+      U = Address;
+    }
+    cast<GlobalVariable>(Variable)->eraseFromParent();
+  }
+  J.forgetAnalyses();
+}
+
+} // namespace hone

@@ -1,0 +1,224 @@
+// Decides which loops to unroll. LLVM's own policy prices a loop as written;
+// this one prices what is left once the counter is a constant, looks at a whole
+// nest at once, and keeps the kernel within one budget.
+
+#include "jit/passes/Memory.h"
+#include "jit/passes/Opaque.h"
+#include "jit/passes/Passes.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/UnrollLoop.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+/// The default for Tuning::UnrollBudget.
+constexpr uint32_t DefaultUnrollBudget = 600;
+/// Unrolling a loop over a private array can free it from scratch memory.
+constexpr uint32_t ArrayBudgetFactor = 4;
+/// The kernel stops growing at this many times the budget, in IR instructions.
+constexpr uint32_t KernelBudgetFactor = 32;
+/// A partly unrolled body has at most this size and this many iterations.
+constexpr uint32_t PartialSize = 160, PartialCount = 32;
+
+/// What one iteration of a loop costs, without its inner loops.
+struct BodyCost {
+  uint64_t Remaining = 0; ///< Instructions that survive unrolling.
+  uint64_t Overhead = 0;  ///< Those that do not.
+  bool IndexesArray = false;
+};
+
+/// The same for a fully unrolled nest.
+struct NestCost : BodyCost {
+  bool IsBounded = true;
+};
+
+class Unroller {
+public:
+  explicit Unroller(Job &J)
+      : J(J), Loops(prepare(J)), Evolution(J.get<ScalarEvolutionAnalysis>()),
+        Budget(J.Spec.Choices.UnrollBudget.value_or(DefaultUnrollBudget)),
+        Size(J.Kernel.getInstructionCount()) {}
+
+  bool unrollFully() {
+    SmallVector<Loop *> Chosen;
+    for (Loop *L : Loops)
+      choose(*L, Chosen);
+    bool Changed = false;
+    for (Loop *L : Chosen)
+      Changed |= unroll(*L, Evolution.getSmallConstantMaxTripCount(L));
+    return Changed;
+  }
+
+  bool unrollPartly() {
+    bool Changed = false;
+    for (Loop *L : Loops.getLoopsInPreorder()) {
+      unsigned Trips = Evolution.getSmallConstantTripCount(L);
+      if (!L->isInnermost() || !Trips || isForbidden(*L))
+        continue;
+      BodyCost Body = bodyCost(*L);
+      uint64_t Most = std::min<uint64_t>(
+          {PartialCount, Trips / 2,
+           std::min(PartialSize, Budget) / (Body.Remaining + 1)});
+      L->setLoopAlreadyUnrolled();
+      // A count that does not divide the trips leaves a second exit.
+      uint64_t Count = Most;
+      while (Count * 2 > Most && Trips % Count)
+        --Count;
+      if (Count * 2 <= Most)
+        Count = Most;
+      if (Count > 1 && reserve(Count * (Body.Remaining + Body.Overhead)))
+        Changed |= unroll(*L, Count);
+    }
+    return Changed;
+  }
+
+private:
+  static LoopInfo &prepare(Job &J) {
+    J.runLlvm("loop-simplify,lcssa");
+    return J.get<LoopAnalysis>();
+  }
+
+  static bool isForbidden(const Loop &L) {
+    return (hasUnrollTransformation(&L) & TM_Disable) || !L.isSafeToClone();
+  }
+
+  bool reserve(uint64_t Growth) {
+    if (Size + Growth > uint64_t(KernelBudgetFactor) * Budget)
+      return false;
+    Size += Growth;
+    return true;
+  }
+
+  /// Whether \p I is a fixed value plus a multiple of the counter. That ends in
+  /// the offset field of a memory instruction.
+  bool isLinear(Instruction &I) {
+    if (!Evolution.isSCEVable(I.getType()))
+      return false;
+    auto *Linear = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(&I));
+    return Linear && isa<SCEVConstant>(Linear->getStepRecurrence(Evolution));
+  }
+
+  /// Whether \p I becomes a constant, given the values in \p Known that do.
+  bool folds(Instruction &I, const SmallPtrSetImpl<Value *> &Known) {
+    auto IsKnown = [&](Value *V) {
+      return isa<Constant>(V) || Known.contains(V);
+    };
+    if (auto *Phi = dyn_cast<PHINode>(&I)) {
+      Loop *Home = Loops.getLoopFor(Phi->getParent());
+      return Home->getHeader() == Phi->getParent() &&
+             Home->getLoopPreheader() &&
+             IsKnown(Phi->getIncomingValueForBlock(Home->getLoopPreheader())) &&
+             Phi->getType()->isIntegerTy();
+    }
+    if (auto *Branch = dyn_cast<BranchInst>(&I))
+      return Branch->isUnconditional() || IsKnown(Branch->getCondition());
+    return !I.mayHaveSideEffects() && all_of(I.operand_values(), IsKnown) &&
+           !(isOpaqueCall(I) && I.getType()->isFPOrFPVectorTy());
+  }
+
+  BodyCost bodyCost(Loop &L) {
+    BodyCost Cost;
+    LoopBlocksRPO Blocks(&L);
+    Blocks.perform(&Loops);
+    for (BasicBlock *Block : Blocks) {
+      if (Loops.getLoopFor(Block) != &L)
+        continue;
+      for (Instruction &I : *Block) {
+        Use *Address = addressOf(I);
+        bool IsArrayAccess = Address && isPrivate(*Address);
+        Cost.IndexesArray |= IsArrayAccess && !L.isLoopInvariant(*Address);
+        bool Folds = folds(I, Constants);
+        if (Folds)
+          Constants.insert(&I);
+        bool IsFree = isa<PHINode, GetElementPtrInst, FenceInst>(I) ||
+                      isOpaqueCall(I) || IsArrayAccess;
+        ++(Folds || IsFree || isLinear(I) ? Cost.Overhead : Cost.Remaining);
+      }
+    }
+    return Cost;
+  }
+
+  NestCost nestCost(Loop &L) {
+    NestCost Cost{bodyCost(L)};
+    for (Loop *Inner : L) {
+      NestCost Part = nestCost(*Inner);
+      Cost.Remaining = SaturatingAdd(Cost.Remaining, Part.Remaining);
+      Cost.Overhead = SaturatingAdd(Cost.Overhead, Part.Overhead);
+      Cost.IndexesArray |= Part.IndexesArray;
+      Cost.IsBounded &= Part.IsBounded;
+    }
+    uint64_t Trips = Evolution.getSmallConstantMaxTripCount(&L);
+    Cost.IsBounded &= Trips && !isForbidden(L);
+    Cost.Remaining = SaturatingMultiply(Cost.Remaining, Trips);
+    Cost.Overhead = SaturatingMultiply(Cost.Overhead, Trips);
+    return Cost;
+  }
+
+  /// Adds the loops to unroll, inner ones first.
+  void choose(Loop &L, SmallVectorImpl<Loop *> &Chosen) {
+    NestCost Cost = nestCost(L);
+    uint64_t Limit =
+        uint64_t(Budget) * (Cost.IndexesArray ? ArrayBudgetFactor : 1);
+    if (Cost.IsBounded && Cost.Remaining <= Limit &&
+        reserve(SaturatingAdd(Cost.Remaining, Cost.Overhead)))
+      return takeNest(L, Chosen);
+    for (Loop *Inner : L)
+      choose(*Inner, Chosen);
+  }
+
+  /// An inner loop whose trips depend on an outer counter waits for the next
+  /// round, in which they are exact.
+  void takeNest(Loop &L, SmallVectorImpl<Loop *> &Chosen) {
+    for (Loop *Inner : L)
+      if (Evolution.getSmallConstantTripCount(Inner))
+        takeNest(*Inner, Chosen);
+    Chosen.push_back(&L);
+  }
+
+  bool unroll(Loop &L, unsigned Count) {
+    UnrollLoopOptions Options{};
+    Options.Count = Count;
+    Options.Force = true;
+    return Count &&
+           UnrollLoop(&L, Options, &Loops, &Evolution,
+                      &J.get<DominatorTreeAnalysis>(),
+                      &J.get<AssumptionAnalysis>(), &J.get<TargetIRAnalysis>(),
+                      &J.get<OptimizationRemarkEmitterAnalysis>(),
+                      /*PreserveLCSSA=*/true) != LoopUnrollResult::Unmodified;
+  }
+
+  Job &J;
+  LoopInfo &Loops;
+  ScalarEvolution &Evolution;
+  const uint32_t Budget;
+  uint64_t Size;
+  /// Values that are constants once their loops are unrolled.
+  SmallPtrSet<Value *, 32> Constants;
+};
+
+} // namespace
+
+bool unrollFully(Job &J) {
+  bool Changed = Unroller(J).unrollFully();
+  if (Changed)
+    J.forgetAnalyses();
+  return Changed;
+}
+
+bool unrollPartly(Job &J) {
+  bool Changed = Unroller(J).unrollPartly();
+  if (Changed)
+    J.forgetAnalyses();
+  return Changed;
+}
+
+} // namespace hone

@@ -1,0 +1,7 @@
+add_library(hone-plugin-steps STATIC Fields.cpp Pin.cpp Refusal.cpp)
+target_link_libraries(hone-plugin-steps PUBLIC hone-model)
+
+# Linked against no LLVM: it uses that of the compiler which loads it.
+add_library(hone-plugin MODULE Plugin.cpp)
+target_link_libraries(hone-plugin PRIVATE hone-plugin-steps hone-opaque)
+add_dependencies(programs hone-plugin)

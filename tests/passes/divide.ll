@@ -1,0 +1,20 @@
+; RUN: %hone-opt %s --kernel=small --fact=block=256 --fact=arg1=7 --run=facts --run=divide | FileCheck %s --check-prefix=SMALL
+; RUN: %hone-opt %s --kernel=wide --fact=arg2=7 --run=facts --run=divide | FileCheck %s --check-prefix=WIDE
+
+; ceil(2^32 / 7) needs no shift or correction below 256.
+; SMALL: mul i64 %{{.*}}, 613566757
+; SMALL-NOT: udiv
+define amdgpu_kernel void @small(ptr addrspace(1) %out, i32 %d) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %q = udiv i32 %id, %d
+  store i32 %q, ptr addrspace(1) %out
+  ret void
+}
+
+; WIDE: mul i128
+; WIDE-NOT: urem
+define amdgpu_kernel void @wide(ptr addrspace(1) %out, i64 %x, i64 %d) {
+  %r = urem i64 %x, %d
+  store i64 %r, ptr addrspace(1) %out
+  ret void
+}

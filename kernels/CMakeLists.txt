@@ -13,8 +13,14 @@ function(kernels_program name)
     FLAGS $<TARGET_FILE:kernels-harness> -lhiprtc DEPENDS kernels-harness)
 endfunction()
 
-kernels_program(kernels-plain PLAIN)
-if(TARGET hone-plugin)
-  kernels_program(kernels)
-  kernels_program(kernels-gfx90a FLAGS --offload-arch=gfx90a)
-endif()
+# For the simulator, and for this machine's GPUs if it has any.
+execute_process(COMMAND amdgpu-arch OUTPUT_VARIABLE native ERROR_QUIET)
+string(REGEX MATCHALL "gfx[0-9a-f]+" targets "${HONE_TEST_GPU} ${native}")
+list(REMOVE_DUPLICATES targets)
+list(TRANSFORM targets PREPEND --offload-arch=)
+
+kernels_program(kernels-plain PLAIN FLAGS ${targets})
+kernels_program(kernels FLAGS ${targets})
+# A build that nothing was tuned to.
+kernels_program(kernels-gfx90a
+  FLAGS -O2 -g --offload-compress --offload-arch=gfx90a --offload-arch=gfx1100)

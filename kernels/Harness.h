@@ -106,13 +106,19 @@ public:
     };
   }
 
-  /// Throws unless each element is within Tolerance * (1 + |reference|) of its
-  /// reference. Adds the output's bytes to the hash.
+  /// Reads \p Output back and adds its bytes to the hash.
+  template <typename T> std::vector<T> record(const Array<T> &Output) {
+    std::vector<T> Values(Output.size());
+    copyAndHash(Values.data(), Output.Device, Values.size() * sizeof(T));
+    return Values;
+  }
+
+  /// Records \p Output, and throws unless each element is within Tolerance *
+  /// (1 + |reference|) of its reference.
   template <typename T>
   void expect(const Array<T> &Output, const std::vector<double> &Reference,
               double Tolerance = 0) {
-    std::vector<T> Values(Output.size());
-    copyAndHash(Values.data(), Output.Device, Values.size() * sizeof(T));
+    std::vector<T> Values = record(Output);
     compare({Values.begin(), Values.end()}, Reference, Tolerance);
   }
 

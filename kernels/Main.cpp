@@ -24,7 +24,9 @@ int main(int Count, char **Words) try {
 
   Options Chosen;
   CLI::App App("Runs HPC and ML kernels and checks their results.");
+  App.option_defaults()->take_last();
   App.add_option("kernels", Wanted, "The kernels to run; all by default")
+      ->take_all()
       ->transform(CLI::IsMember(Known, CLI::ignore_case));
   App.add_option("--shapes", Chosen.ShapeSeed,
                  "Draw every size at random from this seed; 0 for the usual");

@@ -1,0 +1,11 @@
+add_library(hone-bench-suite STATIC Suite.cpp)
+target_link_libraries(hone-bench-suite PUBLIC hone-test-support hone-core hone-llvm-private)
+target_compile_definitions(hone-bench-suite PUBLIC
+  HONE_HIPCC="${HONE_HIPCC}" HONE_PLUGIN="$<TARGET_FILE:hone-plugin>")
+
+hone_benchmark(kernels SOURCES Kernels.cpp LIBRARIES hone-bench-suite PROGRAMS kernels kernels-plain)
+
+add_executable(demo EXCLUDE_FROM_ALL Demo.cpp)
+set_target_properties(demo PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+target_link_libraries(demo PRIVATE hone-bench-suite)
+add_dependencies(demo programs program-kernels program-kernels-plain)

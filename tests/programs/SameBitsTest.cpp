@@ -1,0 +1,120 @@
+// Whole programs give right results, and the same bits with Hone off and on.
+
+#include "bench/Suite.h"
+#include "tests/programs/random/Check.h"
+#include <gmock/gmock.h>
+
+using namespace hone;
+using namespace hone::bench;
+using namespace hone::test;
+using namespace testing;
+
+namespace {
+
+struct Compared {
+  SuiteRun Off, On;
+
+  const KernelRun &operator[](llvm::StringRef Name) const {
+    return On.at(llvm::find_if(On, [&](auto &K) { return K.Name == Name; }) -
+                 On.begin());
+  }
+};
+
+/// Runs \p Name off and on, with the compiler's checks. The program itself
+/// compares each result with its reference.
+Compared expectSameBits(const char *Name, const Words &SimulatorOptions,
+                        const Words &Arguments = {}) {
+  Setup With{Arguments, SimulatorOptions, {}, program(Name)};
+  Compared Runs;
+  for (auto [How, Kernels] :
+       {std::pair(Way::Off, &Runs.Off), std::pair(Way::Eager, &Runs.On)})
+    if (llvm::Error Problem = runSuite(How, With).moveInto(*Kernels))
+      throw std::runtime_error(toString(std::move(Problem)));
+  for (auto [Off, On] : llvm::zip_equal(Runs.Off, Runs.On))
+    EXPECT_EQ(Off.Hash, On.Hash) << On.Name;
+  return Runs;
+}
+
+void expectVariantsRan(const Compared &Runs) {
+  for (auto [Off, On] : llvm::zip_equal(Runs.Off, Runs.On)) {
+    SCOPED_TRACE(On.Name + ": " + On.Reported.Reason);
+    EXPECT_EQ(On.Reported.SpecializedLaunches, On.Reported.Launches);
+    EXPECT_LT(On.Figures.at("instructions"), Off.Figures.at("instructions"));
+  }
+}
+
+void expectNoneWorse(const Compared &Runs) {
+  for (auto [Off, On] : llvm::zip_equal(Runs.Off, Runs.On))
+    EXPECT_LE(On.Figures.at("instructions"), Off.Figures.at("instructions"))
+        << On.Name;
+  EXPECT_GT(meanRatio(Runs.Off, Runs.On, "instructions"), 2);
+}
+
+TEST(Kernels, KeepTheirBits) {
+  Compared Runs = expectSameBits("kernels", {});
+  EXPECT_GE(Runs.On.size(), 14U);
+  expectVariantsRan(Runs);
+  for (const char *Name : {"denseSolve", "massApply", "attention", "topK"})
+    EXPECT_EQ(Runs[Name].Figures.at("scratch"), 0) << Name;
+}
+
+TEST(Kernels, KeepTheirBitsAtOtherShapesWithSkewedApproximations) {
+  expectNoneWorse(
+      expectSameBits("kernels", {"--skew-approx"}, {"--shapes", "1"}));
+}
+
+TEST(Kernels, KeepTheirBitsOnGfx90a) {
+  expectNoneWorse(expectSameBits("kernels-gfx90a", {"--gpu", "gfx90a"}));
+}
+
+TEST(Kernels, CompileForRadeon) {
+  auto Runs = runSuite(Way::Eager, {});
+  ASSERT_TRUE(bool(Runs)) << toString(Runs.takeError());
+  for (const KernelRun &Kernel : *Runs)
+    for (auto [File, Target] : {std::pair("kernels-radeon.co", "gfx1030"),
+                                std::pair("kernels-gfx90a", "gfx1100"),
+                                std::pair("kernels-radeon.co", "gfx1200")}) {
+      Words Line = {
+          tool("hone"), "compile",     "--checked",           "--target",
+          Target,       program(File), Kernel.Reported.Symbol};
+      llvm::append_range(Line, Kernel.Reported.Variants.at(0).Facts);
+      EXPECT_EQ(run(Line).Err, "");
+    }
+}
+
+class Pitfalls : public TestWithParam<const char *> {};
+
+TEST_P(Pitfalls, GiveRightValuesInVariants) {
+  Compared Runs =
+      expectSameBits("pitfalls", {"--skew-approx", "--gpu", GetParam()});
+  expectVariantsRan(Runs);
+  EXPECT_EQ(Runs["onlyBlockSize"].Reported.Variants.size(), 2U);
+  EXPECT_GT(Runs["needsScratch"].Figures.at("scratch_bytes"), 0);
+  EXPECT_GT(Runs["flatPointerOtherType"].Figures.at("lds"), 0);
+  for (const char *Name :
+       {"matrixCorner", "pivotedCorner", "flatPointerOtherType",
+        "indexesItself", "subVectors", "copiedInAndOut", "interiorMarker",
+        "sixteenDoubles", "chosenPointers", "bytesAndHalves",
+        "outsideEntryBlock"}) {
+    EXPECT_EQ(Runs[Name].Figures.at("scratch"), 0) << Name;
+    EXPECT_EQ(Runs[Name].Figures.at("scratch_bytes"), 0) << Name;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Pitfalls, Values("gfx942", "gfx90a"),
+                         [](auto &Info) { return Info.param; });
+
+TEST(RandomKernels, KeepTheirBits) {
+  constexpr unsigned Count = 40;
+  RandomTally Tally;
+  EXPECT_EQ(toString(checkRandomKernels(1, Count, "gfx942", Tally)), "");
+  EXPECT_THAT(Tally.Faults, IsEmpty());
+  EXPECT_GT(Tally.Specialized, Count * 3 / 4);
+}
+
+TEST(RandomKernels, DependOnTheirSeedAlone) {
+  EXPECT_EQ(randomProgram(7, 3), randomProgram(7, 3));
+  EXPECT_NE(randomProgram(7, 1).size(), randomProgram(8, 1).size());
+}
+
+} // namespace

@@ -1,0 +1,35 @@
+// The helpers that random kernels call.
+
+#ifndef HONE_TESTS_PROGRAMS_RANDOM_PRELUDE_H
+#define HONE_TESTS_PROGRAMS_RANDOM_PRELUDE_H
+
+#include "kernels/Harness.h"
+#include <cstdint>
+
+/// Replaces a NaN, since Hone does not promise to keep its payload.
+template <typename T> __device__ T steady(T Value) {
+  return Value == Value ? Value : T(7);
+}
+
+template <typename T> __device__ uint64_t toBits(T Value) {
+  using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+  return __builtin_bit_cast(Bits, steady(Value));
+}
+
+template <typename T> __device__ T fromBits(uint64_t Value) {
+  using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+  return __builtin_bit_cast(T, Bits(Value));
+}
+
+/// Moves a value to another domain: a float keeps all its bits as an integer,
+/// and an integer becomes a float of moderate size.
+template <typename To, typename From> __device__ To as(From Value) {
+  if constexpr (std::is_integral_v<To> == std::is_integral_v<From>)
+    return To(Value);
+  else if constexpr (std::is_integral_v<To>)
+    return To(toBits(Value) ^ toBits(Value) >> 32);
+  else
+    return To(short(Value ^ Value >> 16)) * To(0x1p-13);
+}
+
+#endif

@@ -1,2 +1,5 @@
 add_subdirectory(core)
 add_subdirectory(hsa)
+add_subdirectory(record)
+add_subdirectory(replay)
+add_subdirectory(tune)

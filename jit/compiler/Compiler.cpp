@@ -99,7 +99,11 @@ Expected<Variant> compile(const CodeObject &Original, const Snapshot &Source,
     return Machine.takeError();
 
   Compilation Request{Original, *Metadata, Source, *Info, Options, *Machine};
-  for (Specialization Next = Spec;;) {
+  Specialization Next = Spec;
+  std::erase_if(Next.Fields, [&](const FieldFact &Fact) {
+    return is_contained(Spec.Choices.UnusedFields, Fact.Offset);
+  });
+  while (true) {
     std::string Objection;
     auto Result = Request.attempt(Next, Objection);
     if (!Result)

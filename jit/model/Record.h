@@ -114,8 +114,11 @@ template <typename T> std::string toJsonText(const T &Value) {
   return llvm::formatv("{0}", encode(Value));
 }
 
+/// json::parse, but refuses nesting that would overflow the stack.
+llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef Text);
+
 template <typename T> llvm::Expected<T> fromJsonText(llvm::StringRef Text) {
-  auto Source = llvm::json::parse(Text);
+  auto Source = parseJson(Text);
   if (!Source)
     return Source.takeError();
   llvm::json::Path::Root Root;

@@ -16,6 +16,15 @@ Expected<std::unique_ptr<MemoryBuffer>> loadFile(const Twine &Path) {
   return std::move(*Buffer);
 }
 
+std::error_code createEmptyFile(const Twine &Path) {
+  int File;
+  std::error_code Code =
+      sys::fs::openFileForWrite(Path, File, sys::fs::CD_CreateNew);
+  if (!Code)
+    close(File);
+  return Code;
+}
+
 std::error_code writeAll(int Descriptor, StringRef Bytes) {
   raw_fd_ostream Out(Descriptor, /*shouldClose=*/false, /*unbuffered=*/true);
   Out << Bytes;

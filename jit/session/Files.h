@@ -20,6 +20,9 @@ llvm::Error replaceFile(const llvm::Twine &Path, llvm::StringRef Contents);
 /// Random digits. LLVM's would reseed and advance the application's rand().
 std::string uniqueName();
 
+/// Fails with std::errc::file_exists if another was first.
+std::error_code createEmptyFile(const llvm::Twine &Path);
+
 /// Writes all of \p Bytes to an open file.
 std::error_code writeAll(int Descriptor, llvm::StringRef Bytes);
 

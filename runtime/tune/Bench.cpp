@@ -1,0 +1,131 @@
+#include "runtime/tune/Bench.h"
+#include "jit/model/FactText.h"
+#include "jit/model/Occupancy.h"
+#include "jit/model/Support.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+struct Entrant {
+  Contender Which;
+  Tuning Choices;
+  std::optional<Variant> Code;
+
+  const Variant *code() const { return Code ? &*Code : nullptr; }
+};
+
+/// Adds the default variant and any tuned one, or notes why there is none.
+void enterVariants(const VariantMaker &Maker, bool Listings,
+                   std::vector<Entrant> &Entrants, LaunchTimings &Result) {
+  auto Enter = [&](Contender Which, const Tuning &Choices) {
+    if (auto Code = Maker.compile(Choices, Listings))
+      Entrants.push_back({Which, Choices, std::move(*Code)});
+    else
+      Result.Notes.push_back(formatv("no {0} variant: {1}", nameOf(Which),
+                                     toString(Code.takeError())));
+  };
+  Result.Facts = describeFacts(Maker.facts(), Maker.kernel());
+  Enter(Contender::Default, {});
+  Tuning Tuned = Maker.store().choicesFor(Maker.facts(), [&](const Twine &Why) {
+    Result.Notes.push_back(json::fixUTF8(Why.str()));
+  });
+  if (Tuned != Tuning())
+    Enter(Contender::Tuned, Tuned);
+}
+
+Timing describeEntrant(const Entrant &Which, const OpenLaunch &Source) {
+  Timing Out;
+  Out.Which = Which.Which;
+  Out.Choices = Which.Choices;
+  Out.Used = Source.kernel().Used;
+  Geometry Shape = Source.Launch.Shape;
+  if (const Variant *Code = Which.code()) {
+    Out.Used = Code->After;
+    Out.Arrays = Code->Arrays;
+    Out.Isa = Code->Specialized.value_or(Listing()).Isa;
+    Shape = Code->Merged.apply(Shape);
+  }
+  auto [X, Y, Z] = Shape.Block;
+  Out.Occupancy =
+      GpuLimits::of(Source.Code.processor(), Source.kernel().WaveSize)
+          .occupancy(Out.Used, X * Y * Z, Shape.DynamicLds);
+  return Out;
+}
+
+} // namespace
+
+Expected<LaunchTimings> bench(Replay &Launch, Worker &Compiler,
+                              const Settings &Setup,
+                              const BenchOptions &Options) {
+  LaunchTimings Result;
+  Result.Name = Launch.entry().Label;
+  Result.Symbol = Launch.entry().Kernel;
+  Result.Device = Launch.device();
+  Result.Shape = Launch.source().Launch.Shape;
+  Result.IsCold = Options.IsCold;
+
+  std::vector<Entrant> Entrants = {{Contender::Original, {}, {}}};
+  if (auto Maker = VariantMaker::create(Launch, Compiler, Setup))
+    enterVariants(*Maker, Options.KeepsIsa, Entrants, Result);
+  else
+    Result.Notes.push_back("no variant: " + toString(Maker.takeError()));
+  for (const Entrant &Next : Entrants)
+    if (Options.ChecksOutput)
+      HONE_TRY(inContext("the " + nameOf(Next.Which) + " kernel",
+                         Launch.verify(Next.code())));
+
+  Samples Taken;
+  auto Time = [&](size_t I) {
+    return Launch.time(Entrants[I].code(), Options.IsCold);
+  };
+  HONE_TRY(measure(Entrants.size(), Time, Options.Plan).moveInto(Taken));
+  Result.Rounds = Taken[0].size();
+  Result.IsTight = true;
+  for (auto [Next, Times] : zip(Entrants, Taken)) {
+    Timing &Out =
+        Result.Timings.emplace_back(describeEntrant(Next, Launch.source()));
+    Out.Us = estimateMedian(Times);
+    Out.Ratio = pairedRatio(Taken[0], Times);
+    Out.AgainstOriginal = judge(Times, Taken[0]);
+    Result.IsTight &= Out.Us.spread() <= Options.Plan.Precision;
+    if (Next.Code && Next.Code->Original)
+      Result.Timings[0].Isa = Next.Code->Original->Isa;
+  }
+  return Result;
+}
+
+Expected<std::vector<std::string>>
+findRegressions(const LaunchTimings &Baseline, const LaunchTimings &Now,
+                double Threshold) {
+  if (Baseline.Device != Now.Device)
+    return failure("the baseline is from {0}, but this is {1}",
+                   Baseline.Device.describe(), Now.Device.describe());
+  if (Baseline.IsCold != Now.IsCold)
+    return failure("the baseline was timed {0} --cold",
+                   Baseline.IsCold ? "with" : "without");
+  auto HasTime = [](const Timing &T) { return T.Us.Low > 0; };
+  if (Baseline.Timings.empty() || !all_of(Baseline.Timings, HasTime))
+    return failure("the baseline is damaged: it lacks a time");
+
+  std::vector<std::string> Found;
+  for (const Timing &Old : Baseline.Timings) {
+    const Timing &New = *find_if(reverse(Now.Timings), [&](const Timing &T) {
+      return T.Which <= Old.Which;
+    });
+    Estimate Ratio = independentRatio(New.Us, Old.Us);
+    if (!exceeds(Ratio, Threshold))
+      continue;
+    std::string Instead = New.Which == Old.Which
+                              ? ""
+                              : (", gone; now " + nameOf(New.Which)).str();
+    Found.push_back(
+        formatv("{0} ({1}{2}) takes {3:F1}% longer: {4:F2} us, was {5:F2}",
+                Now.Name, nameOf(Old.Which), Instead, 100 * (Ratio.Median - 1),
+                New.Us.Median, Old.Us.Median));
+  }
+  return Found;
+}
+
+} // namespace hone

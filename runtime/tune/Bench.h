@@ -1,0 +1,99 @@
+// Times a recorded kernel beside its variants, and compares such results.
+
+#ifndef HONE_RUNTIME_TUNE_BENCH_H
+#define HONE_RUNTIME_TUNE_BENCH_H
+
+#include "runtime/tune/Measure.h"
+#include "runtime/tune/VariantMaker.h"
+
+namespace hone {
+
+/// In the order in which each takes the place of the one before.
+enum class Contender : uint8_t { Original, Default, Tuned };
+inline auto enumNames(Contender) {
+  return std::array{"original", "default", "tuned"};
+}
+
+struct Timing {
+  Contender Which = Contender::Original;
+  Estimate Us;
+  Estimate Ratio; ///< The original's time over this one's.
+  Verdict AgainstOriginal = Verdict::Equal;
+  Resources Used;
+  double Occupancy = 0; ///< Waves for each execution unit.
+  Tuning Choices;
+  std::vector<ArrayReport> Arrays;
+  std::string Isa;
+
+  static void members(auto &Self, auto &&Visit) {
+    Visit("version", Self.Which);
+    Visit("us", Self.Us);
+    Visit("ratio", Self.Ratio);
+    Visit("verdict", Self.AgainstOriginal);
+    Visit("resources", Self.Used);
+    Visit("occupancy", Self.Occupancy);
+    Visit("tuning", Self.Choices);
+    Visit("arrays", Self.Arrays);
+    Visit("isa", Self.Isa);
+  }
+};
+
+struct LaunchTimings {
+  std::string Name, Symbol; ///< Name is Recording::Entry::Label.
+  DeviceInfo Device;
+  Geometry Shape;
+  bool IsCold = false;
+  uint64_t Rounds = 0;
+  bool IsTight = false; ///< Whether every interval reached the precision.
+  std::vector<std::string> Facts;
+  std::vector<Timing> Timings;    ///< The original comes first.
+  std::vector<std::string> Notes; ///< Why a variant is missing.
+
+  static void members(auto &Self, auto &&Visit) {
+    Visit("name", Self.Name);
+    Visit("symbol", Self.Symbol);
+    Visit("device", Self.Device);
+    Visit("geometry", Self.Shape);
+    Visit("cold", Self.IsCold);
+    Visit("rounds", Self.Rounds);
+    Visit("tight", Self.IsTight);
+    Visit("facts", Self.Facts);
+    Visit("timings", Self.Timings);
+    Visit("notes", Self.Notes);
+  }
+};
+
+struct BenchResults {
+  static constexpr uint32_t CurrentFormat = 1;
+
+  uint32_t Format = CurrentFormat;
+  std::vector<LaunchTimings> Launches;
+
+  static void members(auto &Self, auto &&Visit) {
+    Visit("hone_bench", Self.Format);
+    Visit("launches", Self.Launches);
+  }
+};
+
+struct BenchOptions {
+  MeasurePlan Plan;
+  bool IsCold = false;
+  bool ChecksOutput = true;
+  bool KeepsIsa = false;
+};
+
+/// Fails if any version faults or does not reproduce the recording.
+llvm::Expected<LaunchTimings> bench(Replay &Launch, Worker &Compiler,
+                                    const Settings &Setup,
+                                    const BenchOptions &Options);
+
+/// One line for each version that is slower than in \p Baseline by more than
+/// the fraction \p Threshold. A variant that is gone is judged by the version
+/// that now runs in its place. Fails if the two cannot be compared.
+llvm::Expected<std::vector<std::string>>
+findRegressions(const LaunchTimings &Baseline, const LaunchTimings &Now,
+                double Threshold);
+
+} // namespace hone
+
+#endif

@@ -1,0 +1,158 @@
+#include "sim/gpu/Dispatch.h"
+#include "sim/isa/Bits.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/raw_ostream.h"
+#include <fcntl.h>
+#include <unistd.h>
+
+using namespace sim;
+using llvm::Twine;
+
+constexpr uint64_t MostGroupItems = 1024, MostLdsBytes = 65536;
+/// As many as the chip has wave slots, so any cooperative launch fits.
+constexpr size_t MostResidentGroups = 256;
+constexpr uint64_t CyclesPerSlice = 4'000'000;
+
+Dispatch::Dispatch(Gpu &Device, const hsa_kernel_dispatch_packet_t &Packet,
+                   const void *Queue, uint64_t Id)
+    : Packet(Packet),
+      Grid{Packet.grid_size_x, Packet.grid_size_y, Packet.grid_size_z},
+      Block{Packet.workgroup_size_x, Packet.workgroup_size_y,
+            Packet.workgroup_size_z},
+      Code(Kernel::get(Device, Packet.kernel_object)),
+      Shared{.Device = Device,
+             .Code = Code->Code,
+             .StartTime = Device.Clock,
+             .ScratchBytes =
+                 uint32_t(llvm::alignTo(Packet.private_segment_size, 4)),
+             .LdsBytes =
+                 uint32_t(llvm::alignTo(Packet.group_segment_size, 4))} {
+  validate();
+  collectUserSgprs(Queue, Id);
+  if (!Grid[0] || !Grid[1])
+    NextGroup[2] = Grid[2];
+}
+
+void Dispatch::validate() const {
+  auto Refuse = [&](const Twine &Why) {
+    stop("cannot dispatch kernel '" + Code->Code.Name + "': " + Why);
+  };
+  uint64_t Items = uint64_t(Block[0]) * Block[1] * Block[2];
+  if (!Items || Items > MostGroupItems)
+    Refuse("its work-groups have " + Twine(Items) + " work-items");
+  if (Packet.group_segment_size > MostLdsBytes)
+    Refuse("it asks for " + Twine(Packet.group_segment_size) + " bytes of LDS");
+  // A group's waves share the 512 registers of each of a unit's four SIMDs.
+  if (llvm::divideCeil(Items, 4 * WaveSize) * Code->allocatedVgprs() > 512)
+    Refuse(Twine(Items) + " work-items with " + Twine(Code->allocatedVgprs()) +
+           " registers each do not fit a compute unit");
+}
+
+void Dispatch::collectUserSgprs(const void *Queue, uint64_t Id) {
+  using namespace llvm::amdhsa;
+  auto Arguments = reinterpret_cast<uint64_t>(Packet.kernarg_address);
+  auto Add = [&](unsigned Property, uint64_t Value, unsigned Words = 2) {
+    if (Code->Descriptor.kernel_code_properties & Property)
+      for (unsigned Word = 0; Word < Words; ++Word)
+        UserSgprs.push_back(Value >> 32 * Word);
+  };
+  Add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER,
+      ScratchBacking | SwizzledResource);
+  Add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER, UINT32_MAX);
+  Add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_PTR,
+      reinterpret_cast<uint64_t>(&Packet));
+  Add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_QUEUE_PTR,
+      reinterpret_cast<uint64_t>(Queue));
+  Add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_KERNARG_SEGMENT_PTR, Arguments);
+  Add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_ID, Id);
+  Add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_FLAT_SCRATCH_INIT, ScratchBacking);
+  Add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_SIZE,
+      Shared.ScratchBytes, 1);
+
+  unsigned Words = Code->preloadedWords();
+  uint64_t First = Arguments + 4 * bits(Code->Descriptor.kernarg_preload, 7, 9);
+  const Gpu &Device = Shared.Device;
+  if (Words && !Device.Pages.allows(Device.Index, First, 4 * Words, false))
+    stop("the arguments of kernel '" + Code->Code.Name + "' at " + hex(First) +
+         " are not mapped");
+  std::copy_n(reinterpret_cast<const uint32_t *>(First), Words,
+              std::back_inserter(UserSgprs));
+}
+
+void Dispatch::startNextGroup() {
+  if (Spares.empty())
+    Spares.push_back(std::make_unique<WorkGroup>(
+        *Code, Shared, Block[0] * Block[1] * Block[2]));
+  Residents.push_back(std::move(Spares.back()));
+  Spares.pop_back();
+
+  // The last group along an axis may be cut short.
+  Dim3 Size;
+  for (unsigned Axis = 0; Axis < 3; ++Axis)
+    Size[Axis] =
+        std::min(Block[Axis], Grid[Axis] - NextGroup[Axis] * Block[Axis]);
+  Residents.back()->start(NextGroup, Size, UserSgprs,
+                          Code->Code.at(Code->Entry));
+  for (unsigned Axis = 0; Axis < 3; ++Axis) {
+    if (++NextGroup[Axis] * uint64_t(Block[Axis]) < Grid[Axis] || Axis == 2)
+      break;
+    NextGroup[Axis] = 0;
+  }
+}
+
+void Dispatch::advanceResidents() {
+  for (std::unique_ptr<WorkGroup> &Group : Residents)
+    if (Group->advance())
+      Spares.push_back(std::move(Group));
+  std::erase(Residents, nullptr);
+  if (Shared.GridArrivals && Shared.GridArrivals >= Shared.GridExpected) {
+    Shared.GridArrivals = 0;
+    for (const std::unique_ptr<WorkGroup> &Group : Residents)
+      Group->release(WaveState::AtGridBarrier);
+  }
+}
+
+bool Dispatch::advance() {
+  uint64_t SliceEnd = Shared.now() + CyclesPerSlice;
+  while (!allStarted() || !Residents.empty()) {
+    if (!allStarted() && Residents.size() < MostResidentGroups)
+      startNextGroup();
+    advanceResidents();
+    if (!Residents.empty() || Shared.now() > SliceEnd)
+      return false;
+  }
+  writeStatistics();
+  return true;
+}
+
+void Dispatch::writeStatistics() const {
+  const std::string &Path = Shared.Device.Settings.StatsFile;
+  if (Path.empty())
+    return;
+  const Counts &Count = Shared.Count;
+  std::string Line;
+  llvm::raw_string_ostream Stream(Line);
+  llvm::json::OStream Json(Stream);
+  Json.object([&] {
+    Json.attribute("kernel", llvm::json::Value(Code->Code.Name));
+    Json.attribute("instructions", Count.instructions());
+    Json.attribute("valu", Count[Unit::Valu] + Count[Unit::Transcendental]);
+    Json.attribute("salu", Count[Unit::Salu]);
+    Json.attribute("smem", Count[Unit::Smem]);
+    Json.attribute("vmem", Count[Unit::Vmem]);
+    Json.attribute("lds", Count[Unit::Lds]);
+    Json.attribute("scratch", Count[Unit::Scratch]);
+    Json.attribute("vgprs", Code->allocatedVgprs());
+    Json.attribute("scratch_bytes", Packet.private_segment_size);
+    Json.attribute("lds_bytes", Packet.group_segment_size);
+    Json.attribute("cycles", Count.cycles());
+    Json.attribute("gpu", Shared.Device.Index);
+  });
+  Stream << '\n';
+  // One write in append mode keeps the lines of several processes whole.
+  int File =
+      open(Path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+  if (File < 0 || write(File, Line.data(), Line.size()) != ssize_t(Line.size()))
+    stop("cannot write '" + Path + "': " + strerror(errno));
+  close(File);
+}

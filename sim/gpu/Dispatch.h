@@ -1,0 +1,50 @@
+// One launch of a kernel, run in slices so that other queues get their turn.
+
+#ifndef HONE_SIM_GPU_DISPATCH_H
+#define HONE_SIM_GPU_DISPATCH_H
+
+#include "sim/gpu/WorkGroup.h"
+#include <hsa/hsa.h>
+
+namespace sim {
+
+/// Work-groups run one after another, in order. Only when one seems to wait for
+/// others, at a grid-wide barrier or on a lock, are more started beside it.
+class Dispatch {
+public:
+  /// \p Packet must stay in place until the dispatch ends.
+  Dispatch(Gpu &Device, const hsa_kernel_dispatch_packet_t &Packet,
+           const void *Queue, uint64_t Id);
+
+  /// Runs a slice. After the last, writes the statistics and returns true.
+  bool advance();
+
+  uint64_t startTime() const { return Shared.StartTime; }
+  /// ROCr's shaders take no time: they load code whenever HIP sees fit, which
+  /// would disturb the timing of other queues.
+  uint64_t endTime() const {
+    return Code->Code.Name == Kernel::Unnamed ? startTime() : Shared.now();
+  }
+
+private:
+  void validate() const;
+  void collectUserSgprs(const void *Queue, uint64_t Id);
+  bool allStarted() const {
+    return NextGroup[2] * uint64_t(Block[2]) >= Grid[2];
+  }
+  void startNextGroup();
+  void advanceResidents();
+  void writeStatistics() const;
+
+  const hsa_kernel_dispatch_packet_t &Packet;
+  const Dim3 Grid, Block;
+  std::shared_ptr<Kernel> Code;
+  Launch Shared;
+  std::vector<uint32_t> UserSgprs;
+  Dim3 NextGroup = {};
+  std::vector<std::unique_ptr<WorkGroup>> Residents, Spares;
+};
+
+} // namespace sim
+
+#endif

@@ -1,0 +1,110 @@
+#include "sim/gpu/WorkGroup.h"
+#include "sim/isa/Bits.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace sim;
+
+/// Accumulation registers start at a fixed row, whatever the descriptor says.
+static unsigned rowsPerWave(const RegisterLimits &Limits) {
+  return Limits.Agprs ? FirstAgprRow + Limits.Agprs : Limits.Vgprs;
+}
+
+/// Packs each lane's position in the group into v0, and turns on the lanes that
+/// have one. \p Position moves on to the next wave's first.
+static void assignItems(Wave &W, Dim3 &Position, const Dim3 &Size,
+                        unsigned Dimensions) {
+  auto [X, Y, Z] = Position;
+  uint32_t Known = lowBits<uint32_t>(10 * Dimensions);
+  unsigned Lane = 0;
+  for (; Lane < WaveSize && Z < Size[2]; ++Lane) {
+    W.V[0][Lane] = (X | Y << 10 | Z << 20) & Known;
+    if (++X < Size[0])
+      continue;
+    X = 0;
+    if (++Y < Size[1])
+      continue;
+    Y = 0;
+    ++Z;
+  }
+  Position = {X, Y, Z};
+  W.setExec(lowBits<uint64_t>(Lane));
+}
+
+WorkGroup::WorkGroup(const Kernel &Code, Launch &Shared, unsigned MostItems)
+    : Code(Code), Shared(Shared) {
+  size_t Count = llvm::divideCeil(MostItems, WaveSize);
+  Registers.reset(new Row[Count * rowsPerWave(Code.Code.Limits)]);
+  Scratch.reset(new uint8_t[Count * WaveSize * Shared.ScratchBytes]);
+  Lds.reset(new uint8_t[Shared.LdsBytes]);
+}
+
+void WorkGroup::setSystemSgprs(Wave &W, const Dim3 &Id) const {
+  uint32_t Enabled = Code.Descriptor.compute_pgm_rsrc2;
+  uint32_t *Next = &W.S[bits(Enabled, 1, 5)];
+  for (unsigned Axis = 0; Axis < 3; ++Axis)
+    if (bit(Enabled, 7 + Axis))
+      *Next++ = Id[Axis];
+  if (bit(Enabled, 10))
+    *Next++ = uint32_t(&W == Waves.data()) << 31 | Waves.size();
+  // gfx942 finds scratch by itself; gfx90a's kernels add this to a base.
+  if (!Shared.Device.Settings.isGfx90a())
+    W.write<uint64_t>(FlatScratch, ScratchBacking + ScratchWaveOffset);
+  else if (bit(Enabled, 0))
+    *Next = ScratchWaveOffset;
+}
+
+void WorkGroup::start(const Dim3 &Id, const Dim3 &Size,
+                      const std::vector<uint32_t> &UserSgprs,
+                      Instruction &Entry) {
+  const RegisterLimits &Limits = Code.Code.Limits;
+  uint32_t Rsrc1 = Code.Descriptor.compute_pgm_rsrc1;
+  size_t ScratchPerWave = size_t(WaveSize) * Shared.ScratchBytes;
+  Waves.resize(llvm::divideCeil(Size[0] * Size[1] * Size[2], WaveSize));
+  fillWithJunk(Lds.get(), Shared.LdsBytes);
+  Dim3 Position = {};
+  for (size_t Index = 0; Index < Waves.size(); ++Index) {
+    Wave &W = Waves[Index];
+    W.Shared = &Shared;
+    W.Next = &Entry;
+    W.State = WaveState::Running;
+    W.Group = Id;
+    W.Index = Index;
+    W.V = &Registers[Index * rowsPerWave(Limits)];
+    W.Scratch = Scratch.get() + Index * ScratchPerWave;
+    W.Lds = Lds.get();
+    W.Mode = bits(Rsrc1, 12, 8) | bit(Rsrc1, 21) << Dx10ClampBit |
+             bit(Rsrc1, 23) << IeeeBit;
+    fillWithJunk(W.S, sizeof(W.S));
+    fillWithJunk(W.V, Limits.Vgprs * sizeof(Row));
+    if (Limits.Agprs)
+      fillWithJunk(W.V + FirstAgprRow, Limits.Agprs * sizeof(Row));
+    fillWithJunk(W.Scratch, ScratchPerWave);
+    std::ranges::copy(UserSgprs, W.S);
+    setSystemSgprs(W, Id);
+    assignItems(W, Position, Size,
+                bits(Code.Descriptor.compute_pgm_rsrc2, 11, 2) + 1);
+  }
+}
+
+void WorkGroup::release(WaveState Barrier) {
+  for (Wave &W : Waves)
+    if (W.State == Barrier)
+      W.State = WaveState::Running;
+}
+
+bool WorkGroup::advance() {
+  release(WaveState::Yielded);
+  while (true) {
+    size_t Ended = 0, AtBarrier = 0;
+    for (Wave &W : Waves) {
+      W.run();
+      Ended += W.State == WaveState::Ended;
+      AtBarrier += W.State == WaveState::AtBarrier;
+    }
+    if (Ended == Waves.size())
+      return true;
+    if (Ended + AtBarrier < Waves.size())
+      return false;
+    release(WaveState::AtBarrier);
+  }
+}

@@ -146,6 +146,8 @@ void Dispatch::writeStatistics() const {
     Json.attribute("scratch_bytes", Packet.private_segment_size);
     Json.attribute("lds_bytes", Packet.group_segment_size);
     Json.attribute("cycles", Count.cycles());
+    Json.attribute("block_size", Block[0] * Block[1] * Block[2]);
+    Json.attribute("code_bytes", Code->CodeBytes);
     Json.attribute("gpu", Shared.Device.Index);
   });
   Stream << '\n';

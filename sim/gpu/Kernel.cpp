@@ -42,23 +42,32 @@ uint64_t dynamicAddress(const Gpu &Device, uint64_t Image, int64_t Tag) {
   return 0;
 }
 
-std::string kernelName(const Gpu &Device, uint64_t Descriptor) {
+struct Symbol {
+  llvm::StringRef Name;
+  uint64_t Size;
+};
+
+/// The dynamic symbol at \p Address in the image that holds \p Descriptor.
+Symbol symbolAt(const Gpu &Device, uint64_t Descriptor, uint64_t Address) {
+  const Symbol None{Kernel::Unnamed, 0};
   uint64_t Image = findImage(Device, Descriptor);
   uint64_t Hash = Image ? dynamicAddress(Device, Image, DT_HASH) : 0;
   if (!Hash)
-    return Kernel::Unnamed;
+    return None;
   uint64_t Names = dynamicAddress(Device, Image, DT_STRTAB);
   std::span Symbols(
       objectAt<Elf64_Sym>(dynamicAddress(Device, Image, DT_SYMTAB)),
       objectAt<uint32_t>(Hash)[1]);
-  for (const Elf64_Sym &Symbol : Symbols) {
-    if (Image + Symbol.st_value != Descriptor)
-      continue;
-    llvm::StringRef Name = objectAt<char>(Names + Symbol.st_name);
-    if (Name.consume_back(".kd"))
-      return Name.str();
-  }
-  return Kernel::Unnamed;
+  for (const Elf64_Sym &Entry : Symbols)
+    if (Image + Entry.st_value == Address)
+      return {objectAt<char>(Names + Entry.st_name), Entry.st_size};
+  return None;
+}
+
+std::string kernelName(const Gpu &Device, uint64_t Descriptor) {
+  llvm::StringRef Name = symbolAt(Device, Descriptor, Descriptor).Name;
+  Name.consume_back(".kd");
+  return Name.str();
 }
 
 } // namespace
@@ -79,7 +88,10 @@ Kernel::Kernel(const Gpu &Device, uint64_t Address)
       Code(kernelName(Device, Address), registerLimits()),
       // The first 256 bytes are for firmware that cannot preload arguments.
       Entry(Address + Descriptor.kernel_code_entry_byte_offset +
-            (preloadedWords() ? 256 : 0)) {}
+            (preloadedWords() ? 256 : 0)),
+      CodeBytes(symbolAt(Device, Address,
+                         Address + Descriptor.kernel_code_entry_byte_offset)
+                    .Size) {}
 
 unsigned Kernel::preloadedWords() const {
   return bits(Descriptor.kernarg_preload, 0, 7);

@@ -27,6 +27,7 @@ public:
   const llvm::amdhsa::kernel_descriptor_t Descriptor;
   Program Code;
   const uint64_t Entry;
+  const uint64_t CodeBytes; ///< Without the functions that it calls.
 
 private:
   RegisterLimits registerLimits() const;

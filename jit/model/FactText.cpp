@@ -48,6 +48,8 @@ void describeField(const FieldFact &Fact, const Field &F,
   if (Fact.Allocation)
     Out.push_back(formatv("{0}@{1}", Name, Fact.Allocation).str() +
                   (Fact.Room ? ":" + utostr(Fact.Room) : ""));
+  if (Fact.Readable)
+    Out.push_back(formatv("{0}[{1}]", Name, Fact.Readable));
 }
 
 void describeBounds(StringRef Name, ArrayRef<Bounds> Sizes,
@@ -116,6 +118,12 @@ Error parseFieldRelation(StringRef Text, const Field &F, FieldFact &Fact) {
   }
   if (Text == ">=0")
     return Know(~(Fact.fullMask() >> 1), 0);
+  if (Text.consume_front("[")) {
+    if (F.Kind != FieldKind::Pointer || !Text.consume_back("]") ||
+        !parseNumber(Text, Fact.Readable))
+      return failure("expected a pointer and [BYTES]");
+    return Error::success();
+  }
   if (Text.consume_front("@")) {
     auto [Allocation, Room] = Text.split(':');
     if (F.Kind != FieldKind::Pointer)
@@ -127,7 +135,8 @@ Error parseFieldRelation(StringRef Text, const Field &F, FieldFact &Fact) {
   }
   bool IsBound = Text.consume_front("<");
   if (!IsBound && !(Text.consume_front("%") && Text.consume_back("=0")))
-    return failure("expected =VALUE, %N=0, <N, >=0, !=0 or @N after the name");
+    return failure(
+        "expected =VALUE, %N=0, <N, >=0, !=0, @N or [N] after the name");
   uint64_t Power;
   if (!parseNumber(Text, Power) || !isPowerOf2_64(Power))
     return failure("'{0}' is no power of two", Text);

@@ -52,10 +52,14 @@ struct FieldFact {
   /// No other pointer with this allocation number points into the Room bytes
   /// that start at this one. Separates buffers that share a pool.
   uint64_t Room = 0;
+  /// This many bytes from the pointer on can be read without a fault, so a load
+  /// there need not wait for its condition.
+  uint64_t Readable = 0;
 
   uint64_t fullMask() const { return UINT64_MAX >> (64 - 8 * Size); }
   bool isExact() const { return Mask == fullMask(); }
-  /// Checks all but Allocation and Room on the zero-extended \p Value.
+  /// Checks all but Allocation, Room and Readable on the zero-extended \p
+  /// Value.
   bool admits(uint64_t Value) const {
     return (Value & Mask) == Bits && (Value || !NonZero);
   }
@@ -69,6 +73,7 @@ struct FieldFact {
     Visit("non_zero", Self.NonZero);
     Visit("allocation", Self.Allocation);
     Visit("room", Self.Room);
+    Visit("readable", Self.Readable);
   }
 };
 

@@ -54,7 +54,7 @@ struct Merging {
   Geometry apply(Geometry Launch) const {
     for (unsigned D = 0; D < 3; ++D) {
       Launch.Block[D] = Launch.Block[D] * Blocks[D] / Threads[D];
-      Launch.Grid[D] /= Blocks[D];
+      Launch.Grid[D] = (Launch.Grid[D] - 1) / Blocks[D] + 1;
     }
     return Launch;
   }

@@ -37,8 +37,7 @@ static void useRanges(Job &J) {
 static void simplifyLoops(Job &J) {
   if (!hasLoops(J))
     return;
-  J.runLlvm(
-      "loop-mssa(loop-rotate,licm),loop(indvars<no-widen>,loop-deletion)");
+  J.runLlvm("loop-mssa(loop-rotate,licm),loop(indvars-narrow,loop-deletion)");
   exposeTripCounts(J);
 }
 
@@ -50,6 +49,8 @@ static void specialize(Job &J) {
   keepLockStep(J);
   allowOverflow(J);
   applyFacts(J);
+  J.runLlvm("instsimplify,dce");
+  mergeBlocks(J);
   foldConstants(J);
   J.runLlvm("infer-address-spaces");
   useRanges(J);
@@ -70,6 +71,18 @@ static void cleanUp(Job &J) {
   J.runLlvm("gvn,dse,adce,instcombine<no-verify-fixpoint>,simplifycfg");
 }
 
+static void widen(Job &J) {
+  // An outer test can go once those inside it have.
+  for (unsigned Depth = 0; Depth < 3 && speculateLoads(J); ++Depth)
+    J.runLlvm("simplifycfg,early-cse,adce");
+  if (mergeThreads(J))
+    J.runLlvm("early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+              "correlated-propagation,early-cse");
+  if (lowerMasks(J))
+    J.runLlvm(
+        "early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm)");
+}
+
 static void lower(Job &J) {
   J.runLlvm("infer-alignment,slp-vectorizer,instcombine<no-verify-fixpoint>");
   revealOperands(*J.Kernel.getParent());
@@ -79,13 +92,14 @@ static void lower(Job &J) {
   formAddresses(J);
   expandDivisions(J);
   J.runLlvm("instsimplify,adce");
-  J.runLlvmOnModule("amdgpu-attributor");
+  describeEntry(J);
 }
 
 void optimize(Job &J) {
   specialize(J);
   removeLoops(J);
   cleanUp(J);
+  widen(J);
   if (hasLoops(J)) {
     unrollPartly(J);
     J.runLlvm(

@@ -226,7 +226,7 @@ private:
   Value *wideOffset(const AccessGroup &Group) {
     std::vector<Term> Terms = Group.Terms;
     int64_t Factor = factorOut(Terms);
-    ConstantRange Range = Forms.rangeOf(Terms);
+    ConstantRange Range = Forms.rangeOf({Terms, 0});
     bool IsUnsigned = Range.getActiveBits() <= 32;
     if (!IsUnsigned && Range.getMinSignedBits() > 32)
       return sum(Group.Terms, Builder.getInt64Ty(), Group);
@@ -258,7 +258,7 @@ private:
   /// of its constants.
   std::optional<int64_t> lowestNarrowOffset(const AccessGroup &Group) {
     unsigned Space = Group.Base->getType()->getPointerAddressSpace();
-    ConstantRange Range = Forms.rangeOf(Group.Terms);
+    ConstantRange Range = Forms.rangeOf({Group.Terms, 0});
     if (Space == AMDGPUAS::FLAT_ADDRESS || Uniformity.isDivergent(Group.Base) ||
         Range.getMinSignedBits() > 40 ||
         !isInt<40>(Group.Accesses.front().Constant) ||

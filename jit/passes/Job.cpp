@@ -5,6 +5,7 @@
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Scalar/IndVarSimplify.h"
 
 using namespace llvm;
 
@@ -17,6 +18,13 @@ struct Job::Managers {
     Builder.registerFunctionAnalyses(Functions);
     Builder.registerLoopAnalyses(Loops);
     Builder.crossRegisterProxies(Loops, Functions, CallGraphs, Modules);
+    // A 64-bit counter costs a GPU twice what a 32-bit one does.
+    Builder.registerPipelineParsingCallback(
+        [](StringRef Name, LoopPassManager &Passes, auto) {
+          if (Name == "indvars-narrow")
+            Passes.addPass(IndVarSimplifyPass(/*WidenIndVars=*/false));
+          return Name == "indvars-narrow";
+        });
   }
 
   PassBuilder Builder;

@@ -44,9 +44,9 @@ void LinearForms::add(LinearForm &Sum, const LinearForm &Addend,
   }
 }
 
-ConstantRange LinearForms::rangeOf(ArrayRef<Term> Terms) {
-  APInt Low(RangeWidth, 0), High(RangeWidth, 0);
-  for (const Term &T : Terms) {
+ConstantRange LinearForms::rangeOf(const LinearForm &Form) {
+  APInt Low(RangeWidth, Form.Constant, /*isSigned=*/true), High = Low;
+  for (const Term &T : Form.Terms) {
     ConstantRange Own = J.rangeOf(*T.Variable);
     APInt Scale(RangeWidth, T.Scale, /*isSigned=*/true);
     APInt A = Scale * (T.IsSigned ? Own.getSignedMin().sext(RangeWidth)
@@ -60,8 +60,7 @@ ConstantRange LinearForms::rangeOf(ArrayRef<Term> Terms) {
 }
 
 bool LinearForms::fits(const LinearForm &Form, unsigned Width, bool IsSigned) {
-  ConstantRange Range =
-      rangeOf(Form.Terms).add(APInt(RangeWidth, Form.Constant, true));
+  ConstantRange Range = rangeOf(Form);
   return (IsSigned ? Range.getMinSignedBits() : Range.getActiveBits()) <= Width;
 }
 

@@ -41,8 +41,8 @@ public:
   LinearForm exact(llvm::Value &V, bool IsSigned);
   LinearAddress address(llvm::Value &Pointer);
 
-  /// The values that the sum of \p Terms can have.
-  llvm::ConstantRange rangeOf(llvm::ArrayRef<Term> Terms);
+  /// The values that \p Form can have, as numbers of RangeWidth bits.
+  llvm::ConstantRange rangeOf(const LinearForm &Form);
 
   /// A definition's position is after that of all which dominate it.
   unsigned positionOf(const llvm::Value *V) const {

@@ -6,6 +6,7 @@
 // Accesses through different objects need none, since the compiler reorders
 // those only if they really are apart.
 
+#include "jit/passes/Mask.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -23,15 +24,17 @@ namespace {
 
 class LockStepOrder {
 public:
-  explicit LockStepOrder(Job &J)
-      : J(J), Aliases(J.get<AAManager>()),
-        Dominators(J.get<DominatorTreeAnalysis>()) {
-    findSharedAccesses();
+  explicit LockStepOrder(Job &J) : J(J) { findSharedAccesses(); }
+
+  void insertFences() {
+    SyncScope::ID Wave =
+        J.Kernel.getContext().getOrInsertSyncScopeID("wavefront");
+    for (Instruction *Place : Fences)
+      IRBuilder<>(Place).CreateFence(AtomicOrdering::AcquireRelease, Wave);
+    J.forgetAnalyses();
   }
 
-  /// The instructions that need a fence before them.
-  SetVector<Instruction *> findFences() {
-    orderWithinIterations();
+  void orderIterations() {
     for (Loop *L : J.get<LoopAnalysis>().getLoopsInPreorder())
       if (ordersIterations(*L)) {
         SmallVector<BasicBlock *> Latches;
@@ -39,7 +42,29 @@ public:
         for (BasicBlock *Latch : Latches)
           Fences.insert(Latch->getTerminator());
       }
-    return Fences;
+  }
+
+  void orderWithinIterations(AccessTest MayMeet) {
+    DenseMap<BasicBlock *, AccessSet> PendingAfter;
+    for (BasicBlock *Block : ReversePostOrderTraversal(&J.Kernel)) {
+      AccessSet Pending;
+      for (BasicBlock *Before : predecessors(Block))
+        Pending.set_union(PendingAfter[Before]);
+      for (Instruction &I : *Block) {
+        if (isa<FenceInst>(I))
+          Pending.clear();
+        if (!Objects.contains(&I))
+          continue;
+        if (Pending.size() > MaxPending || any_of(Pending, [&](Instruction *P) {
+              return isLoadAndStoreOfOneObject(P, &I) && MayMeet(*P, I);
+            })) {
+          Fences.insert(&I);
+          Pending.clear();
+        }
+        Pending.insert(&I);
+      }
+      PendingAfter[Block] = std::move(Pending);
+    }
   }
 
 private:
@@ -53,7 +78,8 @@ private:
     for (Instruction &I : instructions(J.Kernel)) {
       if (!isPlainAccess(I) || isPrivate(*addressOf(I)))
         continue;
-      auto &Found = Objects[&I] = objectsOf(*addressOf(I));
+      auto &Found = Objects[&I] =
+          objectsOf(MaskedPointer::of(*addressOf(I)).Pointer);
       if (isa<StoreInst>(I))
         Written.insert(Found.begin(), Found.end());
     }
@@ -68,32 +94,6 @@ private:
            });
   }
 
-  void orderWithinIterations() {
-    DenseMap<BasicBlock *, AccessSet> PendingAfter;
-    for (BasicBlock *Block : ReversePostOrderTraversal(&J.Kernel)) {
-      AccessSet Pending;
-      for (BasicBlock *Before : predecessors(Block))
-        Pending.set_union(PendingAfter[Before]);
-      for (Instruction &I : *Block) {
-        if (isa<FenceInst>(I))
-          Pending.clear();
-        if (!Objects.contains(&I))
-          continue;
-        if (Pending.size() > MaxPending || any_of(Pending, [&](Instruction *P) {
-              return isLoadAndStoreOfOneObject(P, &I) &&
-                     Aliases.alias(MemoryLocation::get(P),
-                                   MemoryLocation::get(&I)) ==
-                         AliasResult::MayAlias;
-            })) {
-          Fences.insert(&I);
-          Pending.clear();
-        }
-        Pending.insert(&I);
-      }
-      PendingAfter[Block] = std::move(Pending);
-    }
-  }
-
   bool ordersIterations(const Loop &L) {
     SmallVector<Instruction *> Loads, Stores;
     for (BasicBlock *Block : L.blocks())
@@ -105,8 +105,8 @@ private:
       bool IsFixed = L.isLoopInvariant(Address);
       // Lanes may take turns at it.
       if (IsFixed &&
-          !(L.getLoopLatch() &&
-            Dominators.dominates(Store->getParent(), L.getLoopLatch())))
+          !(L.getLoopLatch() && J.get<DominatorTreeAnalysis>().dominates(
+                                    Store->getParent(), L.getLoopLatch())))
         return true;
       // An element that every iteration updates is an accumulator: if two lanes
       // shared it, they would collide within one instruction.
@@ -118,8 +118,6 @@ private:
   }
 
   Job &J;
-  BatchAAResults Aliases;
-  DominatorTree &Dominators;
   DenseMap<Instruction *, SmallVector<const Value *, 2>> Objects;
   SetVector<Instruction *> Fences;
 };
@@ -127,11 +125,20 @@ private:
 } // namespace
 
 void keepLockStep(Job &J) {
-  SyncScope::ID Wave =
-      J.Kernel.getContext().getOrInsertSyncScopeID("wavefront");
-  for (Instruction *Place : LockStepOrder(J).findFences())
-    IRBuilder<>(Place).CreateFence(AtomicOrdering::AcquireRelease, Wave);
-  J.forgetAnalyses();
+  LockStepOrder Order(J);
+  BatchAAResults Aliases(J.get<AAManager>());
+  Order.orderWithinIterations([&](Instruction &A, Instruction &B) {
+    return Aliases.alias(MemoryLocation::get(&A), MemoryLocation::get(&B)) ==
+           AliasResult::MayAlias;
+  });
+  Order.orderIterations();
+  Order.insertFences();
+}
+
+void orderAccesses(Job &J, AccessTest MayMeet) {
+  LockStepOrder Order(J);
+  Order.orderWithinIterations(MayMeet);
+  Order.insertFences();
 }
 
 } // namespace hone

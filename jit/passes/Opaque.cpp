@@ -17,45 +17,13 @@ namespace {
 
 constexpr StringLiteral OpaquePrefix = "hone.opaque.";
 
+bool isOpaqueCall(const Value &V) { return isMarkerCall(V, OpaquePrefix); }
+
 /// Division and square root are correctly rounded unless something says not.
 bool isLowPrecision(const Instruction &I) {
   return I.hasApproxFunc() || I.hasAllowReciprocal() ||
          I.hasMetadata(LLVMContext::MD_fpmath) ||
          I.getType()->getScalarSizeInBits() < 32;
-}
-
-bool isApproximate(const Instruction &I) {
-  if (I.getOpcode() == Instruction::FDiv)
-    return isLowPrecision(I);
-  // The device rounds these twice, through float.
-  if (isa<SIToFPInst, UIToFPInst>(I))
-    return I.getType()->getScalarType()->isBFloatTy();
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  switch (Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic) {
-  case Intrinsic::sqrt:
-    return isLowPrecision(I);
-  case Intrinsic::cos:
-  case Intrinsic::exp:
-  case Intrinsic::exp10:
-  case Intrinsic::exp2:
-  case Intrinsic::log:
-  case Intrinsic::log10:
-  case Intrinsic::log2:
-  case Intrinsic::pow:
-  case Intrinsic::powi:
-  case Intrinsic::sin:
-  case Intrinsic::amdgcn_cos:
-  case Intrinsic::amdgcn_exp2:
-  case Intrinsic::amdgcn_fdiv_fast:
-  case Intrinsic::amdgcn_log:
-  case Intrinsic::amdgcn_rcp:
-  case Intrinsic::amdgcn_rsq:
-  case Intrinsic::amdgcn_sin:
-  case Intrinsic::amdgcn_sqrt:
-    return true;
-  default:
-    return I.getOpcode() == Instruction::FRem;
-  }
 }
 
 bool isConversion(const Instruction &I) {
@@ -100,19 +68,8 @@ void hideOperands(Instruction &I) {
   auto *Call = dyn_cast<CallInst>(&I);
   for (Use &Operand : Call ? Call->args() : I.operands()) {
     // A constant in the source may select how the operation is lowered.
-    if (isa<Constant>(Operand) || isOpaqueCall(*Operand))
-      continue;
-    Type *Ty = Operand->getType();
-    std::string Name(OpaquePrefix);
-    raw_string_ostream(Name) << *Ty;
-    auto *Opaque = cast<Function>(
-        I.getModule()->getOrInsertFunction(Name, Ty, Ty).getCallee());
-    Opaque->setDoesNotAccessMemory();
-    Opaque->setDoesNotThrow();
-    Opaque->setNoSync();
-    Opaque->setSpeculatable();
-    Opaque->setWillReturn();
-    Operand = IRBuilder<>(&I).CreateCall(Opaque, Operand.get());
+    if (!isa<Constant>(Operand) && !isOpaqueCall(*Operand))
+      Operand = createMarkerCall(OpaquePrefix, Operand.get(), &I);
   }
 }
 
@@ -149,9 +106,60 @@ Value *behindAssembly(IRBuilder<> &Builder, Value *V) {
 
 } // namespace
 
-bool isOpaqueCall(const Value &V) {
+Value *createMarkerCall(StringRef Prefix, ArrayRef<Value *> Arguments,
+                        Instruction *Place) {
+  auto Types = to_vector(map_range(Arguments, std::mem_fn(&Value::getType)));
+  std::string Name(Prefix);
+  raw_string_ostream(Name) << *Types[0];
+  auto *Marker = cast<Function>(
+      Place->getModule()
+          ->getOrInsertFunction(Name, FunctionType::get(Types[0], Types, false))
+          .getCallee());
+  Marker->setDoesNotAccessMemory();
+  Marker->setDoesNotThrow();
+  Marker->setNoSync();
+  Marker->setSpeculatable();
+  Marker->setWillReturn();
+  return IRBuilder<>(Place).CreateCall(Marker, Arguments);
+}
+
+bool isMarkerCall(const Value &V, StringRef Prefix) {
   const auto *Call = dyn_cast<CallInst>(&V);
-  return Call && Call->getCalledOperand()->getName().starts_with(OpaquePrefix);
+  return Call && Call->getCalledOperand()->getName().starts_with(Prefix);
+}
+
+bool isApproximate(const Instruction &I) {
+  if (I.getOpcode() == Instruction::FDiv)
+    return isLowPrecision(I);
+  // The device rounds these twice, through float.
+  if (isa<SIToFPInst, UIToFPInst>(I))
+    return I.getType()->getScalarType()->isBFloatTy();
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  switch (Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic) {
+  case Intrinsic::sqrt:
+    return isLowPrecision(I);
+  case Intrinsic::cos:
+  case Intrinsic::exp:
+  case Intrinsic::exp10:
+  case Intrinsic::exp2:
+  case Intrinsic::log:
+  case Intrinsic::log10:
+  case Intrinsic::log2:
+  case Intrinsic::pow:
+  case Intrinsic::powi:
+  case Intrinsic::sin:
+  case Intrinsic::amdgcn_cos:
+  case Intrinsic::amdgcn_exp2:
+  case Intrinsic::amdgcn_fdiv_fast:
+  case Intrinsic::amdgcn_log:
+  case Intrinsic::amdgcn_rcp:
+  case Intrinsic::amdgcn_rsq:
+  case Intrinsic::amdgcn_sin:
+  case Intrinsic::amdgcn_sqrt:
+    return true;
+  default:
+    return I.getOpcode() == Instruction::FRem;
+  }
 }
 
 void hideApproximateOperands(Function &F) {

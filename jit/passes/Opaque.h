@@ -5,15 +5,20 @@
 #ifndef HONE_JIT_PASSES_OPAQUE_H
 #define HONE_JIT_PASSES_OPAQUE_H
 
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
 namespace llvm {
 class Function;
+class Instruction;
 class Module;
 class Value;
 } // namespace llvm
 
 namespace hone {
 
-/// For operations whose result IEEE 754 does not fix, such as rcp and exp2.
+/// Whether IEEE 754 leaves the result of \p I open, as for rcp and exp2.
+bool isApproximate(const llvm::Instruction &I);
 void hideApproximateOperands(llvm::Function &F);
 
 /// For operations that fold to poison on some inputs but are steady on the
@@ -27,8 +32,13 @@ bool revealHarmlessOperands(llvm::Function &F);
 /// it from the back end too.
 bool revealOperands(llvm::Module &M);
 
-/// Whether \p V is one of the opaque calls. They have no effect.
-bool isOpaqueCall(const llvm::Value &V);
+/// Calls a marker before \p Place: a function without effects that LLVM knows
+/// nothing else of. Its name starts with "hone.", and it has the type of its
+/// first argument.
+llvm::Value *createMarkerCall(llvm::StringRef Prefix,
+                              llvm::ArrayRef<llvm::Value *> Arguments,
+                              llvm::Instruction *Place);
+bool isMarkerCall(const llvm::Value &V, llvm::StringRef Prefix = "hone.");
 
 } // namespace hone
 

@@ -101,8 +101,7 @@ private:
           return T.Scale > 0 &&
                  !J.rangeOf(*T.Variable).getSignedMax().isNonPositive();
         });
-    if (!OnlyAdds &&
-        !Forms.rangeOf(Offset.Terms).getSignedMin().sge(-Offset.Constant))
+    if (!OnlyAdds && !Forms.rangeOf(Offset).isAllNonNegative())
       return false;
     auto *Phi = dyn_cast<PHINode>(Base);
     if (!Phi || Phi == Around)

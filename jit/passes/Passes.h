@@ -20,6 +20,11 @@ void redirectSharedGlobals(Job &J);
 /// Must see the kernel before any fact does.
 void keepLockStep(Job &J);
 
+using AccessTest =
+    llvm::function_ref<bool(llvm::Instruction &, llvm::Instruction &)>;
+/// Keeps the order of each load and store of one object for which \p MayMeet.
+void orderAccesses(Job &J, AccessTest MayMeet);
+
 // Overflow.cpp
 
 /// Lets signed arithmetic on data wrap, as it does on the device.
@@ -58,6 +63,25 @@ bool unrollFully(Job &J);
 /// Shares the overhead of the remaining inner loops among several iterations.
 bool unrollPartly(Job &J);
 
+// Speculate.cpp
+
+/// Replaces branches around a few loads by masks and selects.
+bool speculateLoads(Job &J);
+
+// merge/MergeBlocks.cpp
+
+/// Must see the ids before LLVM has used their ranges.
+bool mergeBlocks(Job &J);
+
+// merge/MergeThreads.cpp
+
+bool mergeThreads(Job &J);
+
+// LowerMasks.cpp
+
+/// Must follow speculateLoads and mergeThreads.
+bool lowerMasks(Job &J);
+
 // Divide.cpp
 
 /// Replaces division by a constant where the back end would do worse.
@@ -68,6 +92,10 @@ void expandDivisions(Job &J);
 /// Rewrites addresses to the forms that memory instructions take. Nothing that
 /// canonicalizes IR may follow.
 void formAddresses(Job &J);
+
+// Entry.cpp
+
+void describeEntry(Job &J);
 
 } // namespace hone
 

@@ -122,7 +122,7 @@ private:
     if (auto *Branch = dyn_cast<BranchInst>(&I))
       return Branch->isUnconditional() || IsKnown(Branch->getCondition());
     return !I.mayHaveSideEffects() && all_of(I.operand_values(), IsKnown) &&
-           !(isOpaqueCall(I) && I.getType()->isFPOrFPVectorTy());
+           !(isMarkerCall(I) && I.getType()->isFPOrFPVectorTy());
   }
 
   BodyCost bodyCost(Loop &L) {
@@ -140,7 +140,7 @@ private:
         if (Folds)
           Constants.insert(&I);
         bool IsFree = isa<PHINode, GetElementPtrInst, FenceInst>(I) ||
-                      isOpaqueCall(I) || IsArrayAccess;
+                      isMarkerCall(I) || IsArrayAccess;
         ++(Folds || IsFree || isLinear(I) ? Cost.Overhead : Cost.Remaining);
       }
     }

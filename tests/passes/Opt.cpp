@@ -30,11 +30,13 @@ static cl::opt<std::string> Output("object",
                                    cl::desc("Compile in checked mode to here"));
 
 static const StringMap<std::function<void(Job &)>> OwnPasses = {
-    {"addresses", formAddresses}, {"divide", expandDivisions},
-    {"facts", applyFacts},        {"lock-step", keepLockStep},
-    {"narrow", narrowIntegers},   {"optimize", optimize},
-    {"overlap", markOverlap},     {"trip-counts", exposeTripCounts},
-    {"unroll", unrollFully},      {"unroll-partly", unrollPartly},
+    {"addresses", formAddresses},    {"divide", expandDivisions},
+    {"facts", applyFacts},           {"lock-step", keepLockStep},
+    {"masks", lowerMasks},           {"merge-blocks", mergeBlocks},
+    {"merge-threads", mergeThreads}, {"narrow", narrowIntegers},
+    {"optimize", optimize},          {"overlap", markOverlap},
+    {"speculate", speculateLoads},   {"trip-counts", exposeTripCounts},
+    {"unroll", unrollFully},         {"unroll-partly", unrollPartly},
 };
 
 int main(int Argc, char **Argv) {

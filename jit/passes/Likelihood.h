@@ -1,0 +1,20 @@
+// Estimates of how often code runs, from ranges and trip counts.
+
+#ifndef HONE_JIT_PASSES_LIKELIHOOD_H
+#define HONE_JIT_PASSES_LIKELIHOOD_H
+
+#include "jit/passes/Job.h"
+
+namespace hone {
+
+/// The share of threads for which \p Condition is \p Outcome; none if it
+/// depends on data.
+std::optional<double> likelihoodOf(llvm::Value &Condition, bool Outcome,
+                                   Job &J);
+
+/// The product of the trips of the loops around \p Block.
+double tripsAround(const llvm::BasicBlock &Block, Job &J);
+
+} // namespace hone
+
+#endif

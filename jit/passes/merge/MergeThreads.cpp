@@ -1,0 +1,135 @@
+// After folding, much of a light kernel is what every thread repeats: its
+// index, its loop control, and one narrow access for each array. When one
+// thread does the work of four neighbours, those happen once, its accesses are
+// 16 bytes wide and its arithmetic is packed. The variant is then launched with
+// smaller blocks.
+
+#include "jit/passes/Mask.h"
+#include "jit/passes/Memory.h"
+#include "jit/passes/Passes.h"
+#include "jit/passes/merge/Steps.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+constexpr unsigned MaxMerged = 4;
+/// The estimate is rough, so merging must promise at least this.
+constexpr double RequiredShare = 0.85;
+
+/// The share of the instructions that \p Plan leaves; infinite if it cannot be
+/// carried out, or would leave the GPU idle.
+double shareLeft(Job &J, LinearForms &Forms, MergePlan Plan) {
+  uint32_t Threads = *J.Spec.blockSize();
+  uint64_t Blocks = 1;
+  for (Bounds Side : J.Spec.Grid)
+    Blocks = SaturatingMultiply<uint64_t>(Blocks, std::max(Side.Min, 1U));
+  uint64_t OldWaves = divideCeil(Threads, J.Limits.WaveSize);
+  uint64_t NewWaves = divideCeil(Threads / Plan.Count, J.Limits.WaveSize);
+  bool IsForced = J.Spec.Choices.MergeThreads.has_value();
+  if (J.Spec.Block[Plan.Dimension].Min % Plan.Count ||
+      !(IsForced ||
+        fillsDevice(Blocks, SaturatingMultiply(Blocks, NewWaves), J)))
+    return HUGE_VAL;
+  Lanes Shapes(J, Forms, Plan);
+  auto Forks = Shapes.forks();
+  if (!Forks)
+    return HUGE_VAL;
+  // Lanes of a partly filled wave cost as much as those that work.
+  return estimateMerged(J, Forms, Shapes, *Forks) *
+         double(NewWaves * Plan.Count) / double(OldWaves);
+}
+
+std::optional<MergePlan> choosePlan(Job &J) {
+  std::optional<uint32_t> Forced = J.Spec.Choices.MergeThreads;
+  if (Forced <= 1U && Forced)
+    return std::nullopt;
+  if (!J.Spec.blockSize() || dependsOnWaves(J) ||
+      any_of(instructions(J.Kernel), IsaPred<AllocaInst>))
+    return std::nullopt;
+  LinearForms Forms(J);
+  std::optional<MergePlan> Best;
+  double Least = Forced ? HUGE_VAL : RequiredShare;
+  for (unsigned Count = 2; Count <= MaxMerged; Count *= 2)
+    for (unsigned Dimension = 0; Dimension < 2; ++Dimension) {
+      if (Forced && Count != Forced)
+        continue;
+      double Share = shareLeft(J, Forms, {Dimension, Count});
+      if (Share < Least) {
+        Least = Share;
+        Best = {Dimension, Count};
+      }
+    }
+  return Best;
+}
+
+/// Lane 0 may be inactive where another lane's address is derived from its own.
+void respellAddresses(Job &J) {
+  LinearForms Forms(J);
+  SmallVector<std::pair<Instruction *, LinearAddress>> Addresses;
+  for (Instruction &I : instructions(J.Kernel))
+    if (isa<GetElementPtrInst>(I) && I.getType()->isPointerTy())
+      if (LinearAddress Address = Forms.address(I); Address.Base != &I)
+        Addresses.emplace_back(&I, Address);
+  for (auto &[Step, Address] : Addresses)
+    Step->replaceAllUsesWith(spellAddress(Address, Step));
+  J.forgetAnalyses();
+  J.runLlvm("dce");
+}
+
+/// Threads that exchange values through neighbouring elements become lanes of
+/// one thread, whose accesses the compiler could then tell apart and reorder.
+void keepExchanges(Job &J, MergePlan Plan) {
+  LinearForms Forms(J);
+  Lanes Shapes(J, Forms, Plan);
+  orderAccesses(J, [&](Instruction &A, Instruction &B) {
+    Value *First = MaskedPointer::of(*addressOf(A)).Pointer;
+    LinearAddress From = Forms.address(*First);
+    LinearAddress To = Forms.address(*MaskedPointer::of(*addressOf(B)).Pointer);
+    int64_t Distance = To.Offset.Constant - From.Offset.Constant;
+    Shape Step = Shapes.shapeOf(*First);
+    if (From.Base != To.Base || From.Offset.Terms != To.Offset.Terms)
+      return true;
+    return Distance && Step.Stride && Distance % Step.Stride == 0;
+  });
+}
+
+bool removeForks(Job &J, MergePlan Plan) {
+  LinearForms Forms(J);
+  Lanes Shapes(J, Forms, Plan);
+  auto Forks = Shapes.forks();
+  if (!Forks || Forks->empty())
+    return false;
+  predicate(*Forks, Shapes);
+  J.forgetAnalyses();
+  return true;
+}
+
+} // namespace
+
+bool mergeThreads(Job &J) {
+  J.runLlvm("loop-simplify");
+  std::optional<MergePlan> Plan = choosePlan(J);
+  if (!Plan)
+    return false;
+  keepExchanges(J, *Plan);
+  respellAddresses(J);
+  // Predication forgets facts, so in rare cases it makes more branches fork.
+  while (removeForks(J, *Plan))
+    ;
+  LinearForms Forms(J);
+  Lanes Shapes(J, Forms, *Plan);
+  if (!Shapes.forks())
+    report_fatal_error("a fork is left after predication");
+  replicate(J, Shapes);
+
+  Bounds &Side = J.Spec.Block[Plan->Dimension];
+  Side = Bounds::exactly(Side.Min / Plan->Count);
+  J.Result.Merged.Threads[Plan->Dimension] = Plan->Count;
+  applyGeometry(J);
+  return true;
+}
+
+} // namespace hone

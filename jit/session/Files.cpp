@@ -2,6 +2,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include <csignal>
 #include <unistd.h>
 
 using namespace llvm;
@@ -26,10 +27,18 @@ std::error_code createEmptyFile(const Twine &Path) {
 }
 
 std::error_code writeAll(int Descriptor, StringRef Bytes) {
+  sigset_t Fatal, Before;
+  sigemptyset(&Fatal);
+  sigaddset(&Fatal, SIGPIPE);
+  sigaddset(&Fatal, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &Fatal, &Before);
   raw_fd_ostream Out(Descriptor, /*shouldClose=*/false, /*unbuffered=*/true);
   Out << Bytes;
   std::error_code Code = Out.error();
   Out.clear_error();
+  if (timespec NoWait{}; Code)
+    sigtimedwait(&Fatal, nullptr, &NoWait);
+  pthread_sigmask(SIG_SETMASK, &Before, nullptr);
   return Code;
 }
 
@@ -39,15 +48,16 @@ std::string uniqueName() {
   return toHex(Random, /*LowerCase=*/true);
 }
 
-Error replaceFile(const Twine &Path, StringRef Contents) {
+Error replaceFile(const Twine &Path, StringRef Contents, FileKind Kind) {
   std::string Draft = (Path + "." + uniqueName() + ".tmp").str();
   int File;
-  std::error_code Code =
-      sys::fs::openFileForWrite(Draft, File, sys::fs::CD_CreateNew);
+  std::error_code Code = sys::fs::openFileForWrite(
+      Draft, File, sys::fs::CD_CreateNew, sys::fs::OF_None,
+      Kind == FileKind::Cache ? 0600 : 0666);
   if (Code)
     return createFileError(Path, Code);
   Code = writeAll(File, Contents);
-  if (!Code && fdatasync(File))
+  if (!Code && Kind == FileKind::UserData && fdatasync(File))
     Code = errnoAsErrorCode();
   close(File);
   if (!Code)

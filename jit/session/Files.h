@@ -12,10 +12,16 @@ namespace hone {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 loadFile(const llvm::Twine &Path);
 
-/// Writes a file atomically and durably; after an error the old one is intact.
-/// llvm::writeToOutput is no substitute: it installs signal handlers, and on a
-/// full disk it publishes what fitted and then aborts.
-llvm::Error replaceFile(const llvm::Twine &Path, llvm::StringRef Contents);
+enum class FileKind : uint8_t {
+  UserData, ///< Flushed to the disk.
+  Cache     ///< Private to the user.
+};
+
+/// Writes a file atomically, by way of Path.*.tmp; after an error the old one
+/// is intact. llvm::writeToOutput is no substitute: it installs signal
+/// handlers, and on a full disk it publishes what fitted and then aborts.
+llvm::Error replaceFile(const llvm::Twine &Path, llvm::StringRef Contents,
+                        FileKind Kind = FileKind::UserData);
 
 /// Random digits. LLVM's would reseed and advance the application's rand().
 std::string uniqueName();
@@ -23,7 +29,7 @@ std::string uniqueName();
 /// Fails with std::errc::file_exists if another was first.
 std::error_code createEmptyFile(const llvm::Twine &Path);
 
-/// Writes all of \p Bytes to an open file.
+/// Writes all of \p Bytes to an open file. A failure raises no signal.
 std::error_code writeAll(int Descriptor, llvm::StringRef Bytes);
 
 /// The sorted names of the files in \p Folder that end in \p Suffix.

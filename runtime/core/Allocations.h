@@ -31,6 +31,9 @@ public:
   /// By address.
   std::vector<Allocation> all() const;
 
+  /// Changes with every release.
+  uint64_t epoch() const { return Epoch; }
+
   /// The allocation that holds \p Address. Takes no lock if the same page was
   /// found since the last release.
   Allocation find(uint64_t Address) const {

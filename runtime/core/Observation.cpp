@@ -7,8 +7,6 @@ namespace {
 
 /// No load or store is wider.
 constexpr uint64_t UsefulAlignment = 16;
-/// The room of the highest pointer into an allocation: all of the addresses.
-constexpr uint64_t UnlimitedRoom = 1ULL << 47;
 
 void measureRoom(MutableArrayRef<FieldFact> Facts, ArrayRef<uint64_t> Values) {
   for (auto [I, Fact] : enumerate(Facts)) {
@@ -25,13 +23,6 @@ void measureRoom(MutableArrayRef<FieldFact> Facts, ArrayRef<uint64_t> Values) {
 }
 
 } // namespace
-
-uint64_t ArgumentView::read(const KernelInfo &Kernel, const Field &F) const {
-  uint32_t Start = Kernel.Arguments[F.Argument].Offset;
-  uint64_t Value = 0;
-  std::memcpy(&Value, address(F.Argument, Start) + (F.Offset - Start), F.Size);
-  return Value;
-}
 
 Specialization observe(const KernelInfo &Kernel, ArgumentView Arguments,
                        const Geometry &Shape, const Allocations &Memory,

@@ -6,6 +6,7 @@
 #include "jit/model/Snapshot.h"
 #include "jit/model/Specialization.h"
 #include "runtime/core/Allocations.h"
+#include "llvm/Support/Endian.h"
 
 namespace hone {
 
@@ -25,8 +26,22 @@ public:
                 : static_cast<const char *>(Segment) + Start;
   }
 
-  /// The zero-extended value of a field of \p Kernel.
-  uint64_t read(const KernelInfo &Kernel, const Field &F) const;
+  /// The zero-extended 1, 2, 4 or 8 bytes at \p Offset in the segment, which
+  /// lie in that argument.
+  uint64_t read(uint32_t Index, uint32_t Start, uint32_t Offset,
+                uint8_t Size) const {
+    using namespace llvm::support::endian;
+    const char *At = address(Index, Start) + (Offset - Start);
+    if (Size == 4)
+      return read32le(At);
+    if (Size == 8)
+      return read64le(At);
+    return Size == 2 ? read16le(At) : uint8_t(*At);
+  }
+  uint64_t read(const KernelInfo &Kernel, const Field &F) const {
+    return read(F.Argument, Kernel.Arguments[F.Argument].Offset, F.Offset,
+                F.Size);
+  }
 
 private:
   ArgumentView(const void *const *Each, const void *Segment)
@@ -35,6 +50,9 @@ private:
   const void *const *Each;
   const void *Segment;
 };
+
+/// The room of the highest pointer into an allocation: all of the addresses.
+constexpr uint64_t UnlimitedRoom = 1ULL << 47;
 
 /// The most specific specialization that admits a launch, which is the first
 /// that `eager` compiles. \p Memory holds the hipMalloc allocations.

@@ -1,5 +1,7 @@
 #include "runtime/core/Report.h"
+#include "jit/session/Files.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include <map>
 #include <unistd.h>
@@ -69,10 +71,19 @@ Report Report::merge(ArrayRef<Report> Parts) {
 }
 
 Error Report::write(StringRef Path) const {
-  return writeToOutput(Path, [&](raw_ostream &OS) {
-    OS << formatv("{0:2}\n", encode(*this));
-    return Error::success();
-  });
+  std::string Text = formatv("{0:2}\n", encode(*this));
+  sys::fs::file_status Status;
+  if (sys::fs::status(Path, Status, /*follow=*/false) ||
+      sys::fs::is_regular_file(Status))
+    return replaceFile(Path, Text);
+  // A link, pipe or device, such as /dev/stderr, must stay what it is.
+  int File;
+  std::error_code Code = sys::fs::openFileForWrite(Path, File);
+  if (!Code) {
+    Code = writeAll(File, Text);
+    close(File);
+  }
+  return Code ? createFileError(Path, Code) : Error::success();
 }
 
 std::optional<uint32_t> launcherRank() {

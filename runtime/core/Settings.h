@@ -39,6 +39,8 @@ private:
 };
 
 struct Settings {
+  static constexpr unsigned MaxExactVariants = 16;
+
   Mode Use = Mode::Auto;
   KernelFilter Kernels;
   LogLevel Log = LogLevel::Warn;

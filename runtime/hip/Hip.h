@@ -1,0 +1,142 @@
+// The HIP functions behind the ones that libhone defines. The library does not
+// link HIP, which may arrive late or never.
+
+#ifndef HONE_RUNTIME_HIP_HIP_H
+#define HONE_RUNTIME_HIP_HIP_H
+
+#include "llvm/Support/Error.h"
+#include <atomic>
+#include <hip/hip_runtime.h>
+
+#include <hip/hip_deprecated.h>
+#include <hip/hip_gl_interop.h>
+// Names the type of each function; needs the three above.
+#include <hip/amd_detail/hip_api_trace.hpp>
+
+// HIP's macro of this name breaks the C++ library's headers.
+#undef __noinline__
+
+// All that differs between the versions of HIP.
+#if HIP_VERSION_MAJOR >= 7
+#define HONE_HIP_HAS_LAUNCH_CONFIG 1
+#define HONE_NEWER_HIP_FUNCTIONS(X)                                            \
+  X(hipLaunchKernelExC) X(hipDrvLaunchKernelEx)
+#else
+#define HONE_HIP_HAS_LAUNCH_CONFIG 0
+#define HONE_NEWER_HIP_FUNCTIONS(X)
+#endif
+
+#define HONE_HIP_FUNCTIONS(X)                                                  \
+  HONE_NEWER_HIP_FUNCTIONS(X)                                                  \
+  X(__hipRegisterFatBinary)                                                    \
+  X(__hipRegisterFunction)                                                     \
+  X(__hipUnregisterFatBinary)                                                  \
+  X(hipDeviceGetAttribute)                                                     \
+  X(hipDeviceGetName)                                                          \
+  X(hipDeviceReset)                                                            \
+  X(hipEventCreate)                                                            \
+  X(hipEventDestroy)                                                           \
+  X(hipEventElapsedTime)                                                       \
+  X(hipExtLaunchKernel)                                                        \
+  X(hipExtLaunchMultiKernelMultiDevice)                                        \
+  X(hipExtMallocWithFlags)                                                     \
+  X(hipExtModuleLaunchKernel)                                                  \
+  X(hipFree)                                                                   \
+  X(hipFreeAsync)                                                              \
+  X(hipFreeHost)                                                               \
+  X(hipGetDevice)                                                              \
+  X(hipGetDeviceCount)                                                         \
+  X(hipGetErrorName)                                                           \
+  X(hipGetFuncBySymbol)                                                        \
+  X(hipGetLastError)                                                           \
+  X(hipGetStreamDeviceId)                                                      \
+  X(hipGraphChildGraphNodeGetGraph)                                            \
+  X(hipGraphClone)                                                             \
+  X(hipGraphDestroy)                                                           \
+  X(hipGraphDestroyNode)                                                       \
+  X(hipGraphExecChildGraphNodeSetParams)                                       \
+  X(hipGraphExecDestroy)                                                       \
+  X(hipGraphExecKernelNodeSetParams)                                           \
+  X(hipGraphExecNodeSetParams)                                                 \
+  X(hipGraphExecUpdate)                                                        \
+  X(hipGraphGetEdges)                                                          \
+  X(hipGraphGetNodes)                                                          \
+  X(hipGraphInstantiate)                                                       \
+  X(hipGraphInstantiateWithFlags)                                              \
+  X(hipGraphInstantiateWithParams)                                             \
+  X(hipGraphKernelNodeGetAttribute)                                            \
+  X(hipGraphKernelNodeGetParams)                                               \
+  X(hipGraphKernelNodeSetParams)                                               \
+  X(hipGraphLaunch)                                                            \
+  X(hipGraphLaunch_spt)                                                        \
+  X(hipGraphNodeGetType)                                                       \
+  X(hipGraphNodeSetEnabled)                                                    \
+  X(hipHccModuleLaunchKernel)                                                  \
+  X(hipHostFree)                                                               \
+  X(hipLaunchCooperativeKernel)                                                \
+  X(hipLaunchCooperativeKernelMultiDevice)                                     \
+  X(hipLaunchCooperativeKernel_spt)                                            \
+  X(hipLaunchKernel)                                                           \
+  X(hipLaunchKernel_spt)                                                       \
+  X(hipMalloc)                                                                 \
+  X(hipMalloc3D)                                                               \
+  X(hipMallocAsync)                                                            \
+  X(hipMallocFromPoolAsync)                                                    \
+  X(hipMallocManaged)                                                          \
+  X(hipMallocPitch)                                                            \
+  X(hipModuleGetFunction)                                                      \
+  X(hipModuleLaunchCooperativeKernel)                                          \
+  X(hipModuleLaunchCooperativeKernelMultiDevice)                               \
+  X(hipModuleLaunchKernel)                                                     \
+  X(hipModuleLoad)                                                             \
+  X(hipModuleLoadData)                                                         \
+  X(hipModuleLoadDataEx)                                                       \
+  X(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor)                        \
+  X(hipModuleUnload)                                                           \
+  X(hipSetDevice)                                                              \
+  X(hipStreamBeginCapture)                                                     \
+  X(hipStreamBeginCaptureToGraph)                                              \
+  X(hipStreamBeginCapture_spt)                                                 \
+  X(hipStreamEndCapture)                                                       \
+  X(hipStreamEndCapture_spt)                                                   \
+  X(hipStreamIsCapturing)                                                      \
+  X(hipThreadExchangeStreamCaptureMode)
+
+namespace hone {
+
+/// A function that the process's HIP lacks returns hipErrorNotSupported.
+struct HipFunctions {
+#define HONE_DECLARE(Name) t_##Name Name;
+  HONE_HIP_FUNCTIONS(HONE_DECLARE)
+#undef HONE_DECLARE
+};
+
+namespace detail {
+inline std::atomic<const HipFunctions *> FoundHip;
+const HipFunctions &findHip();
+} // namespace detail
+
+/// HIP's own functions, or those of the next tool that was preloaded.
+inline const HipFunctions &hip() {
+  const HipFunctions *Found = detail::FoundHip.load(std::memory_order_acquire);
+  return Found ? *Found : detail::findHip();
+}
+
+/// An error that names \p Call, unless \p Status is success.
+llvm::Error checkHip(hipError_t Status, const char *Call);
+
+/// Makes a device the thread's current one for a while.
+class DeviceScope {
+public:
+  explicit DeviceScope(int Device);
+  DeviceScope(const DeviceScope &) = delete;
+  ~DeviceScope();
+
+private:
+  int Before = 0;
+  bool IsChanged;
+};
+
+} // namespace hone
+
+#endif

@@ -1,0 +1,294 @@
+#include "runtime/hip/Kernel.h"
+#include "jit/model/Support.h"
+#include "runtime/hip/Runtime.h"
+
+using namespace llvm;
+
+namespace hone {
+
+/// One in this many launches of a wide variant is looked at. A prime, so that
+/// the samples do not fall in step with a cycle of shapes.
+static constexpr uint64_t ReviewInterval = 509;
+
+Kernel::Kernel(Runtime &Hone, std::shared_ptr<DeviceCode> Code,
+               StringRef Symbol, hipFunction_t Original)
+    : Hone(Hone), Code(std::move(Code)), Symbol(Symbol), Original(Original),
+      FirstLaunchMs(Hone.elapsedMs()) {}
+
+Error Kernel::read() {
+  if (!Hone.Set.Kernels.selects(Symbol))
+    return failure("HONE_KERNELS excludes it");
+  HONE_TRY(Code->read().moveInto(Source));
+  Info = Source->Source.kernel(Symbol);
+  const KernelMetadata *Metadata = Source->Object.kernel(Symbol);
+  if (!Info || !Metadata)
+    return failure("it is not in its code object's snapshot");
+  if (!Info->Refusal.empty())
+    return createStringError(Info->Refusal);
+  if (Info->Arguments != Metadata->Arguments)
+    return failure("its arguments differ from those in the snapshot");
+
+  for (ArgumentSlot Argument : Info->Arguments)
+    ArgumentBytes = std::max(ArgumentBytes, Argument.Offset + Argument.Size);
+  Runtime::Gpu Device = Hone.gpu(device());
+  ComputeUnits = Device.ComputeUnits;
+  DeviceLds = Device.LdsBytes;
+  MaxDynamicLds = DeviceLds - std::min(DeviceLds, Metadata->Used.LdsBytes);
+  MaxBlockSize = Metadata->MaxBlockSize;
+
+  // What `eager` compiles must not depend on earlier runs.
+  for (const Remembered &Entry : Hone.profile().recall(Symbol))
+    if (Hone.Set.Use == Mode::Auto && Entry.Code == Source->identity() &&
+        Entry.Spec.ComputeUnits == ComputeUnits)
+      if (auto Check = expectedToOptional(Guard::create(*Info, Entry.Spec)))
+        Earlier.push_back({std::move(*Check), &Entry});
+  stable_partition(Earlier.begin(), Earlier.end(),
+                   [](const Recalled &One) { return !One.Entry->IsWide; });
+  return Error::success();
+}
+
+const KernelInfo *Kernel::info() {
+  if (Stage == Phase::Unread) {
+    // The slow part needs no lock of this kernel's.
+    consumeError(Code->read().takeError());
+    std::lock_guard Held(Lock);
+    if (Stage == Phase::Unread) {
+      Reason = toString(read());
+      Stage = Reason.empty() ? Phase::Watching : Phase::LeftAlone;
+      if (!Reason.empty())
+        Hone.log(LogLevel::Info, Symbol, "left alone: " + Reason);
+    }
+  }
+  return Stage == Phase::LeftAlone ? nullptr : Info;
+}
+
+/// Whether launches can be looked at. A large code object is read in the
+/// background, and only once one of its kernels warms up.
+bool Kernel::wake() {
+  if (Stage == Phase::LeftAlone)
+    return false;
+  if (Code->isQuickToRead() || Hone.Set.Use == Mode::Eager ||
+      !Hone.profile().recall(Symbol).empty())
+    return info();
+  if (OriginalLaunches >= Hone.Set.HotLaunches / 4 &&
+      !IsBeingRead.exchange(true))
+    Hone.Home.post([Self = shared_from_this()] { Self->info(); });
+  return false;
+}
+
+/// Launches that HIP would reject go to it unchanged, to fail as they would.
+inline const char *Kernel::obstacleTo(const Launch &Call) const {
+  const auto &[Grid, Block, Lds] = Call.Shape;
+  if (Call.Obstacle)
+    return Call.Obstacle;
+  if (!IsEnabled.load(std::memory_order_relaxed) || Hone.isOffInThisThread())
+    return "the application turned Hone off for it";
+  // Some versions of HIP limit launches from modules to this.
+  if (Grid[1] - 1 >= UINT16_MAX || Grid[2] - 1 >= UINT16_MAX)
+    return "its grid was empty, or had over 65535 blocks in y or z";
+  if (Grid[0] - 1 >= INT32_MAX || (Block[0] | Block[1] | Block[2]) >> 11 ||
+      uint64_t(Block[0] * Block[1]) * Block[2] - 1 >= MaxBlockSize ||
+      uint64_t(Grid[0]) * Block[0] > UINT32_MAX || Lds > MaxDynamicLds)
+    return "its launch exceeded a limit of the kernel or the device";
+  return nullptr;
+}
+
+/// The most blocks that the device holds at once.
+static uint64_t residentBlocks(hipFunction_t Function, const Geometry &Shape,
+                               uint32_t ComputeUnits) {
+  int Blocks = 0;
+  std::ignore = hip().hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
+      &Blocks, Function, Shape.Block[0] * Shape.Block[1] * Shape.Block[2],
+      Shape.DynamicLds);
+  return uint64_t(Blocks) * ComputeUnits;
+}
+
+/// A cooperative launch must fit with the variant, to run, and with the
+/// original, so that one that is too large still fails.
+bool Kernel::fits(VariantSlot &Slot, const Launch &Call) const {
+  const auto &[Grid, Block, Lds] = Call.Shape;
+  uint64_t Key = uint64_t(Lds) << 11 | Block[0] * Block[1] * Block[2];
+  uint64_t Known = Slot.Residency;
+  if (Known >> 32 != Key) {
+    DeviceScope Scope(device());
+    uint64_t Blocks =
+        residentBlocks(Slot.Function, Slot.shapeFor(Call.Shape), ComputeUnits);
+    for (uint32_t Factor : Slot.Merged.value_or(Merging()).Blocks)
+      Blocks *= Factor;
+    Slot.Residency = Known =
+        Key << 32 |
+        std::min(Blocks, residentBlocks(Original, Call.Shape, ComputeUnits));
+  }
+  return uint64_t(Grid[0]) * Grid[1] * Grid[2] <= Lo_32(Known);
+}
+
+inline Kernel::Match Kernel::match(const Launch &Call,
+                                   ArgumentView Arguments) const {
+  Match Found;
+  for (const auto *Next = Order.data();; ++Next) {
+    VariantSlot *Slot = Next->load(std::memory_order_acquire);
+    if (!Slot)
+      return Found;
+    if (!Slot->Check.admits(Arguments, Call.Shape, Hone.Memory))
+      continue;
+    VariantState State = Slot->State.load(std::memory_order_acquire);
+    if ((State == VariantState::Active || State == VariantState::Trial) &&
+        Slot->StaticLds + Call.Shape.DynamicLds <= DeviceLds &&
+        (!Call.IsCooperative || fits(*Slot, Call))) {
+      Found.Usable = Slot;
+      return Found;
+    }
+    if (!Found.IsPending)
+      Found = {nullptr, Slot, State == VariantState::Pending};
+  }
+}
+
+VariantSlot *Kernel::select(const Launch &Call, bool *IsFinal) {
+  if (Stage.load(std::memory_order_acquire) < Phase::Watching && !wake())
+    return nullptr;
+  const char *Obstacle = obstacleTo(Call);
+  auto Arguments = Obstacle ? std::nullopt : Call.arguments(ArgumentBytes);
+  if (!Arguments) {
+    LastObstacle = Obstacle ? Obstacle : "its arguments were malformed";
+    if (IsFinal)
+      *IsFinal = true;
+    return nullptr;
+  }
+  Match Found = match(Call, *Arguments);
+  if (VariantSlot *Slot = Found.Usable) {
+    if (Slot->IsWide && Slot->Launches % ReviewInterval == ReviewInterval - 1)
+      review(Call, *Arguments);
+    return Slot;
+  }
+  // A launch that nothing can be done for takes no lock either.
+  if (Found.Known ? Found.IsPending && Hone.Set.Use == Mode::Eager
+                  : Stage == Phase::Watching)
+    return miss(Call, *Arguments);
+  if (IsFinal)
+    *IsFinal = !Found.IsPending;
+  return nullptr;
+}
+
+VariantSlot *Kernel::miss(const Launch &Call, ArgumentView Arguments) {
+  bool IsEager = Hone.Set.Use == Mode::Eager;
+  Locked Held(Lock);
+  Match Found = match(Call, Arguments);
+  VariantSlot *Awaited = IsEager ? Found.Known : nullptr;
+  if (!Found.Usable && !Found.Known && Stage == Phase::Watching) {
+    watch(Call, Arguments);
+    if (IsEager)
+      Awaited = request(history().propose(Slots.size(), true));
+    else if (Awaited = warmStart(Call, Arguments); !Awaited && isHot())
+      request(history().propose(Slots.size(), false));
+  }
+  if (!Awaited)
+    return Found.Usable;
+  await(Held, *Awaited, IsEager);
+  return match(Call, Arguments).Usable;
+}
+
+Error Kernel::prepare(const Launch &Call) {
+  if (!info())
+    return createStringError(Reason);
+  if (const char *Obstacle = obstacleTo(Call))
+    return createStringError(Obstacle);
+  auto Arguments = Call.arguments(ArgumentBytes);
+  if (!Arguments)
+    return failure("its arguments were malformed");
+  std::lock_guard Held(Lock);
+  Match Found = match(Call, *Arguments);
+  if (Found.Known && Found.Known->State == VariantState::Failed)
+    return createStringError(Found.Known->Notes.Reason);
+  if (Found.Usable || Found.Known)
+    return Error::success();
+  if (Stage == Phase::Watching) {
+    watch(Call, *Arguments);
+    if (warmStart(Call, *Arguments) ||
+        request(history().propose(Slots.size(), true)))
+      return Error::success();
+  }
+  return createStringError(Reason);
+}
+
+History &Kernel::history() {
+  if (!Misses)
+    Misses = std::make_unique<History>(*Info, Hone.Set.ExactVariants);
+  if (auto First = std::move(FirstMiss))
+    Misses->add(std::move(*First));
+  return *Misses;
+}
+
+void Kernel::watch(const Launch &Call, ArgumentView Arguments) {
+  Specialization Seen =
+      observe(*Info, Arguments, Call.Shape, Hone.Memory, ComputeUnits);
+  ++MissCount;
+  if (Misses || FirstMiss)
+    history().add(std::move(Seen));
+  else
+    FirstMiss = std::make_unique<Specialization>(std::move(Seen));
+}
+
+VariantSlot *Kernel::warmStart(const Launch &Call, ArgumentView Arguments) {
+  auto Found = find_if(Earlier, [&](const Recalled &One) {
+    return One.Check.admits(Arguments, Call.Shape, Hone.Memory);
+  });
+  if (Found == Earlier.end())
+    return nullptr;
+  const Remembered &Entry = *Found->Entry;
+  Earlier.erase(Found);
+  VariantSlot *Slot = request({Entry.Spec, Entry.IsWide}, &Entry);
+  // A wide variant would take the launches that these wait for.
+  while (Entry.IsWide && Slots.size() <= Hone.Set.ExactVariants &&
+         !Earlier.empty() && !Earlier.front().Entry->IsWide) {
+    const Remembered &Exact = *Earlier.front().Entry;
+    Earlier.erase(Earlier.begin());
+    if (Exact.State == VariantState::Active)
+      request({Exact.Spec, false}, &Exact);
+  }
+  return Slot;
+}
+
+bool Kernel::isHot() const {
+  bool TookLong = TimedLaunches && MissCount >= 2 &&
+                  TimedUs / TimedLaunches * MissCount >= 1e3 * Hone.Set.HotMs;
+  return !PendingCount && (MissCount >= Hone.Set.HotLaunches || TookLong);
+}
+
+/// What varied at first may have become steady, and deserves its own variant.
+void Kernel::review(const Launch &Call, ArgumentView Arguments) {
+  constexpr unsigned SteadySamples = 8;
+  Locked Held(Lock, std::try_to_lock);
+  if (!Held || Stage != Phase::Watching || PendingCount ||
+      Slots.size() > Hone.Set.ExactVariants)
+    return;
+  if (!Streak)
+    Streak = std::make_unique<History>(*Info, 1);
+  Streak->add(observe(*Info, Arguments, Call.Shape, Hone.Memory, ComputeUnits));
+  if (++StreakLength % SteadySamples)
+    return;
+  Proposal Steady = std::exchange(Streak, nullptr)->propose(0, false);
+  if (!Steady.IsWide && !match(Call, Arguments).Known)
+    request(std::move(Steady));
+}
+
+bool Kernel::wantsTiming(const Launch &Call) const {
+  // The first launch is slow for other reasons.
+  uint64_t Before = OriginalLaunches.load(std::memory_order_relaxed);
+  if ((Before != 1 && Before != 7) || Hone.Set.Use != Mode::Auto)
+    return false;
+  std::lock_guard Held(Lock);
+  return (Stage == Phase::Unread || Stage == Phase::Watching) &&
+         Slots.empty() && !obstacleTo(Call);
+}
+
+void Kernel::addDeviceTime(double Us) {
+  if (Us * Hone.Set.HotLaunches >= 1e3 * Hone.Set.HotMs)
+    info();
+  std::lock_guard Held(Lock);
+  TimedUs += Us;
+  ++TimedLaunches;
+  if (Stage == Phase::Watching && Slots.empty() && isHot())
+    request(history().propose(0, false));
+}
+
+} // namespace hone

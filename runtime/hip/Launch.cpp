@@ -1,0 +1,114 @@
+#include "runtime/hip/Launch.h"
+#include "runtime/hip/Runtime.h"
+
+namespace hone {
+namespace {
+
+hipError_t submitWithEvents(hipFunction_t Function, const Geometry &Shape,
+                            const Launch &Call, hipEvent_t Start,
+                            hipEvent_t Stop) {
+  const auto &[Grid, Block, Lds] = Shape;
+  return hip().hipExtModuleLaunchKernel(
+      Function, Grid[0] * Block[0], Grid[1] * Block[1], Grid[2] * Block[2],
+      Block[0], Block[1], Block[2], Lds, Call.Stream, Call.Pointers, Call.Extra,
+      Start, Stop, Call.Flags);
+}
+
+hipError_t submit(hipFunction_t Function, const Geometry &Shape,
+                  const Launch &Call) {
+  const auto &[Grid, Block, Lds] = Shape;
+  if (Call.IsCooperative)
+    return hip().hipModuleLaunchCooperativeKernel(
+        Function, Grid[0], Grid[1], Grid[2], Block[0], Block[1], Block[2], Lds,
+        Call.Stream, Call.Pointers);
+  if (Call.Start || Call.Stop || Call.Flags)
+    return submitWithEvents(Function, Shape, Call, Call.Start, Call.Stop);
+  return hip().hipModuleLaunchKernel(Function, Grid[0], Grid[1], Grid[2],
+                                     Block[0], Block[1], Block[2], Lds,
+                                     Call.Stream, Call.Pointers, Call.Extra);
+}
+
+/// After an error that HIP gives before it submits anything, the application's
+/// own call is made, and so fails in its own way or succeeds.
+std::optional<hipError_t> unlessRejected(hipError_t Status) {
+  switch (Status) {
+  case hipErrorInvalidValue:
+  case hipErrorInvalidConfiguration:
+  case hipErrorInvalidHandle:
+  case hipErrorInvalidDevice:
+  case hipErrorContextIsDestroyed:
+  case hipErrorLaunchFailure:
+  case hipErrorCooperativeLaunchTooLarge:
+  case hipErrorNotSupported:
+    std::ignore = hip().hipGetLastError();
+    return std::nullopt;
+  default:
+    return Status;
+  }
+}
+
+bool canTime(const Launch &Call) {
+  return !Call.IsCooperative && !Call.Start && !Call.Stop && !Call.Flags;
+}
+
+/// Submits \p Chosen, or the original if that is null, between two events.
+std::optional<hipError_t> submitTimed(Kernel &Target, VariantSlot *Chosen,
+                                      const Launch &Call, Timer::Events Pair,
+                                      Timer::Callback Done) {
+  hipError_t Status =
+      submitWithEvents(Chosen ? Chosen->Function : Target.original(),
+                       Chosen ? Chosen->shapeFor(Call.Shape) : Call.Shape, Call,
+                       Pair.Start, Pair.Stop);
+  Target.countLaunches(Status == hipSuccess ? Chosen : nullptr);
+  Runtime::get().Times.watch(Pair, Status == hipSuccess, std::move(Done));
+  return unlessRejected(Status);
+}
+
+LLVM_ATTRIBUTE_NOINLINE std::optional<hipError_t>
+launchInTrial(Kernel &Target, VariantSlot &Slot, const Launch &Call,
+              Timer::Events Pair) {
+  bool IsVariant = Trial::isVariantsTurn(Slot.Turn++);
+  return submitTimed(Target, IsVariant ? &Slot : nullptr, Call, Pair,
+                     [Owner = Target.shared_from_this(), &Slot,
+                      IsVariant](std::optional<double> Us) {
+                       Owner->addTrialTime(Slot, IsVariant, Us);
+                     });
+}
+
+LLVM_ATTRIBUTE_NOINLINE std::optional<hipError_t>
+launchOriginal(Runtime &Hone, Kernel &Target, const Launch &Call) {
+  if (Target.wantsTiming(Call) && canTime(Call))
+    if (auto Pair = Hone.Times.acquire(Target.device()))
+      return submitTimed(
+          Target, nullptr, Call, *Pair,
+          [Owner = Target.shared_from_this()](std::optional<double> Us) {
+            if (Us)
+              Owner->addDeviceTime(*Us);
+          });
+  Target.countLaunches(nullptr);
+  return std::nullopt;
+}
+
+} // namespace
+
+std::optional<hipError_t> tryLaunch(const Launch &Call) {
+  Runtime *Hone = Runtime::active();
+  // A graph's template keeps the original, since its arguments can be changed.
+  if (!Hone || Hone->isCapturing(Call.Stream))
+    return std::nullopt;
+  Kernel *Target = Hone->kernelOf(Call);
+  if (!Target)
+    return std::nullopt;
+  VariantSlot *Slot = Target->select(Call);
+  if (!Slot)
+    return launchOriginal(*Hone, *Target, Call);
+
+  if (Slot->wantsTiming() && canTime(Call))
+    if (auto Pair = Hone->Times.acquire(Target->device()))
+      return launchInTrial(*Target, *Slot, Call, *Pair);
+  hipError_t Status = submit(Slot->Function, Slot->shapeFor(Call.Shape), Call);
+  Target->countLaunches(Status == hipSuccess ? Slot : nullptr);
+  return Status == hipSuccess ? hipSuccess : unlessRejected(Status);
+}
+
+} // namespace hone

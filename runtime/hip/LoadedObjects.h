@@ -1,0 +1,31 @@
+// Asks HSA's loader for the code objects that HIP has loaded: unbundled,
+// decompressed, and right for the device.
+
+#ifndef HONE_RUNTIME_HIP_LOADEDOBJECTS_H
+#define HONE_RUNTIME_HIP_LOADEDOBJECTS_H
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringRef.h"
+#include <vector>
+
+namespace hone {
+
+struct LoadedObject {
+  uint64_t Executable = 0, Agent = 0, LoadDelta = 0;
+  /// The memory that it was loaded from, which its owner may have freed.
+  llvm::StringRef Storage;
+
+  /// Whether Storage is a part of this uncompressed fat binary.
+  bool isPartOf(const void *Bundle) const;
+};
+
+/// HIP must be initialized for all of these.
+llvm::DenseSet<uint64_t> loadedExecutables();
+/// Those that define \p Kernel; all if it is empty.
+std::vector<LoadedObject> loadedObjects(llvm::StringRef Kernel = "");
+/// The agent of a HIP device, or 0. It costs a page of device memory.
+uint64_t agentOfDevice(int Device);
+
+} // namespace hone
+
+#endif

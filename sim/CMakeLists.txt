@@ -7,14 +7,7 @@ target_include_directories(hone-sim-headers SYSTEM INTERFACE
   ${HONE_DRM_INCLUDE_DIR} ${HONE_DRM_INCLUDE_DIR}/libdrm
   $<TARGET_PROPERTY:hsa-runtime64::hsa-runtime64,INTERFACE_INCLUDE_DIRECTORIES>)
 
-add_library(hone-sim-gpu MODULE
-  driver/AqlQueue.cpp
-  driver/Engine.cpp
-  driver/Events.cpp
-  driver/Kfd.cpp
-  driver/Memory.cpp
-  driver/SdmaQueue.cpp
-  driver/Topology.cpp
+add_library(hone-sim-chip STATIC
   gpu/Dispatch.cpp
   gpu/Kernel.cpp
   gpu/PageTable.cpp
@@ -38,15 +31,26 @@ add_library(hone-sim-gpu MODULE
   isa/Program.cpp
   isa/ScalarOps.cpp
   isa/Wave.cpp)
-target_link_libraries(hone-sim-gpu PRIVATE hone-sim-headers hone-llvm Threads::Threads)
-target_link_options(hone-sim-gpu PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+target_link_libraries(hone-sim-chip PUBLIC hone-sim-headers hone-llvm)
 # Lane loops need AVX2, FMA and F16C to be fast, and must round exactly as written.
-target_compile_options(hone-sim-gpu PRIVATE -O2 -march=x86-64-v3 -ffp-contract=off -fno-math-errno)
+target_compile_options(hone-sim-chip PRIVATE -O2 -march=x86-64-v3 -ffp-contract=off -fno-math-errno)
+
+add_library(hone-sim-gpu MODULE
+  driver/AqlQueue.cpp
+  driver/Engine.cpp
+  driver/Events.cpp
+  driver/Kfd.cpp
+  driver/Memory.cpp
+  driver/SdmaQueue.cpp
+  driver/Topology.cpp)
+target_link_libraries(hone-sim-gpu PRIVATE hone-sim-chip Threads::Threads)
+target_link_options(hone-sim-gpu PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
 
 add_library(hone-sim-preload MODULE Preload.cpp)
 target_link_libraries(hone-sim-preload PRIVATE hone-sim-headers ${CMAKE_DL_LIBS})
 target_compile_options(hone-sim-preload PRIVATE -U_FORTIFY_SOURCE)
-set_target_properties(hone-sim-gpu hone-sim-preload PROPERTIES CXX_VISIBILITY_PRESET hidden)
+set_target_properties(hone-sim-chip hone-sim-gpu hone-sim-preload
+  PROPERTIES CXX_VISIBILITY_PRESET hidden)
 add_dependencies(hone-sim-preload hone-sim-gpu)
 
 add_executable(hone-sim Main.cpp)

@@ -3,6 +3,19 @@
 using namespace sim;
 using llvm::Twine;
 
+OpTable::OpTable(const Options &Settings) {
+  addScalarOps(*this);
+  addControlOps(*this);
+  addIntegerOps(*this);
+  addFloatOps(*this, Settings.SkewApprox);
+  addDivideOps(*this);
+  addConvertOps(*this);
+  addCrossLaneOps(*this);
+  addMatrixOps(*this);
+  addMemoryOps(*this);
+  addAtomicOps(*this, Settings.isGfx90a());
+}
+
 void OpTable::add(const Twine &Name, const Operation &Op) {
   Rows[Name.str()] = Op;
 }

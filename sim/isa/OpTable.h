@@ -128,6 +128,8 @@ public:
   /// what they do when the clamp bit is set.
   static constexpr const char *Clamped = " clamp";
 
+  explicit OpTable(const Options &Settings);
+
   void add(const llvm::Twine &Name, const Operation &Op);
 
   /// Gives \p Name the row of \p Existing, with more traits.

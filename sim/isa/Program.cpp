@@ -11,21 +11,9 @@ struct InstructionSet {
   Disassembler Reader;
   OpTable Operations;
 
-  explicit InstructionSet(const Options &Settings) : Reader(Settings.Gpu) {
-    addScalarOps(Operations);
-    addControlOps(Operations);
-    addIntegerOps(Operations);
-    addFloatOps(Operations, Settings.SkewApprox);
-    addDivideOps(Operations);
-    addConvertOps(Operations);
-    addCrossLaneOps(Operations);
-    addMatrixOps(Operations);
-    addMemoryOps(Operations);
-    addAtomicOps(Operations, Settings.isGfx90a());
-  }
-
   static const InstructionSet &of(const Gpu &Device) {
-    static const auto *Set = new InstructionSet(Device.Settings);
+    static const auto *Set = new InstructionSet{
+        Disassembler(Device.Settings.Gpu), OpTable(Device.Settings)};
     return *Set;
   }
 };

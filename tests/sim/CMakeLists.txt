@@ -1,0 +1,12 @@
+# The host's references must round as written, and are not worth optimizing.
+set(flags --offload-arch=gfx942 --offload-arch=gfx90a -ffp-contract=off -Xarch_host -O0)
+hone_hip_program(sim-operations PLAIN SOURCES Operations.hip FLAGS ${flags})
+hone_hip_program(sim-instructions PLAIN SOURCES Instructions.hip FLAGS ${flags})
+hone_hip_program(sim-kernels PLAIN SOURCES Kernels.hip FLAGS ${flags})
+hone_hip_program(sim-host PLAIN SOURCES HostApi.hip FLAGS ${flags} -pthread)
+hone_hip_program(sim-probes PLAIN SOURCES Probes.hip FLAGS ${flags})
+
+hone_test(sim-test
+  SOURCES OpcodeCoverageTest.cpp SimulatorTest.cpp
+  LIBRARIES hone-sim-chip
+  PROGRAMS sim-operations sim-instructions sim-kernels sim-host sim-probes)

@@ -13,6 +13,8 @@ namespace hone {
 
 Expected<std::string> disassemble(const CodeObject &Object, StringRef Kernel,
                                   const TargetMachine &Machine) {
+  if (Object.processor() < "gfx8" && !Object.processor().starts_with("gfx1"))
+    return "LLVM has no disassembler for this target.\n";
   CodeObject::Symbol Code = Object.symbols().lookup(Kernel);
   std::string Features =
       formatv("+wavefrontsize{0}", Object.kernel(Kernel)->WaveSize);

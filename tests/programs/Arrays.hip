@@ -1,32 +1,6 @@
 // Uses of private arrays that broke alloca promotion or legalization elsewhere.
 
-#include "kernels/Harness.h"
-
-using RowFunction = double(const int *, int);
-
-static void checkRows(kernels::Run &R,
-                      void (*Kernel)(const int *, double *, int),
-                      RowFunction &Reference, int Size) {
-  constexpr int Rows = 512;
-  auto In = R.random<int>(Rows * Size, 0, 1000);
-  auto Out = R.zeros<double>(Rows);
-  R.launch("", Kernel, {Rows / 128, 128})(In.Device, Out.Device, Size);
-  std::vector<double> Wanted(Rows);
-  for (int Row = 0; Row < Rows; ++Row)
-    Wanted[Row] = Reference(&In[Row * Size], Size);
-  R.expect(Out, Wanted, 1e-13);
-}
-
-/// Starts a function of Row, which holds N numbers below 1000. Each thread
-/// calls it on a row of its own, with N = \p Size; the host does the same.
-#define ROW_CASE(Name, Size)                                                   \
-  static __host__ __device__ __forceinline__ RowFunction Name##Of;             \
-  __global__ void Name(const int *In, double *Out, int N) {                    \
-    int I = blockIdx.x * blockDim.x + threadIdx.x;                             \
-    Out[I] = Name##Of(In + I * N, N);                                          \
-  }                                                                            \
-  WORKLOAD(Name) { checkRows(R, Name, Name##Of, Size); }                       \
-  static __host__ __device__ double Name##Of(const int *Row, int N)
+#include "tests/programs/RowCase.h"
 
 ROW_CASE(matrixCorner, 5) {
   double A[10][10], Determinant = 1;
@@ -185,14 +159,4 @@ ROW_CASE(bytesAndHalves, 13) {
   }
   return Bytes[unsigned(Row[2]) % N] +
          256 * float(Halves[unsigned(Row[3]) % N]);
-}
-
-/// A constant-size alloca in a branch stays there, outside the entry block.
-ROW_CASE(outsideEntryBlock, 6) {
-  if (Row[0] % 4 == 0)
-    return -1;
-  auto *Values = static_cast<int *>(__builtin_alloca(40 * sizeof(int)));
-  for (int I = 0; I < N; ++I)
-    Values[I] = Row[I] * I;
-  return Values[unsigned(Row[1]) % N];
 }

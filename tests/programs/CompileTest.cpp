@@ -109,9 +109,10 @@ TEST(Compile, GivesAnEntryFunctionItsScratchResource) {
 // LLVM's D28187. gfx700 has no half arithmetic, so the legalizer promotes it.
 TEST(Compile, PromotesSmallFloatsUnderTheLegalizersChecks) {
   Outcome Result = runHone({"inspect", program("arrays.co"), "promotedFloats",
-                            "arg2=6", "--target=gfx700", "--checked", "--isa"});
+                            "arg2=6", "--target=gfx700", "--checked", "--ir"});
   EXPECT_THAT(llvm::StringRef(Result.Out).rsplit("; ---- ").second.str(),
-              AllOf(HasSubstr("v_cvt_f16_f32"), Not(HasSubstr("v_fma_f16"))))
+              AllOf(ContainsRegex("fadd.* half|fma\\.(v2)?f16"),
+                    HasSubstr("fadd bfloat")))
       << Result.Err;
 }
 

@@ -11,6 +11,13 @@ using namespace testing;
 
 namespace {
 
+SuiteRun runOrThrow(Way How, const Setup &With) {
+  auto Kernels = runSuite(How, With);
+  if (!Kernels)
+    throw std::runtime_error(toString(Kernels.takeError()));
+  return *Kernels;
+}
+
 struct Compared {
   SuiteRun Off, On;
 
@@ -25,11 +32,7 @@ struct Compared {
 Compared expectSameBits(const char *Name, const Words &SimulatorOptions,
                         const Words &Arguments = {}) {
   Setup With{Arguments, SimulatorOptions, {}, program(Name)};
-  Compared Runs;
-  for (auto [How, Kernels] :
-       {std::pair(Way::Off, &Runs.Off), std::pair(Way::Eager, &Runs.On)})
-    if (llvm::Error Problem = runSuite(How, With).moveInto(*Kernels))
-      throw std::runtime_error(toString(std::move(Problem)));
+  Compared Runs{runOrThrow(Way::Off, With), runOrThrow(Way::Eager, With)};
   for (auto [Off, On] : llvm::zip_equal(Runs.Off, Runs.On))
     EXPECT_EQ(Off.Hash, On.Hash) << On.Name;
   return Runs;
@@ -68,9 +71,7 @@ TEST(Kernels, KeepTheirBitsOnGfx90a) {
 }
 
 TEST(Kernels, CompileForRadeon) {
-  auto Runs = runSuite(Way::Eager, {});
-  ASSERT_TRUE(bool(Runs)) << toString(Runs.takeError());
-  for (const KernelRun &Kernel : *Runs)
+  for (const KernelRun &Kernel : runOrThrow(Way::Eager, {}))
     for (auto [File, Target] : {std::pair("kernels-radeon.co", "gfx1030"),
                                 std::pair("kernels-gfx90a", "gfx1100"),
                                 std::pair("kernels-radeon.co", "gfx1200")}) {
@@ -94,8 +95,7 @@ TEST_P(Pitfalls, GiveRightValuesInVariants) {
   for (const char *Name :
        {"matrixCorner", "pivotedCorner", "flatPointerOtherType",
         "indexesItself", "subVectors", "copiedInAndOut", "interiorMarker",
-        "sixteenDoubles", "chosenPointers", "bytesAndHalves",
-        "outsideEntryBlock"}) {
+        "sixteenDoubles", "chosenPointers", "bytesAndHalves"}) {
     EXPECT_EQ(Runs[Name].Figures.at("scratch"), 0) << Name;
     EXPECT_EQ(Runs[Name].Figures.at("scratch_bytes"), 0) << Name;
   }
@@ -103,6 +103,11 @@ TEST_P(Pitfalls, GiveRightValuesInVariants) {
 
 INSTANTIATE_TEST_SUITE_P(, Pitfalls, Values("gfx942", "gfx90a"),
                          [](auto &Info) { return Info.param; });
+
+TEST(Allocas, OutsideTheEntryBlockArePromoted) {
+  SuiteRun Runs = runOrThrow(Way::Eager, {{}, {}, {}, program("late-alloca")});
+  EXPECT_EQ(Runs.at(0).Figures.at("scratch"), 0);
+}
 
 TEST(RandomKernels, KeepTheirBits) {
   constexpr unsigned Count = 40;

@@ -17,6 +17,7 @@ add_library(hone-passes STATIC
   Narrow.cpp
   Overflow.cpp
   Overlap.cpp
+  Ranges.cpp
   ShareGlobals.cpp
   Speculate.cpp
   TripCounts.cpp

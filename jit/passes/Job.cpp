@@ -1,7 +1,6 @@
 #include "jit/passes/Job.h"
+#include "jit/passes/Ranges.h"
 #include "llvm/Analysis/LazyValueInfo.h"
-#include "llvm/Analysis/ScalarEvolution.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
@@ -13,6 +12,7 @@ namespace hone {
 
 struct Job::Managers {
   explicit Managers(TargetMachine &Machine) : Builder(&Machine) {
+    Functions.registerPass([] { return RangeAnalysis(); });
     Builder.registerModuleAnalyses(Modules);
     Builder.registerCGSCCAnalyses(CallGraphs);
     Builder.registerFunctionAnalyses(Functions);
@@ -62,15 +62,7 @@ void Job::forgetAnalyses() {
   Analyses.invalidate(Kernel, PreservedAnalyses::none());
 }
 
-ConstantRange Job::rangeOf(Value &V) {
-  ScalarEvolution &Evolution = get<ScalarEvolutionAnalysis>();
-  const SCEV *Expression = Evolution.getSCEV(&V);
-  return Evolution.getSignedRange(Expression)
-      .intersectWith(Evolution.getUnsignedRange(Expression),
-                     ConstantRange::Signed)
-      .intersectWith(computeConstantRange(&V, /*ForSigned=*/false),
-                     ConstantRange::Signed);
-}
+ConstantRange Job::rangeOf(Value &V) { return get<RangeAnalysis>().of(V); }
 
 ConstantRange Job::rangeAt(Value &V, Instruction &Place) {
   return rangeOf(V).intersectWith(get<LazyValueAnalysis>().getConstantRange(

@@ -40,7 +40,7 @@ public:
   /// Call this after changing the kernel, and before the next get or runLlvm.
   void forgetAnalyses();
 
-  /// The values that the integer \p V can have, wherever it is used.
+  /// The values that the integer \p V can have, wherever it is computed.
   llvm::ConstantRange rangeOf(llvm::Value &V);
   /// As rangeOf, but also uses the conditions that lead to \p Place.
   llvm::ConstantRange rangeAt(llvm::Value &V, llvm::Instruction &Place);

@@ -6,6 +6,7 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -29,7 +30,46 @@ public:
     return !Chosen.empty();
   }
 
+  /// LLVM shrinks small divisions to 8 or 16 bits, and then whatever uses them.
+  /// That saves nothing on this device, and costs masking.
+  bool restoreDivisions() {
+    SmallVector<std::pair<Instruction *, std::array<Value *, 2>>> Chosen;
+    for (Instruction &I : instructions(J.Kernel)) {
+      auto *Division =
+          isa<ZExtInst>(I) ? dyn_cast<Instruction>(I.getOperand(0)) : nullptr;
+      if (!Division || Division->getType()->getScalarSizeInBits() >= 32 ||
+          !I.getType()->isIntegerTy() ||
+          !is_contained({Instruction::UDiv, Instruction::URem},
+                        Division->getOpcode()))
+        continue;
+      std::array Operands{untruncated(*Division->getOperand(0), I),
+                          untruncated(*Division->getOperand(1), I)};
+      if (!is_contained(Operands, nullptr))
+        Chosen.emplace_back(&I, Operands);
+    }
+    for (auto [I, Operands] : reverse(Chosen)) {
+      Builder.SetInsertPoint(I);
+      for (Value *&Operand : Operands)
+        Operand = Builder.CreateZExtOrTrunc(Operand, Builder.getInt32Ty());
+      Value *Wide =
+          Builder.CreateBinOp(cast<BinaryOperator>(I->getOperand(0))->getOpcode(),
+                              Operands[0], Operands[1]);
+      I->replaceAllUsesWith(Builder.CreateZExtOrTrunc(Wide, I->getType()));
+    }
+    return !Chosen.empty();
+  }
+
 private:
+  /// The wider value that \p V equals at \p Place, or null.
+  Value *untruncated(Value &V, Instruction &Place) {
+    auto *Cut = dyn_cast<TruncInst>(&V);
+    if (!Cut)
+      return dyn_cast<ConstantInt>(&V);
+    bool IsWhole = J.rangeAt(*Cut->getOperand(0), Place).getActiveBits() <=
+                   V.getType()->getIntegerBitWidth();
+    return IsWhole ? Cut->getOperand(0) : nullptr;
+  }
+
   /// \p Signed allows negative values.
   bool fits(Value &V, Instruction &Place, bool Signed) {
     ConstantRange Range = J.rangeAt(V, Place);
@@ -131,7 +171,8 @@ private:
 } // namespace
 
 bool narrowIntegers(Job &J) {
-  bool Changed = Narrower(J).run();
+  bool Changed = Narrower(J).restoreDivisions();
+  Changed |= Narrower(J).run();
   if (Changed)
     J.forgetAnalyses();
   return Changed;

@@ -101,7 +101,10 @@ private:
           return T.Scale > 0 &&
                  !J.rangeOf(*T.Variable).getSignedMax().isNonPositive();
         });
-    if (!OnlyAdds && !Forms.rangeOf(Offset).isAllNonNegative())
+    ConstantRange Range = Forms.rangeOf(Offset);
+    bool IsMostlyAhead = Range.getSignedMax().sge(-Range.getSignedMin() * 4) &&
+                         Range.getSignedMax().isNonNegative();
+    if (!OnlyAdds && !IsMostlyAhead)
       return false;
     auto *Phi = dyn_cast<PHINode>(Base);
     if (!Phi || Phi == Around)

@@ -51,9 +51,9 @@ public:
       Builder.SetInsertPoint(I);
       for (Value *&Operand : Operands)
         Operand = Builder.CreateZExtOrTrunc(Operand, Builder.getInt32Ty());
-      Value *Wide =
-          Builder.CreateBinOp(cast<BinaryOperator>(I->getOperand(0))->getOpcode(),
-                              Operands[0], Operands[1]);
+      Value *Wide = Builder.CreateBinOp(
+          cast<BinaryOperator>(I->getOperand(0))->getOpcode(), Operands[0],
+          Operands[1]);
       I->replaceAllUsesWith(Builder.CreateZExtOrTrunc(Wide, I->getType()));
     }
     return !Chosen.empty();

@@ -46,7 +46,8 @@ ConstantRange RangeAnalysis::Result::compute(Instruction &I) {
     return Operand(0).add(Operand(1));
   if (auto *Arithmetic = dyn_cast<BinaryOperator>(&I)) {
     // An empty range means poison, which the device does not know.
-    ConstantRange Range = Operand(0).binaryOp(Arithmetic->getOpcode(), Operand(1));
+    ConstantRange Range =
+        Operand(0).binaryOp(Arithmetic->getOpcode(), Operand(1));
     return Range.isEmptySet() ? ConstantRange::getFull(Width) : Range;
   }
   if (isa<ZExtInst, SExtInst, TruncInst>(I))

@@ -14,7 +14,8 @@ namespace hone {
 struct RangeAnalysis : llvm::AnalysisInfoMixin<RangeAnalysis> {
   class Result {
   public:
-    explicit Result(llvm::FunctionAnalysisManager &Analyses) : Analyses(Analyses) {}
+    explicit Result(llvm::FunctionAnalysisManager &Analyses)
+        : Analyses(Analyses) {}
     llvm::ConstantRange of(llvm::Value &V);
 
   private:

@@ -4,7 +4,6 @@
 #include "bench/Suite.h"
 #include "jit/model/Support.h"
 #include "llvm/ADT/StringExtras.h"
-#include <sys/resource.h>
 
 using namespace llvm;
 using namespace hone;
@@ -85,13 +84,6 @@ void printFindings(const Columns &Ways) {
   outs() << formatv("Instructions with the plugin and Hone off, over plain: "
                     "{0:F3}\n",
                     meanRatio(Off.Kernels, Plain.Kernels, "instructions"));
-}
-
-double childSeconds() {
-  rusage Usage;
-  getrusage(RUSAGE_CHILDREN, &Usage);
-  return Usage.ru_utime.tv_sec + Usage.ru_stime.tv_sec +
-         1e-6 * (Usage.ru_utime.tv_usec + Usage.ru_stime.tv_usec);
 }
 
 double secondsToBuild(const Words &Flags) {

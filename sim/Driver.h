@@ -39,6 +39,9 @@ public:
   virtual void setAccess(unsigned Gpu, uint64_t Address, uint64_t Size,
                          bool Read, bool Write) = 0;
 
+  /// The process is about to unmap a range, which every GPU loses with it.
+  virtual void willUnmap(uint64_t Address, uint64_t Size) = 0;
+
   /// A hint that the host is about to wait for work that it has queued.
   virtual void wake() = 0;
 

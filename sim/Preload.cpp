@@ -155,6 +155,12 @@ INTERPOSE void *mmap(void *Address, size_t Size, int Protection, int Flags,
   return Address; // Mapped when it was allocated.
 }
 
+INTERPOSE int munmap(void *Address, size_t Size) noexcept {
+  if (Driver *Loaded = Current)
+    Loaded->willUnmap(reinterpret_cast<uint64_t>(Address), Size);
+  return syscall(SYS_munmap, Address, Size);
+}
+
 INTERPOSE FILE *fopen(const char *Path, const char *Mode) {
   if (const char *Relative = after(TopologyFolder, Path))
     return driver().openTopology(Relative);

@@ -84,8 +84,12 @@ public:
 
 private:
   void advanceKernel(Packet &Next) {
-    if (!Running)
+    if (!Running) {
+      // After a restart of ROCr, its own shaders move without a cache flush.
+      if (ReadIndex == 0)
+        Device.Kernels.clear();
       Running.emplace(Device, Next.Kernel, &Header, ReadIndex);
+    }
     if (!Running->advance())
       return;
     uint64_t Start = Running->startTime(), End = Running->endTime();

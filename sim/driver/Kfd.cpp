@@ -68,6 +68,13 @@ public:
     Pages.set(Gpu, Address, Size, Read, Write);
   }
 
+  void willUnmap(uint64_t Address, uint64_t Size) override {
+    Pages.revoke(Address, Size);
+    for (std::atomic<uint64_t> &Page : Doorbells)
+      if (Page - Address < Size)
+        Page = 0;
+  }
+
   void wake() override { Worker.wake(); }
 
   int control(unsigned Number, void *Address) override {

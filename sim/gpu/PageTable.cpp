@@ -16,15 +16,29 @@ PageTable::PageTable()
 
 void PageTable::update(uint64_t Address, uint64_t Size, uint16_t Remove,
                        uint16_t Add) {
-  std::lock_guard Lock(Updating);
   uint64_t End = std::min(Address + Size, AddressLimit);
   for (uint64_t Page = Address / PageSize; Page * PageSize < End; ++Page) {
-    std::atomic<Rights *> &Leaf = Leaves[Page / LeafPages];
-    if (!Leaf)
-      Leaf = zeroed<Rights>(LeafPages);
+    Rights *Leaf = Add ? makeLeaf(Page) : Leaves[Page / LeafPages].load();
+    if (!Leaf) {
+      Page |= LeafPages - 1;
+      continue;
+    }
     Rights &Entry = Leaf[Page % LeafPages];
-    Entry.store((Entry & ~Remove) | Add, std::memory_order_release);
+    if (Add & ~Entry)
+      Entry |= Add;
+    if (Remove & ~Add & Entry)
+      Entry &= ~Remove | Add;
   }
+}
+
+PageTable::Rights *PageTable::makeLeaf(uint64_t Page) {
+  std::atomic<Rights *> &Slot = Leaves[Page / LeafPages];
+  if (!Slot) {
+    Rights *None = nullptr, *New = zeroed<Rights>(LeafPages);
+    if (!Slot.compare_exchange_strong(None, New))
+      free(New);
+  }
+  return Slot;
 }
 
 void PageTable::set(unsigned Gpu, uint64_t Address, uint64_t Size, bool Read,

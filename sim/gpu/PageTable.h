@@ -5,11 +5,10 @@
 
 #include <atomic>
 #include <cstdint>
-#include <mutex>
 
 namespace sim {
 
-/// Safe to use from any thread; look-ups take no lock.
+/// Safe to use from any thread, and takes no lock.
 class PageTable {
 public:
   static constexpr uint64_t PageSize = 4096;
@@ -46,9 +45,9 @@ private:
     return 1U << (Gpu % 8 + (Write ? 8 : 0));
   }
   void update(uint64_t Address, uint64_t Size, uint16_t Remove, uint16_t Add);
+  Rights *makeLeaf(uint64_t Page);
   bool isHostPage(uint64_t Page) const;
 
-  std::mutex Updating;
   std::atomic<Rights *> *Leaves;
 };
 

@@ -142,7 +142,16 @@ template <typename T, bool Skew> void addApproximations(OpTable &Table) {
         [](T A) { return approximate<T, Skew>(F()(Wide(A))); },
         Transcendental | Traits);
   };
-  Add("v_rcp", [](Wide A) { return 1 / A; }, Flush);
+  Add(
+      "v_rcp",
+      [](Wide A) {
+        // Newton's method cannot mend the reciprocal of a fraction of all ones,
+        // and division is correctly rounded, so the hardware's must be nearest.
+        bool MustBeNearest =
+            Skew && std::countr_one(toBits(T(A))) >= Format<T>::Fraction;
+        return MustBeNearest ? Wide(T(1 / A)) : 1 / A;
+      },
+      Flush);
   Add("v_rsq", [](Wide A) { return 1 / std::sqrt(A); }, Flush);
   Add("v_sqrt", [](Wide A) { return std::sqrt(A); }, Flush);
   if constexpr (sizeof(T) < 8) {

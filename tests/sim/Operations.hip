@@ -98,10 +98,11 @@ template <typename T> static void floats() {
         else
           return std::fma(A, B, C);
       });
-  // The compiler's division of halves is not correctly rounded.
+  // For halves, the compiler uses the approximate instructions as they are.
   auto Divide = [](T A, T B) { return T(A / B); };
+  auto Root = [](T A) { return __builtin_elementwise_sqrt(A); };
   compare("div" + Size, Divide, Divide, sizeof(T) == 2);
-  same("sqrt" + Size, [](T A) { return __builtin_elementwise_sqrt(A); });
+  compare("sqrt" + Size, Root, Root, sizeof(T) == 2);
   same("floor" + Size, [](T A) { return __builtin_elementwise_floor(A); });
   same("ceil" + Size, [](T A) { return __builtin_elementwise_ceil(A); });
   same("trunc" + Size, [](T A) { return __builtin_elementwise_trunc(A); });

@@ -48,6 +48,8 @@ KERNEL undeclaredSgpr() { asm volatile("s_mov_b32 s90, 0"); }
 KERNEL unsupported() { asm volatile("v_cubeid_f32 v0, v0, v0, v0" ::: "v0"); }
 KERNEL illegal() { asm volatile(".long 0xffffffff"); }
 
+static int *someMemory() { return *new Buffer<int>(1); }
+
 static void junk() {
   Buffer<int> Out(4);
   for (int Launch = 0; Launch < 2; ++Launch) {
@@ -59,9 +61,11 @@ static void junk() {
   }
 }
 
-static void afterFree() {
+template <bool Managed> static void afterFree() {
   int *Freed;
-  HIP(hipMalloc(&Freed, 64 << 20));
+  storeTo<<<1, 1>>>(someMemory());
+  HIP(Managed ? hipMallocManaged(&Freed, 64 << 20)
+              : hipMalloc(&Freed, 64 << 20));
   HIP(hipFree(Freed));
   storeTo<<<1, 1>>>(Freed);
 }
@@ -73,8 +77,6 @@ static void otherGpu() {
   HIP(hipDeviceSynchronize());
 }
 
-static int *someMemory() { return *new Buffer<int>(1); }
-
 int main(int Count, char **Arguments) {
   return runCase(
       Count, Arguments,
@@ -85,7 +87,8 @@ int main(int Count, char **Arguments) {
        {"pastLds", [] { sharedArray<<<1, 1, 64>>>(someMemory(), 16); }},
        {"wild", [] { storeTo<<<1, 1>>>(reinterpret_cast<int *>(0x1230)); }},
        {"hostPointer", [] { storeTo<<<1, 1>>>(new int[1 << 20] + 5000); }},
-       {"afterFree", afterFree},
+       {"afterFree", afterFree<false>},
+       {"afterManagedFree", afterFree<true>},
        {"otherGpu", otherGpu},
        {"trap", [] { trapping<<<1, 1>>>(); }},
        {"assert", [] { asserting<<<1, 1>>>(2); }},

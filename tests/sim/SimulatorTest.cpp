@@ -51,7 +51,8 @@ TEST_P(Chip, SkewMovesInexactResultsOnly) {
             "11 nearest\npassed\n");
 }
 
-TEST_P(Chip, SkewKeepsIntegerDivisionRight) {
+TEST_P(Chip, SkewKeepsDivisionAndRootsRight) {
+  passes("operations", "floats", {"--skew-approx"});
   passes("operations", "integers", {"--skew-approx"});
 }
 
@@ -123,6 +124,7 @@ TEST_P(Chip, BadAddressesFault) {
          Unmapped + "0x1230 in kernel 'storeTo' at 'global_store_dword");
   faults("hostPointer", Unmapped);
   faults("afterFree", Unmapped);
+  faults("afterManagedFree", Unmapped);
   faults("otherGpu", Unmapped + ".*'storeTo'", {"--gpus", "2"});
   faults("pastLds", "LDS access of 4 bytes at address 0x40 is past the 64 "
                     "bytes.*'sharedArray' at 'ds_read_b32");

@@ -3,6 +3,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
+#include <sys/resource.h>
 
 using namespace llvm;
 
@@ -78,6 +79,13 @@ Outcome runSimulated(const Words &Command, const Words &Environment,
     if (!Text.empty())
       Result.Dispatches.push_back(*Check(json::parse(Text)).getAsObject());
   return Result;
+}
+
+double childSeconds() {
+  rusage Usage;
+  getrusage(RUSAGE_CHILDREN, &Usage);
+  return Usage.ru_utime.tv_sec + Usage.ru_stime.tv_sec +
+         1e-6 * (Usage.ru_utime.tv_usec + Usage.ru_stime.tv_usec);
 }
 
 } // namespace hone::test

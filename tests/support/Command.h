@@ -52,6 +52,9 @@ Outcome run(const Words &Command, const Words &Environment = {});
 Outcome runSimulated(const Words &Command, const Words &Environment = {},
                      const Words &Options = {});
 
+/// The processor time of all the commands that have ended so far.
+double childSeconds();
+
 } // namespace hone::test
 
 #endif

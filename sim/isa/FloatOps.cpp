@@ -149,7 +149,7 @@ template <typename T, bool Skew> void addApproximations(OpTable &Table) {
         // and division is correctly rounded, so the hardware's must be nearest.
         bool MustBeNearest =
             Skew && std::countr_one(toBits(T(A))) >= Format<T>::Fraction;
-        return MustBeNearest ? Wide(T(1 / A)) : 1 / A;
+        return MustBeNearest ? Wide(T(1 / double(A))) : 1 / A;
       },
       Flush);
   Add("v_rsq", [](Wide A) { return 1 / std::sqrt(A); }, Flush);

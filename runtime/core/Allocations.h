@@ -18,6 +18,12 @@ struct Allocation {
 
   explicit operator bool() const { return Size != 0; }
   bool contains(uint64_t Address) const { return Address - Begin < Size; }
+  /// The bytes from \p Address to the end of the last page, which is mapped
+  /// whole.
+  uint64_t readableFrom(uint64_t Address) const {
+    constexpr uint64_t PageMask = 4095;
+    return ((Begin + Size + PageMask) & ~PageMask) - Address;
+  }
   bool operator==(const Allocation &) const = default;
 };
 

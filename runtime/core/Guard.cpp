@@ -39,7 +39,8 @@ bool Guard::areApart(ArgumentView Arguments, const Allocations &Memory) const {
     const FieldFact &Fact = Pointer.Fact;
     uint64_t Address = Pointer.read(Arguments);
     Allocation Home = Memory.find(Address);
-    if (!Home || !Fact.admits(Address))
+    if (!Home || !Fact.admits(Address) ||
+        Home.readableFrom(Address) < Fact.Readable)
       return false;
     // Pointers into two allocations are apart whatever their room.
     for (const Found &Other : ArrayRef(Earlier.data(), End))

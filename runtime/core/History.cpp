@@ -76,6 +76,8 @@ void History::addPointers(const Specialization &Launch) {
       continue;
     Pointer.AlignmentMask &= Fact.Mask;
     Pointer.IsUntracked |= !Fact.Allocation;
+    if (Fact.Readable < Pointer.Readable)
+      Pointer.Readable = Pointer.IsReadableAssumed ? 0 : Fact.Readable;
     if (Fact.Allocation > Sharing.size()) {
       Sharing.push_back(&Pointer);
     } else if (Fact.Allocation) {
@@ -111,6 +113,8 @@ void History::joinPointer(size_t Index, FieldFact &Fact) {
   Fact.Mask = Pointer.AlignmentMask;
   Fact.Allocation = Pointer.IsUntracked ? 0 : Pointer.Group;
   Fact.Room = std::min(Pointer.Room, UnlimitedRoom);
+  Fact.Readable = Pointer.Readable;
+  Pointer.IsReadableAssumed = true;
   Pointer.IsRoomAssumed = Fact.Room != UnlimitedRoom;
 }
 

@@ -55,6 +55,8 @@ private:
     uint64_t AlignmentMask = UINT64_MAX, Room = UINT64_MAX;
     uint16_t Group = 0; ///< Pointers that ever shared an allocation have one.
     bool IsUntracked = false, IsRoomAssumed = false;
+    uint64_t Readable = UINT64_MAX;
+    bool IsReadableAssumed = false;
   };
 
   void addPointers(const Specialization &Launch);

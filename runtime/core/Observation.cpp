@@ -48,6 +48,7 @@ Specialization observe(const KernelInfo &Kernel, ArgumentView Arguments,
     Fact.Mask = MinAlign(Value, UsefulAlignment) - 1;
     Fact.NonZero = true;
     if (Allocation Home = Memory.find(Value)) {
+      Fact.Readable = Home.readableFrom(Value);
       Fact.Allocation = find(Numbered, Home) - Numbered.begin() + 1;
       if (Fact.Allocation > Numbered.size())
         Numbered.push_back(Home);

@@ -49,6 +49,9 @@ void setOptions(const Job &J, bool Checked) {
   // formAddresses has done their work, and they would undo it.
   setOption("amdgpu-scalar-ir-passes", false);
   setOption("disable-lsr", true);
+  // promoteArrays has placed every array, and the report says where.
+  setOption("disable-promote-alloca-to-vector", true);
+  setOption("disable-promote-alloca-to-lds", true);
   setOption("amdgpu-enable-max-ilp-scheduling-strategy",
             J.Spec.Choices.Scheduler == Schedule::Latency);
   setOption("verify-machineinstrs", Checked);

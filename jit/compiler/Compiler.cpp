@@ -38,7 +38,6 @@ struct Compilation {
       return Linked.takeError();
     if (Error Problem = checkInterface(*Linked, Original, J))
       return Problem;
-    J.Result.Before = Metadata.Used;
     J.Result.After = Linked->kernel(Info.Name)->Used;
     if (!Options.Listings)
       return Error::success();
@@ -58,6 +57,7 @@ struct Compilation {
       return inContext("the snapshot is damaged", M.takeError());
     Job J(*(*M)->getFunction(Info.Name), Machine, Info, Spec,
           GpuLimits::of(Original.processor(), Metadata.WaveSize));
+    J.Result.Before = Metadata.Used;
     if (Options.Listings)
       J.Result.Original = {to_string(**M), ""};
     optimize(J);

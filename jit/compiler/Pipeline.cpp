@@ -46,6 +46,7 @@ static void specialize(Job &J) {
   inlineCallees(J.Kernel);
   hidePartialOperands(J.Kernel);
   J.forgetAnalyses();
+  listArrays(J);
   keepLockStep(J);
   allowOverflow(J);
   applyFacts(J);
@@ -100,6 +101,7 @@ void optimize(Job &J) {
   removeLoops(J);
   cleanUp(J);
   widen(J);
+  promoteArrays(J);
   if (hasLoops(J)) {
     unrollPartly(J);
     J.runLlvm(

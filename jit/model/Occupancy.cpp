@@ -8,7 +8,7 @@ namespace hone {
 GpuLimits GpuLimits::of(StringRef Processor, uint32_t WaveSize) {
   constexpr uint32_t K = 1024;
   if (Processor == "gfx950")
-    return {WaveSize, 8, 512, 8, 160 * K, 160 * K};
+    return {WaveSize, 8, 512, 8, 160 * K, 160 * K, 64};
   if (Processor == "gfx90a" || Processor.starts_with("gfx94") ||
       Processor == "gfx9-4-generic")
     return {WaveSize, 8, 512, 8, 64 * K, 64 * K};

@@ -17,6 +17,7 @@ struct GpuLimits {
   uint32_t VgprGranule; ///< Registers are allocated in groups of this many.
   uint32_t LdsBytes;    ///< Shared by the blocks of a compute unit.
   uint32_t MaxBlockLdsBytes;
+  uint32_t LdsBanks = 32; ///< Of four bytes each.
 
   static GpuLimits of(llvm::StringRef Processor, uint32_t WaveSize);
 

@@ -78,9 +78,9 @@ struct FieldFact {
 };
 
 /// Where a private array lives.
-enum class Placement : uint8_t { Automatic, Registers, Lds, Scratch };
+enum class Placement : uint8_t { Automatic, Registers, Lds, Scratch, Constant };
 inline auto enumNames(Placement) {
-  return std::array{"auto", "registers", "lds", "scratch"};
+  return std::array{"auto", "registers", "lds", "scratch", "constant"};
 }
 
 /// What the instruction scheduler aims for.

@@ -3,6 +3,19 @@ add_library(hone-opaque STATIC Opaque.cpp)
 target_link_libraries(hone-opaque PUBLIC hone-llvm-headers)
 
 add_library(hone-passes STATIC
+  arrays/Accesses.cpp
+  arrays/Counters.cpp
+  arrays/DeviceMemory.cpp
+  arrays/Lds.cpp
+  arrays/Offset.cpp
+  arrays/Planner.cpp
+  arrays/Pointers.cpp
+  arrays/Promote.cpp
+  arrays/Registers.cpp
+  arrays/Shrink.cpp
+  arrays/Storage.cpp
+  arrays/Transfers.cpp
+  arrays/Vectors.cpp
   ApplyFacts.cpp
   Divide.cpp
   Entry.cpp

@@ -82,6 +82,13 @@ bool mergeThreads(Job &J);
 /// Must follow speculateLoads and mergeThreads.
 bool lowerMasks(Job &J);
 
+// arrays/Promote.cpp
+
+/// Starts the report on each private array. Must run before SROA does.
+void listArrays(Job &J);
+/// Shrinks the arrays that are left, and moves them to registers or LDS.
+void promoteArrays(Job &J);
+
 // Divide.cpp
 
 /// Replaces division by a constant where the back end would do worse.

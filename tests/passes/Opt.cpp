@@ -37,6 +37,7 @@ static const StringMap<std::function<void(Job &)>> OwnPasses = {
     {"optimize", optimize},          {"overlap", markOverlap},
     {"speculate", speculateLoads},   {"trip-counts", exposeTripCounts},
     {"unroll", unrollFully},         {"unroll-partly", unrollPartly},
+    {"list-arrays", listArrays},     {"arrays", promoteArrays},
 };
 
 int main(int Argc, char **Argv) {

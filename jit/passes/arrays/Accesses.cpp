@@ -1,0 +1,250 @@
+// Finds each access to a private array, and the bytes that it can reach in this
+// launch.
+
+#include "jit/passes/Compatibility.h"
+#include "jit/passes/Ids.h"
+#include "jit/passes/Memory.h"
+#include "jit/passes/arrays/Array.h"
+#include "jit/passes/arrays/Counters.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/UniformityAnalysis.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+#include <numeric>
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+class AccessFinder {
+public:
+  explicit AccessFinder(Job &J)
+      : J(J), Layout(J.Kernel.getDataLayout()), Forms(J), Counters(J) {}
+
+  PrivateArray describe(AllocaInst &Alloca) {
+    PrivateArray Array{};
+    Array.Alloca = &Alloca;
+    Array.Size = declaredBytes(Alloca);
+    if (!Alloca.isStaticAlloca()) {
+      Array.Obstacle = "it is allocated while the kernel runs";
+      return Array;
+    }
+    for (SmallVector<Value *> Pointers{&Alloca}; !Pointers.empty();)
+      for (Use &U : Pointers.pop_back_val()->uses()) {
+        auto *User = cast<Instruction>(U.getUser());
+        if (isa<GetElementPtrInst, AddrSpaceCastInst>(User) &&
+            User->getType()->isPointerTy())
+          Pointers.push_back(User);
+        else if (User->isLifetimeStartOrEnd())
+          Array.Markers.push_back(cast<IntrinsicInst>(User));
+        else
+          addAccess(Array, U);
+      }
+    sort(Array.Accesses, [&](const ArrayAccess &A, const ArrayAccess &B) {
+      return Forms.positionOf(&A.instruction()) <
+             Forms.positionOf(&B.instruction());
+    });
+    return Array;
+  }
+
+private:
+  Span valuesOf(Value &V, bool IsSigned, Instruction &Place) {
+    ConstantRange Range = J.rangeAt(V, Place).intersectWith(
+        Counters.rangeOf(V), ConstantRange::Signed);
+    if (Range.isEmptySet())
+      return {-Span::Far, Span::Far};
+    Range = IsSigned ? Range.signExtend(128) : Range.zeroExtend(128);
+    auto Bound = [](const APInt &Limit, int64_t Otherwise) {
+      return Limit.isSignedIntN(33) ? Limit.getSExtValue() : Otherwise;
+    };
+    return {Bound(Range.getSignedMin(), -Span::Far),
+            Bound(Range.getSignedMax(), Span::Far)};
+  }
+
+  /// Fills in the values of the terms, and returns those of the whole. Parts
+  /// of a sum may wrap unless it \p IsInBounds.
+  Span evaluate(Offset &At, Instruction &Place, bool IsInBounds) {
+    constexpr Span Unknown{-Span::Far, Span::Far};
+    Span Sum{At.Constant, At.Constant};
+    for (Subscript &T : At.Terms) {
+      if (std::abs(T.Scale) >= Offset::MaxScale)
+        return Unknown;
+      T.Values = valuesOf(*T.Variable, T.IsSigned, Place);
+      Sum = Sum.plus(T.Values, T.Scale);
+    }
+    IsInBounds |=
+        At.Terms.size() == 1 && std::abs(At.Constant) < Offset::MaxScale;
+    return IsInBounds || (isInt<32>(Sum.Low) && isInt<32>(Sum.High)) ? Sum
+                                                                     : Unknown;
+  }
+
+  /// The offsets going by the indices as written. A check on an index says
+  /// nothing of the terms that it is made of.
+  Span evaluateAsWritten(Value *Pointer, Instruction &Place) {
+    Offset Sum;
+    bool IsInBounds = true;
+    for (; !isa<AllocaInst>(Pointer);
+         Pointer = cast<Instruction>(Pointer)->getOperand(0)) {
+      auto *Element = dyn_cast<GEPOperator>(Pointer);
+      if (!Element)
+        continue;
+      unsigned Width = Layout.getIndexTypeSizeInBits(Pointer->getType());
+      OffsetTerms Indices;
+      APInt Constant(Width, 0);
+      Element->collectOffset(Layout, Width, Indices, Constant);
+      IsInBounds &= Element->isInBounds();
+      Sum.Constant += SignExtend64<32>(Constant.getZExtValue());
+      for (auto &[Index, Scale] : Indices)
+        Sum.Terms.push_back({{Index, true, Scale.getSExtValue()}});
+    }
+    return evaluate(Sum, Place, IsInBounds);
+  }
+
+  void classify(PrivateArray &Array, ArrayAccess &Access) {
+    Instruction &I = Access.instruction();
+    if (addressOf(I) == Access.Address) {
+      Type *Ty = isa<LoadInst>(I)
+                     ? I.getType()
+                     : I.getOperand(isa<StoreInst>(I) ? 0 : 1)->getType();
+      Access.Size = Layout.getTypeStoreSize(Ty);
+      Access.Reads = I.mayReadFromMemory();
+      Access.Writes = I.mayWriteToMemory();
+      Access.IsPlain =
+          isPlainAccess(I) && Ty->isSingleValueType() &&
+          (Ty->isIntegerTy() || Layout.typeSizeEqualsStoreSize(Ty));
+      return;
+    }
+    if (auto *Transfer = dyn_cast<MemIntrinsic>(&I)) {
+      Access.Size = std::clamp<int64_t>(
+          valuesOf(*Transfer->getLength(), false, I).High, 1, Span::Far);
+      Access.Writes = Access.Address == &Transfer->getRawDestUse();
+      Access.Reads = !Access.Writes;
+      return;
+    }
+    Access.Size = Array.Size;
+    Access.Reads = Access.Writes = Array.Escapes = true;
+    if ((*Access.Address)->getType()->getPointerAddressSpace() !=
+            AMDGPUAS::FLAT_ADDRESS ||
+        intrinsicOf(I) == Intrinsic::amdgcn_is_private ||
+        intrinsicOf(I) == Intrinsic::amdgcn_is_shared)
+      Array.Obstacle = "the code depends on its address being private";
+  }
+
+  void locate(ArrayAccess &Access, const PrivateArray &Array) {
+    Instruction &I = Access.instruction();
+    Offset &At = Access.At;
+    // Only a load or store is sure to use its whole size.
+    Span Inside{0, Array.Size - (Access.IsPlain ? Access.Size : 0)};
+    if (At.isConstant()) {
+      At.Range = Inside.meet({At.Constant, At.Constant});
+      return;
+    }
+    At.Step = At.unit();
+    if (Access.IsPlain) {
+      Align Known =
+          std::min(getLoadStoreAlignment(&I), Array.Alloca->getAlign());
+      At.Step = std::lcm(At.Step,
+                         int64_t(commonAlignment(Known, At.Constant).value()));
+    }
+    At.Range =
+        evaluate(At, I, false).meet(evaluateAsWritten(*Access.Address, I));
+    Access.IsBounded = At.Range.Low >= 0 && At.Range.High <= Inside.High;
+    At.restrict(Inside);
+    Access.IsPerLane = any_of(At.Terms, [&](const Subscript &T) {
+      return J.get<UniformityInfoAnalysis>().isDivergent(T.Variable);
+    });
+  }
+
+  void addAccess(PrivateArray &Array, Use &Address) {
+    auto [Base, At] = splitPointer(*Address, Forms);
+    if (Base != Array.Alloca) {
+      Array.Obstacle = "an address in it cannot be followed";
+      return;
+    }
+    ArrayAccess Access{&Address, At};
+    Instruction &I = Access.instruction();
+    Access.Weight = weightOf(*I.getParent(), J);
+    classify(Array, Access);
+    if (Array.Escapes && !Access.IsPlain)
+      Access.At.Range = {0, 0};
+    else
+      locate(Access, Array);
+    if (Access.At.Range.empty() && Access.IsPlain)
+      return Array.Dead.push_back(&I);
+    if (Access.At.Range.empty())
+      Array.Obstacle = "it is accessed out of bounds";
+    Array.Accesses.push_back(std::move(Access));
+  }
+
+  Job &J;
+  const DataLayout &Layout;
+  LinearForms Forms;
+  CounterRanges Counters;
+};
+
+} // namespace
+
+Span PrivateArray::readBytes() const {
+  Span Read;
+  for (const ArrayAccess &Access : Accesses)
+    if (Access.Reads)
+      Read = Read.join(Access.bytes());
+  return Read;
+}
+
+Align PrivateArray::alignment() const {
+  if (!isPlain())
+    return Alloca->getAlign();
+  Align Needed;
+  for (const ArrayAccess &Access : Accesses)
+    Needed =
+        std::max(Needed, commonAlignment(Access.At.alignment(), Access.Size));
+  return Needed;
+}
+
+SmallVector<AllocaInst *> allocasOf(Function &F) {
+  SmallVector<AllocaInst *> Allocas;
+  for (Instruction &I : instructions(F))
+    if (auto *Alloca = dyn_cast<AllocaInst>(&I))
+      Allocas.push_back(Alloca);
+  return Allocas;
+}
+
+int64_t declaredBytes(const AllocaInst &Alloca) {
+  return Alloca.getAllocationSize(Alloca.getDataLayout())
+      .value_or(TypeSize::getFixed(0));
+}
+
+AllocaInst *createAlloca(Function &F, Type *Ty, MaybeAlign Alignment) {
+  BasicBlock &Entry = F.getEntryBlock();
+  AllocaInst *Alloca = IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Ty);
+  Alloca->setAlignment(Alignment.value_or(Alloca->getAlign()));
+  return Alloca;
+}
+
+double weightOf(const BasicBlock &Block, Job &J) {
+  constexpr unsigned GuessedTrips = 16;
+  ScalarEvolution &Evolution = J.get<ScalarEvolutionAnalysis>();
+  double Weight = 1;
+  for (Loop *L = J.get<LoopAnalysis>().getLoopFor(&Block); L;
+       L = L->getParentLoop()) {
+    unsigned Trips = Evolution.getSmallConstantTripCount(L);
+    unsigned Most = Evolution.getSmallConstantMaxTripCount(L);
+    Weight *= Trips  ? Trips
+              : Most ? std::min(Most, GuessedTrips)
+                     : GuessedTrips;
+  }
+  return Weight;
+}
+
+std::vector<PrivateArray> findArrays(Job &J) {
+  AccessFinder Finder(J);
+  std::vector<PrivateArray> Arrays;
+  for (AllocaInst *Alloca : allocasOf(J.Kernel))
+    Arrays.push_back(Finder.describe(*Alloca));
+  return Arrays;
+}
+
+} // namespace hone

@@ -1,0 +1,148 @@
+// Private arrays in LDS, with one copy for each thread of the block. A variable
+// index costs no more than in scratch memory, and the access never leaves the
+// compute unit.
+
+#include "jit/passes/Ids.h"
+#include "jit/passes/arrays/Storage.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+constexpr int64_t BankBytes = 4;
+
+/// The thread's number in its block. A wave has consecutive ones.
+Value *threadNumber(IRBuilder<> &Builder, const Specialization &Spec) {
+  Value *Number = Builder.getInt32(0);
+  for (unsigned D : {2, 1, 0}) {
+    if (Spec.Block[D].Max == 1)
+      continue;
+    Builder.GetInsertBlock()->getParent()->removeFnAttr(
+        std::string("amdgpu-no-workitem-id-") + "xyz"[D]);
+    Value *Id = Builder.CreateIntrinsic(ThreadIds[D], {}, {});
+    Number = Builder.CreateAdd(
+        Builder.CreateMul(Number, Builder.getInt32(Spec.Block[D].Max)), Id);
+  }
+  return Number;
+}
+
+GlobalVariable *createLds(const Storage &Owner, Align Alignment) {
+  Module &M = *Owner.Array.Alloca->getModule();
+  Type *Ty =
+      ArrayType::get(Type::getInt8Ty(M.getContext()), Owner.Cost.LdsBytes);
+  auto *Memory =
+      new GlobalVariable(M, Ty, false, GlobalValue::InternalLinkage,
+                         PoisonValue::get(Ty), "hone.array", nullptr,
+                         GlobalValue::NotThreadLocal, AMDGPUAS::LOCAL_ADDRESS);
+  Memory->setAlignment(Alignment);
+  return Memory;
+}
+
+/// Row N holds cell N of every thread, and is a whole number of rounds of the
+/// banks. So a lane stays in its own bank whatever its index is.
+class InterleavedLds final : public CellStorage {
+public:
+  InterleavedLds(const PrivateArray &Array, const Job &J, int64_t CellBytes)
+      : CellStorage(Array, Placement::Lds, "each lane has its own bank",
+                    CellBytes),
+        Spec(J.Spec), RowBytes(alignTo(mostThreads(Spec) * CellBytes,
+                                       J.Limits.LdsBanks * BankBytes)) {
+    Cost.LdsBytes = Cells * RowBytes;
+    Cost.add(1, CellBytes < BankBytes ? 4 : 1);
+    for (const ArrayAccess &Access : Array.Accesses) {
+      double Pieces = double(Access.Size) / pieceBytes(Access);
+      // The back end pairs up accesses to whole words.
+      if (pieceBytes(Access) >= BankBytes &&
+          (Access.At.isConstant() || Pieces > 1))
+        Pieces /= 2;
+      double Arithmetic =
+          Access.At.isFixedIn(CellBytes) ? !Access.At.isConstant() : 4 * Pieces;
+      Cost.add(Access.Weight, Arithmetic + Access.At.IsClamped, Pieces,
+               Price::LdsDelay);
+    }
+  }
+
+private:
+  void create(IRBuilder<> &Builder) override {
+    Value *Thread = threadNumber(Builder, Spec);
+    Value *Column = Builder.CreateMul(
+        Thread, Builder.getInt32(std::max(CellBytes, BankBytes)));
+    // Short cells share a word with those of threads a multiple of the bank
+    // count away, which are not served in the same cycle.
+    if (CellBytes < BankBytes) {
+      Value *Row = Builder.getInt32(RowBytes);
+      Value *Part = Builder.CreateMul(Builder.CreateUDiv(Column, Row),
+                                      Builder.getInt32(CellBytes));
+      Column = Builder.CreateAdd(Builder.CreateURem(Column, Row), Part);
+    }
+    Base = Builder.CreatePtrAdd(createLds(*this, Align(8)), Column);
+  }
+
+  Value *pointerTo(IRBuilder<> &Builder, const Piece &P) {
+    Value *Row = P.Cell.emit(Builder, RowBytes / CellBytes);
+    return Builder.CreatePtrAdd(Base, Builder.CreateAdd(Row, P.Within));
+  }
+
+  Value *load(IRBuilder<> &Builder, const Piece &P) override {
+    return Builder.CreateLoad(P.Ty, pointerTo(Builder, P));
+  }
+
+  void store(IRBuilder<> &Builder, const Piece &P, Value *V) override {
+    Builder.CreateStore(V, pointerTo(Builder, P));
+  }
+
+  const Specialization &Spec;
+  const int64_t RowBytes;
+  Value *Base = nullptr;
+};
+
+/// For code that needs the bytes in order. An odd distance between the copies
+/// spreads the lanes over the banks while they use one index.
+class ContiguousLds final : public LinearStorage {
+public:
+  ContiguousLds(const PrivateArray &Array, const Job &J)
+      : LinearStorage(Array, Placement::Lds,
+                      "its bytes stay in order, as some of its uses need"),
+        Spec(J.Spec) {
+    Alignment = std::max(Alignment, Align(BankBytes));
+    Stride =
+        (divideCeil(Array.Size, Alignment.value()) | 1) * Alignment.value();
+    Cost.LdsBytes = Stride * mostThreads(Spec);
+    Cost.add(1, 1);
+    priceAccesses(Price::LdsDelay);
+  }
+
+private:
+  void create(IRBuilder<> &Builder) override {
+    Base = Builder.CreatePtrAdd(createLds(*this, Alignment),
+                                Builder.CreateMul(threadNumber(Builder, Spec),
+                                                  Builder.getInt32(Stride)));
+  }
+
+  const Specialization &Spec;
+  uint64_t Stride;
+};
+
+} // namespace
+
+uint32_t mostThreads(const Specialization &Spec) {
+  constexpr uint64_t MaxBlockSize = 1024;
+  uint64_t Threads = 1;
+  for (Bounds Side : Spec.Block)
+    Threads = SaturatingMultiply<uint64_t>(Threads, Side.Max);
+  return Threads <= MaxBlockSize ? Threads : 0;
+}
+
+void offerLds(const PrivateArray &Array, const Job &J, Offers &Found) {
+  if (!mostThreads(J.Spec))
+    return;
+  if (!Array.isPlain())
+    return Found.push_back(std::make_unique<ContiguousLds>(Array, J));
+  for (int64_t CellBytes : CellStorage::cellSizes(Array))
+    Found.push_back(std::make_unique<InterleavedLds>(Array, J, CellBytes));
+}
+
+} // namespace hone

@@ -1,0 +1,250 @@
+// An array can get a new layout only if each address is the array plus an
+// integer. So a choice between pointers becomes a choice between offsets, and
+// arrays that meet in such a choice become rows of one.
+
+#include "jit/passes/Memory.h"
+#include "jit/passes/arrays/Array.h"
+#include "llvm/ADT/EquivalenceClasses.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/CycleAnalysis.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include <numeric>
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+/// Whether \p Pointer is only used to reach memory, so that it cannot outlive
+/// the trip of a loop that allocated it.
+bool isOnlyDereferenced(Value &Pointer) {
+  return all_of(Pointer.uses(), [](Use &U) {
+    auto &I = *cast<Instruction>(U.getUser());
+    if (isa<GetElementPtrInst, AddrSpaceCastInst>(I))
+      return isOnlyDereferenced(I);
+    return addressOf(I) == &U || isa<MemIntrinsic>(I) ||
+           I.isLifetimeStartOrEnd();
+  });
+}
+
+void hoistAllocas(Job &J) {
+  BasicBlock &Entry = J.Kernel.getEntryBlock();
+  for (AllocaInst *Alloca : reverse(allocasOf(J.Kernel)))
+    if (isa<ConstantInt>(Alloca->getArraySize()) &&
+        (Alloca->isStaticAlloca() || isOnlyDereferenced(*Alloca) ||
+         !J.get<CycleAnalysis>().getCycle(Alloca->getParent())))
+      Alloca->moveBefore(Entry, Entry.begin());
+}
+
+bool isPointerUse(const Use &U) { return U->getType()->isPointerTy(); }
+
+/// A hint on the alignment of an address would not survive a new layout.
+void dropAssumptions(Function &Kernel) {
+  for (Instruction &I : make_early_inc_range(instructions(Kernel)))
+    if (isa<AssumeInst>(I) && any_of(cast<CallBase>(I).data_ops(), [](Use &U) {
+          return isPointerUse(U) && isPrivate(U);
+        }))
+      I.eraseFromParent();
+}
+
+/// The instructions that take no pointers but those into allocas.
+SetVector<Instruction *> findDerived(Function &Kernel) {
+  SetVector<Instruction *> Derived;
+  for (AllocaInst *Alloca : allocasOf(Kernel))
+    if (Alloca->isStaticAlloca())
+      Derived.insert(Alloca);
+  for (size_t Next = 0; Next < Derived.size(); ++Next)
+    if (Derived[Next]->getType()->isPointerTy())
+      for (User *U : Derived[Next]->users())
+        if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst,
+                ICmpInst>(U))
+          Derived.insert(cast<Instruction>(U));
+
+  SetVector<Instruction *> Mixed;
+  for (Instruction *I : Derived)
+    if (any_of(I->operands(), [&](Use &U) {
+          return isPointerUse(U) && !isa<UndefValue>(U) &&
+                 !Derived.contains(dyn_cast<Instruction>(U));
+        }))
+      Mixed.insert(I);
+  for (size_t Next = 0; Next < Mixed.size(); ++Next)
+    if (Mixed[Next]->getType()->isPointerTy())
+      for (User *U : Mixed[Next]->users())
+        if (Derived.contains(cast<Instruction>(U)))
+          Mixed.insert(cast<Instruction>(U));
+  Derived.remove_if([&](Instruction *I) { return Mixed.contains(I); });
+  return Derived;
+}
+
+/// A pointer operand, as an offset from an alloca, a phi or a select.
+struct PointerOperand {
+  unsigned Number;
+  Value *Base;
+  Offset At;
+};
+
+/// Allocas, and the instructions in which pointers into them meet.
+struct PointerWeb {
+  SmallVector<AllocaInst *> Allocas;
+  MapVector<Instruction *, SmallVector<PointerOperand, 2>> Meetings;
+};
+
+MapVector<Value *, PointerWeb> findPointerWebs(Job &J) {
+  SetVector<Instruction *> Derived = findDerived(J.Kernel);
+  if (none_of(Derived, IsaPred<PHINode, SelectInst, ICmpInst>))
+    return {};
+  LinearForms Forms(J);
+  EquivalenceClasses<Value *> Linked;
+  DenseMap<Instruction *, SmallVector<PointerOperand, 2>> Operands;
+  for (Instruction *I :
+       make_filter_range(Derived, IsaPred<PHINode, SelectInst, ICmpInst>))
+    for (Use &U : make_filter_range(I->operands(), isPointerUse)) {
+      auto [Base, At] = splitPointer(*U, Forms);
+      if (!isa<AllocaInst, PHINode, SelectInst, UndefValue>(Base))
+        return {};
+      Operands[I].push_back({U.getOperandNo(), Base, At});
+      Linked.unionSets(I, isa<UndefValue>(Base) ? I : Base);
+    }
+
+  MapVector<Value *, PointerWeb> Webs;
+  for (Instruction *I : Derived)
+    if (auto *Alloca = dyn_cast<AllocaInst>(I))
+      Webs[Linked.getOrInsertLeaderValue(I)].Allocas.push_back(Alloca);
+    else if (Operands.contains(I))
+      Webs[Linked.getLeaderValue(I)].Meetings[I] = Operands[I];
+  Webs.remove_if([](auto &Entry) { return Entry.second.Meetings.empty(); });
+  return Webs;
+}
+
+class WebRewriter {
+public:
+  explicit WebRewriter(PointerWeb &Web)
+      : Web(Web), Root(Web.Allocas.front()), Builder(Root) {}
+
+  /// Adds each instruction that it has done with to \p Replacements.
+  void run(MapVector<Instruction *, Value *> &Replacements) {
+    if (Web.Allocas.size() > 1)
+      fuse();
+    for (auto &[I, Operands] : Web.Meetings)
+      for (PointerOperand &Operand : Operands)
+        Unit = std::gcd(Unit, std::gcd(Operand.At.Constant, Operand.At.unit()));
+    Unit = std::max<int64_t>(Unit, 1);
+    for (auto [Row, Alloca] : enumerate(Web.Allocas)) {
+      Positions[Alloca] = Builder.getInt32(Row * RowBytes / Unit);
+      if (Alloca != Root)
+        Replacements[Alloca] = pointerAt(Positions[Alloca], *Alloca);
+    }
+    for (Instruction *I : make_first_range(Web.Meetings)) {
+      Instruction *Twin = createTwin(*I);
+      Positions[I] = Twin;
+      Replacements[I] = isa<ICmpInst>(I) ? Twin : pointerAt(Twin, *I);
+    }
+    for (auto &[I, Operands] : Web.Meetings)
+      fillTwin(*I, Operands);
+  }
+
+private:
+  void fuse() {
+    Align Alignment;
+    MDNode *Notes = nullptr;
+    for (AllocaInst *Alloca : Web.Allocas) {
+      Alignment = std::max(Alignment, Alloca->getAlign());
+      RowBytes = std::max(RowBytes, declaredBytes(*Alloca));
+      Notes = MDNode::concatenate(
+          Notes, Alloca->getMetadata(LLVMContext::MD_annotation));
+    }
+    Unit = RowBytes = alignTo(RowBytes, Alignment);
+    Root = createAlloca(
+        *Root->getFunction(),
+        ArrayType::get(Builder.getInt8Ty(), RowBytes * Web.Allocas.size()),
+        Alignment);
+    Root->setMetadata(LLVMContext::MD_annotation, Notes);
+    // The rows need not live at the same time, but the whole does.
+    for (Instruction &I :
+         make_early_inc_range(instructions(*Root->getFunction())))
+      if (I.isLifetimeStartOrEnd() &&
+          any_of(objectsOf(cast<CallBase>(I).args().end()[-1]),
+                 [&](const Value *V) { return is_contained(Web.Allocas, V); }))
+        I.eraseFromParent();
+  }
+
+  Value *pointerAt(Value *Position, Instruction &Old) {
+    Builder.SetInsertPoint(*Old.getInsertionPointAfterDef());
+    return Builder.CreateAddrSpaceCast(
+        Builder.CreateGEP(ArrayType::get(Builder.getInt8Ty(), Unit), Root,
+                          Position),
+        Old.getType());
+  }
+
+  /// The same operation on integers, whose operands are still missing.
+  Instruction *createTwin(Instruction &I) {
+    Value *Missing = PoisonValue::get(Builder.getInt32Ty());
+    Builder.SetInsertPoint(&I);
+    if (auto *Compare = dyn_cast<ICmpInst>(&I))
+      return Builder.Insert(
+          new ICmpInst(Compare->getSignedPredicate(), Missing, Missing));
+    if (isa<SelectInst>(I))
+      return Builder.Insert(
+          SelectInst::Create(I.getOperand(0), Missing, Missing));
+    return Builder.CreatePHI(Missing->getType(), I.getNumOperands());
+  }
+
+  Value *positionOf(const PointerOperand &Operand) {
+    if (isa<UndefValue>(Operand.Base))
+      return PoisonValue::get(Builder.getInt32Ty());
+    return Builder.CreateAdd(Positions[Operand.Base],
+                             Operand.At.emit(Builder, 1, Unit));
+  }
+
+  void fillTwin(Instruction &I, ArrayRef<PointerOperand> Operands) {
+    auto *Twin = cast<Instruction>(Positions[&I]);
+    for (const PointerOperand &Operand : Operands) {
+      auto *Phi = dyn_cast<PHINode>(Twin);
+      if (!Phi) {
+        Builder.SetInsertPoint(Twin);
+        Twin->setOperand(Operand.Number, positionOf(Operand));
+        continue;
+      }
+      // All edges from one block must carry one value.
+      BasicBlock *From = cast<PHINode>(I).getIncomingBlock(Operand.Number);
+      int Earlier = Phi->getBasicBlockIndex(From);
+      Builder.SetInsertPoint(From->getTerminator());
+      Phi->addIncoming(Earlier < 0 ? positionOf(Operand)
+                                   : Phi->getIncomingValue(Earlier),
+                       From);
+    }
+  }
+
+  PointerWeb &Web;
+  AllocaInst *Root;
+  IRBuilder<> Builder;
+  int64_t RowBytes = 0, Unit = 0;
+  /// Distances from Root, in units.
+  DenseMap<Value *, Value *> Positions;
+};
+
+} // namespace
+
+void simplifyPointers(Job &J) {
+  if (removeUnreachableBlocks(J.Kernel))
+    J.forgetAnalyses();
+  hoistAllocas(J);
+  dropAssumptions(J.Kernel);
+  MapVector<Instruction *, Value *> Replacements;
+  for (auto &[Leader, Web] : findPointerWebs(J))
+    WebRewriter(Web).run(Replacements);
+  if (Replacements.empty())
+    return;
+  // A comparison can be part of an offset in another web, so this comes last.
+  for (auto [Old, New] : Replacements) {
+    Old->replaceAllUsesWith(New);
+    Old->eraseFromParent();
+  }
+  J.forgetAnalyses();
+  J.runLlvm("instsimplify");
+}
+
+} // namespace hone

@@ -1,0 +1,119 @@
+// A memset or memcpy takes the array's bytes to be adjacent and all in use. As
+// loads and stores it can follow any layout, and lose the parts nothing reads.
+
+#include "jit/passes/arrays/Array.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+/// The back end also makes a loop of a longer transfer.
+constexpr int64_t MaxExpandedBytes = 1024;
+/// A memcpy loads this many bytes before it stores them.
+constexpr int64_t BatchBytes = 64;
+
+struct TransferPlan {
+  int64_t Length = Span::Far; ///< No later byte is ever read.
+  int64_t Chunk = 4;
+};
+
+/// The size in which the other accesses see the array.
+int64_t chunkOf(const PrivateArray &Array) {
+  int64_t Sizes = 0;
+  for (const ArrayAccess &Access : Array.Accesses)
+    if (Access.IsPlain)
+      Sizes |= Access.Size;
+  return Sizes && Sizes % 8 == 0 ? 8 : 4;
+}
+
+Value *valueToStore(IRBuilder<> &Builder, MemIntrinsic &Transfer, int64_t Start,
+                    IntegerType *Ty) {
+  if (auto *Fill = dyn_cast<MemSetInst>(&Transfer))
+    return Builder.CreateMul(
+        Builder.CreateZExt(Fill->getValue(), Ty),
+        Builder.getInt(APInt::getSplat(Ty->getBitWidth(), APInt(8, 1))));
+  auto &Copy = cast<MemTransferInst>(Transfer);
+  Value *From = Builder.CreateConstInBoundsGEP1_32(Builder.getInt8Ty(),
+                                                   Copy.getRawSource(), Start);
+  if (auto *Table = dyn_cast<Constant>(From))
+    if (Value *Known =
+            ConstantFoldLoadFromConstPtr(Table, Ty, Copy.getDataLayout()))
+      return Known;
+  return Builder.CreateAlignedLoad(
+      Ty, From, commonAlignment(Copy.getSourceAlign().valueOrOne(), Start));
+}
+
+void expandTransfer(MemIntrinsic &Transfer, int64_t Length, int64_t Chunk) {
+  IRBuilder<> Builder(&Transfer);
+  SmallVector<std::pair<int64_t, Value *>> Batch;
+  for (int64_t Done = 0; Done < Length;) {
+    int64_t Size = bit_floor<uint64_t>(std::min(Chunk, Length - Done));
+    Batch.emplace_back(Done, valueToStore(Builder, Transfer, Done,
+                                          Builder.getIntNTy(8 * Size)));
+    Done += Size;
+    if (Done < Length && (Done % BatchBytes || isa<MemMoveInst>(Transfer)))
+      continue;
+    for (auto [Start, Loaded] : std::exchange(Batch, {}))
+      Builder.CreateAlignedStore(
+          Loaded,
+          Builder.CreateConstInBoundsGEP1_32(Builder.getInt8Ty(),
+                                             Transfer.getRawDest(), Start),
+          commonAlignment(Transfer.getDestAlign().valueOrOne(), Start));
+  }
+}
+
+/// The name of the intrinsic holds its pointers' types. With flat ones, either
+/// side can move to another address space.
+void makeFlat(MemIntrinsic &Transfer) {
+  IRBuilder<> Builder(&Transfer);
+  auto Flat = [&](Value *Pointer) {
+    return Builder.CreateAddrSpaceCast(
+        Pointer, Builder.getPtrTy(AMDGPUAS::FLAT_ADDRESS));
+  };
+  Value *To = Flat(Transfer.getRawDest());
+  if (auto *Copy = dyn_cast<MemTransferInst>(&Transfer))
+    Builder.CreateMemTransferInst(
+        Copy->getIntrinsicID(), To, Copy->getDestAlign(),
+        Flat(Copy->getRawSource()), Copy->getSourceAlign(), Copy->getLength(),
+        Copy->isVolatile());
+  else
+    Builder.CreateMemSet(To, cast<MemSetInst>(Transfer).getValue(),
+                         Transfer.getLength(), Transfer.getDestAlign(),
+                         Transfer.isVolatile());
+}
+
+} // namespace
+
+bool expandTransfers(ArrayRef<PrivateArray> Arrays) {
+  MapVector<MemIntrinsic *, TransferPlan> Plans;
+  for (const PrivateArray &Array : Arrays) {
+    if (!Array.Obstacle.empty())
+      continue;
+    int64_t Chunk = chunkOf(Array), End = Array.readBytes().High + 1;
+    for (const ArrayAccess &Access : Array.Accesses)
+      if (auto *Transfer = dyn_cast<MemIntrinsic>(&Access.instruction())) {
+        TransferPlan &Plan = Plans[Transfer];
+        Plan.Chunk = std::max(Plan.Chunk, Chunk);
+        if (Access.Writes && !Array.Escapes)
+          Plan.Length =
+              alignTo(std::max<int64_t>(End - Access.At.Range.Low, 0), Chunk);
+      }
+  }
+  for (auto [Transfer, Plan] : Plans) {
+    auto *Written = dyn_cast<ConstantInt>(Transfer->getLength());
+    int64_t Length =
+        Written ? Written->getLimitedValue(Plan.Length) : Span::Far;
+    if (Length <= MaxExpandedBytes && !Transfer->isVolatile())
+      expandTransfer(*Transfer, Length, Plan.Chunk);
+    else
+      makeFlat(*Transfer);
+    Transfer->eraseFromParent();
+  }
+  return !Plans.empty();
+}
+
+} // namespace hone

@@ -146,6 +146,9 @@ Expected<CompiledKernel> KernelRequest::compileOne(const FoundKernel &Found,
   auto Spec = parseFacts(Facts, *Info);
   if (!Spec)
     return Spec.takeError();
+  // With no bound at all, no private array could be given LDS.
+  if (Spec->blockSize() && Spec->DynamicLds == Bounds())
+    Spec->DynamicLds = Bounds::exactly(0);
   Spec->Choices = Choices;
   Spec->ComputeUnits = ComputeUnits;
   auto Result = Compiler.compile(*Found.Object, *Spec, Options);

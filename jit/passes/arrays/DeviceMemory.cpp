@@ -70,8 +70,11 @@ public:
         Bytes(std::move(Bytes)) {
     // The table's address takes three instructions.
     Cost.add(1, 3);
+    // Every other storage first has to put the constants in registers.
     for (const ArrayAccess &Access : Array.Accesses)
-      if (Access.Reads && !Access.At.isConstant())
+      if (Access.Writes)
+        Cost.add(Access.Weight, -double(divideCeil(Access.Size, 4)));
+      else if (!Access.At.isConstant())
         Cost.add(Access.Weight, Access.IsBounded ? 1 : 2, 1,
                  Access.IsPerLane ? Price::MemoryDelay : Price::LdsDelay);
   }

@@ -139,7 +139,7 @@ std::string ArrayPlanner::whyScratch(const PrivateArray &Array) const {
   if (!fits(Cost))
     return formatv("it would take {0} bytes of LDS, which do not fit",
                    Cost.LdsBytes);
-  return formatv("in LDS it would cut occupancy from {0} to {1} waves",
+  return formatv("in LDS it would cut occupancy from {0:f1} to {1:f1} waves",
                  occupancyWith({}), occupancyWith(Cost));
 }
 

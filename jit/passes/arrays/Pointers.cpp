@@ -32,7 +32,8 @@ bool isOnlyDereferenced(Value &Pointer) {
 
 void hoistAllocas(Job &J) {
   BasicBlock &Entry = J.Kernel.getEntryBlock();
-  for (AllocaInst *Alloca : reverse(allocasOf(J.Kernel)))
+  SmallVector<AllocaInst *> Allocas = allocasOf(J.Kernel);
+  for (AllocaInst *Alloca : reverse(Allocas))
     if (isa<ConstantInt>(Alloca->getArraySize()) &&
         (Alloca->isStaticAlloca() || isOnlyDereferenced(*Alloca) ||
          !J.get<CycleAnalysis>().getCycle(Alloca->getParent())))
@@ -128,40 +129,63 @@ public:
   void run(MapVector<Instruction *, Value *> &Replacements) {
     if (Web.Allocas.size() > 1)
       fuse();
-    for (auto &[I, Operands] : Web.Meetings)
-      for (PointerOperand &Operand : Operands)
-        Unit = std::gcd(Unit, std::gcd(Operand.At.Constant, Operand.At.unit()));
-    Unit = std::max<int64_t>(Unit, 1);
-    for (auto [Row, Alloca] : enumerate(Web.Allocas)) {
-      Positions[Alloca] = Builder.getInt32(Row * RowBytes / Unit);
+    for (auto [Row, Alloca] : enumerate(Web.Allocas))
       if (Alloca != Root)
-        Replacements[Alloca] = pointerAt(Positions[Alloca], *Alloca);
-    }
+        Replacements[Alloca] =
+            pointerAt(Builder.getInt32(Row), {0, RowBytes}, *Alloca);
+    findGrids();
     for (Instruction *I : make_first_range(Web.Meetings)) {
-      Instruction *Twin = createTwin(*I);
-      Positions[I] = Twin;
-      Replacements[I] = isa<ICmpInst>(I) ? Twin : pointerAt(Twin, *I);
+      Instruction *Twin = Twins[I] = createTwin(*I);
+      Replacements[I] =
+          isa<ICmpInst>(I) ? Twin : pointerAt(Twin, gridOf(I), *I);
     }
     for (auto &[I, Operands] : Web.Meetings)
       fillTwin(*I, Operands);
   }
 
 private:
+  /// The offsets Origin + N * Unit. A coarse one tells what is never touched.
+  struct Grid {
+    int64_t Origin, Unit;
+  };
+
+  /// Pointers that flow into each other share a grid.
+  Grid &gridOf(Instruction *I) { return Grids[Flows.getLeaderValue(I)]; }
+
+  void findGrids() {
+    for (auto &[I, Operands] : Web.Meetings)
+      for (PointerOperand &Operand : Operands)
+        Flows.unionSets(I, isa<PHINode, SelectInst>(Operand.Base) ? Operand.Base
+                                                                  : I);
+    for (auto &[I, Operands] : Web.Meetings)
+      for (PointerOperand &Operand : Operands)
+        if (auto *Alloca = dyn_cast<AllocaInst>(Operand.Base)) {
+          Operand.At.Constant +=
+              (find(Web.Allocas, Alloca) - Web.Allocas.begin()) * RowBytes;
+          Grids.try_emplace(Flows.getLeaderValue(I),
+                            Grid{Operand.At.Constant, 0});
+          Operand.At.Constant -= gridOf(I).Origin;
+        }
+    for (auto &[I, Operands] : Web.Meetings)
+      for (PointerOperand &Operand : Operands)
+        gridOf(I).Unit = std::gcd(
+            gridOf(I).Unit, std::gcd(Operand.At.Constant, Operand.At.unit()));
+  }
+
   void fuse() {
     Align Alignment;
-    MDNode *Notes = nullptr;
+    std::string Names;
     for (AllocaInst *Alloca : Web.Allocas) {
       Alignment = std::max(Alignment, Alloca->getAlign());
       RowBytes = std::max(RowBytes, declaredBytes(*Alloca));
-      Notes = MDNode::concatenate(
-          Notes, Alloca->getMetadata(LLVMContext::MD_annotation));
+      Names += Alloca->getName();
     }
-    Unit = RowBytes = alignTo(RowBytes, Alignment);
+    RowBytes = alignTo(RowBytes, Alignment);
     Root = createAlloca(
         *Root->getFunction(),
         ArrayType::get(Builder.getInt8Ty(), RowBytes * Web.Allocas.size()),
         Alignment);
-    Root->setMetadata(LLVMContext::MD_annotation, Notes);
+    Root->setName(Names);
     // The rows need not live at the same time, but the whole does.
     for (Instruction &I :
          make_early_inc_range(instructions(*Root->getFunction())))
@@ -171,10 +195,11 @@ private:
         I.eraseFromParent();
   }
 
-  Value *pointerAt(Value *Position, Instruction &Old) {
+  Value *pointerAt(Value *Position, Grid On, Instruction &Old) {
     Builder.SetInsertPoint(*Old.getInsertionPointAfterDef());
+    Value *Origin = Builder.CreatePtrAdd(Root, Builder.getInt32(On.Origin));
     return Builder.CreateAddrSpaceCast(
-        Builder.CreateGEP(ArrayType::get(Builder.getInt8Ty(), Unit), Root,
+        Builder.CreateGEP(ArrayType::get(Builder.getInt8Ty(), On.Unit), Origin,
                           Position),
         Old.getType());
   }
@@ -192,27 +217,28 @@ private:
     return Builder.CreatePHI(Missing->getType(), I.getNumOperands());
   }
 
-  Value *positionOf(const PointerOperand &Operand) {
+  Value *positionOf(const PointerOperand &Operand, Grid On) {
     if (isa<UndefValue>(Operand.Base))
       return PoisonValue::get(Builder.getInt32Ty());
-    return Builder.CreateAdd(Positions[Operand.Base],
-                             Operand.At.emit(Builder, 1, Unit));
+    Value *Steps = Operand.At.emit(Builder, 1, std::max<int64_t>(On.Unit, 1));
+    Value *Start = Twins.lookup(Operand.Base);
+    return Start ? Builder.CreateAdd(Start, Steps) : Steps;
   }
 
   void fillTwin(Instruction &I, ArrayRef<PointerOperand> Operands) {
-    auto *Twin = cast<Instruction>(Positions[&I]);
+    Instruction *Twin = Twins[&I];
     for (const PointerOperand &Operand : Operands) {
       auto *Phi = dyn_cast<PHINode>(Twin);
       if (!Phi) {
         Builder.SetInsertPoint(Twin);
-        Twin->setOperand(Operand.Number, positionOf(Operand));
+        Twin->setOperand(Operand.Number, positionOf(Operand, gridOf(&I)));
         continue;
       }
       // All edges from one block must carry one value.
       BasicBlock *From = cast<PHINode>(I).getIncomingBlock(Operand.Number);
       int Earlier = Phi->getBasicBlockIndex(From);
       Builder.SetInsertPoint(From->getTerminator());
-      Phi->addIncoming(Earlier < 0 ? positionOf(Operand)
+      Phi->addIncoming(Earlier < 0 ? positionOf(Operand, gridOf(&I))
                                    : Phi->getIncomingValue(Earlier),
                        From);
     }
@@ -221,9 +247,10 @@ private:
   PointerWeb &Web;
   AllocaInst *Root;
   IRBuilder<> Builder;
-  int64_t RowBytes = 0, Unit = 0;
-  /// Distances from Root, in units.
-  DenseMap<Value *, Value *> Positions;
+  int64_t RowBytes = 0;
+  EquivalenceClasses<Value *> Flows;
+  DenseMap<Value *, Grid> Grids;
+  DenseMap<Value *, Instruction *> Twins;
 };
 
 } // namespace

@@ -4,44 +4,38 @@
 
 #include "jit/passes/Passes.h"
 #include "jit/passes/arrays/Planner.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallSet.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/ScopedPrinter.h"
 
 using namespace llvm;
 
 namespace hone {
 namespace {
 
-// Allocas carry annotations, which InstCombine and cloning keep: this prefix
-// with a position in Variant::Arrays, and a mark on those that were vectors.
-constexpr StringLiteral RowPrefix = "hone.array.", WasVector = "hone.vector";
+// An alloca's name is all that LLVM hands down to the parts it splits it into.
+// So the name holds "row.N." for each position N in Variant::Arrays that the
+// alloca belongs to, and a mark if it was a vector.
+constexpr StringLiteral RowPrefix = "row.", WasVector = "vector.";
 
-SmallVector<StringRef, 2> annotationsOf(const AllocaInst &Alloca) {
-  SmallVector<StringRef, 2> Notes;
-  if (MDNode *List = Alloca.getMetadata(LLVMContext::MD_annotation))
-    for (const MDOperand &Note : List->operands())
-      if (auto *Text = dyn_cast<MDString>(Note))
-        Notes.push_back(Text->getString());
-  return Notes;
-}
-
-SmallVector<unsigned, 2> rowsOf(const AllocaInst &Alloca) {
-  SmallVector<unsigned, 2> Rows;
-  for (StringRef Note : annotationsOf(Alloca))
-    if (Note.consume_front(RowPrefix))
-      Note.getAsInteger(10, Rows.emplace_back());
+SmallSetVector<unsigned, 2> rowsOf(const AllocaInst &Alloca, const Job &J) {
+  SmallSetVector<unsigned, 2> Rows;
+  for (StringRef Part : drop_begin(split(Alloca.getName(), RowPrefix)))
+    if (unsigned Row;
+        !Part.consumeInteger(10, Row) && Row < J.Result.Arrays.size())
+      Rows.insert(Row);
   return Rows;
 }
 
 /// The row stands unless the array is still there when promotion runs.
-void addRow(Job &J, AllocaInst &Alloca) {
+void addRow(Job &J, AllocaInst &Alloca, StringRef Mark = "") {
   std::string Type;
   raw_string_ostream OS(Type);
   Alloca.getAllocatedType()->print(OS, false, /*NoDetails=*/true);
   uint64_t Bytes = declaredBytes(Alloca);
-  Alloca.addAnnotationMetadata(
-      (RowPrefix + Twine(J.Result.Arrays.size())).str());
+  Alloca.getContext().setDiscardValueNames(false);
+  Alloca.setName(Mark + RowPrefix + Twine(J.Result.Arrays.size()) + ".");
   J.Result.Arrays.push_back({Type, Bytes, Bytes, Placement::Registers,
                              "every index became a constant"});
 }
@@ -55,11 +49,11 @@ public:
     if (!Array.Obstacle.empty())
       return report(Array, Array.Size, Placement::Scratch, Array.Obstacle);
     ArrayRef<Placement> Wishes = J.Spec.Choices.Arrays;
-    unsigned Row = rowsOf(*Array.Alloca).front();
+    unsigned Row = rowsOf(*Array.Alloca, J).front();
     const Resources &Original = J.Result.Before;
     auto [Home, Reason] = Planner.place(
         Array, Row < Wishes.size() ? Wishes[Row] : Placement::Automatic,
-        is_contained(annotationsOf(*Array.Alloca), WasVector) ||
+        Array.Alloca->getName().contains(WasVector) ||
             (Original.CodeBytes && !Original.ScratchBytes));
     // A load that strays from scratch memory can fault.
     int64_t Declared = declaredBytes(*Array.Alloca);
@@ -86,17 +80,21 @@ public:
 private:
   void report(const PrivateArray &Array, uint64_t Bytes, Placement Place,
               StringRef Reason) {
-    SmallVector<unsigned, 2> Rows = rowsOf(*Array.Alloca);
+    auto Rows = rowsOf(*Array.Alloca, J);
     for (unsigned Row : Rows) {
-      // Merged threads have a copy each; the row shows the slowest place.
       ArrayReport &Entry = J.Result.Arrays[Row];
-      if (!Reported.insert(Row).second && Entry.Place >= Place)
-        continue;
+      bool IsFirst = Reported.insert(Row).second;
       if (!Entry.DeclaredBytes)
         Entry.DeclaredBytes = declaredBytes(*Array.Alloca);
-      Entry.UsedBytes = std::min(Bytes / Rows.size(), Entry.DeclaredBytes);
-      Entry.Place = Place;
-      Entry.Reason = Reason;
+      Entry.UsedBytes =
+          std::min((IsFirst ? 0 : Entry.UsedBytes) + Bytes / Rows.size(),
+                   Entry.DeclaredBytes);
+      // An array in several parts is listed under the slowest place.
+      if (IsFirst || Place == Placement::Scratch ||
+          Entry.Place == Placement::Registers) {
+        Entry.Place = Place;
+        Entry.Reason = Reason;
+      }
     }
   }
 
@@ -130,11 +128,10 @@ private:
 } // namespace
 
 void listArrays(Job &J) {
-  for (AllocaInst *Alloca : demoteVectors(J.Kernel))
-    Alloca->addAnnotationMetadata(WasVector);
+  SmallVector<AllocaInst *> Vectors = demoteVectors(J.Kernel);
   SmallVector<AllocaInst *> Allocas = allocasOf(J.Kernel);
   for (AllocaInst *Alloca : Allocas)
-    addRow(J, *Alloca);
+    addRow(J, *Alloca, is_contained(Vectors, Alloca) ? WasVector : StringRef());
   if (!Allocas.empty())
     J.forgetAnalyses();
 }
@@ -143,9 +140,8 @@ void promoteArrays(Job &J) {
   SmallVector<AllocaInst *> Allocas = allocasOf(J.Kernel);
   if (Allocas.empty())
     return;
-  // SROA may leave a part of a listed array behind.
   for (AllocaInst *Alloca : Allocas)
-    if (rowsOf(*Alloca).empty())
+    if (rowsOf(*Alloca, J).empty())
       addRow(J, *Alloca);
 
   simplifyPointers(J);

@@ -17,7 +17,7 @@ namespace {
 // An alloca's name is all that LLVM hands down to the parts it splits it into.
 // So the name holds "row.N." for each position N in Variant::Arrays that the
 // alloca belongs to, and a mark if it was a vector.
-constexpr StringLiteral RowPrefix = "row.", WasVector = "vector.";
+constexpr StringRef RowPrefix = "row.", WasVector = "vector.";
 
 SmallSetVector<unsigned, 2> rowsOf(const AllocaInst &Alloca, const Job &J) {
   SmallSetVector<unsigned, 2> Rows;

@@ -1,6 +1,7 @@
 // The dense matrix instructions (MFMA): D = A x B + C, spread over the lanes.
 
 #include "sim/isa/Floats.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace sim;
 using llvm::Twine;
@@ -127,9 +128,8 @@ void addShapes(OpTable &Table, const Twine &Input, const Twine &OldInput,
     Operation Op{.Execute = multiplyMatrices<T, InA, InB>,
                  .Result = typeOf<T>(),
                  .Shape = S};
-    std::string Side = std::to_string(S.M) + "x";
-    std::string Name = std::string("v_mfma") + Output + "_" + Side + Side +
-                       std::to_string(S.K);
+    std::string Name =
+        llvm::formatv("v_mfma{0}_{1}x{1}x{2}", Output, int(S.M), int(S.K));
     std::string Blocks =
         S.Blocks > 1 ? "_" + std::to_string(S.Blocks) + "b_" : "_";
     Table.add(Name + Blocks + Input, Op);

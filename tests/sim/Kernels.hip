@@ -182,6 +182,21 @@ static void calls() {
   }
 }
 
+static void heap() {
+  expectLanes(
+      [] __device__(int I) {
+        // A large block comes from the host, in the middle of the kernel.
+        size_t Count = I == 3 ? 1 << 20 : 25;
+        auto *Block = static_cast<volatile int *>(malloc(Count * sizeof(int)));
+        Block[Count - 1] = I;
+        __syncthreads();
+        int Kept = Block[Count - 1];
+        free(const_cast<int *>(Block));
+        return Kept;
+      },
+      [](int I) { return I; });
+}
+
 __global__ void rotateKernel(int *Values, int Steps) {
   cooperative_groups::grid_group Grid = cooperative_groups::this_grid();
   for (int Step = 0; Step < Steps; ++Step) {
@@ -276,6 +291,7 @@ int main(int Count, char **Arguments) {
                   {"atomics", atomics},
                   {"memory", memory},
                   {"calls", calls},
+                  {"heap", heap},
                   {"gridSync", gridSync},
                   {"matrices", matrices}});
 }

@@ -60,6 +60,7 @@ TEST_P(Chip, LanesExchangeValues) { passes("kernels", "crossLane"); }
 TEST_P(Chip, Atomics) { passes("kernels", "atomics"); }
 TEST_P(Chip, SharedMemoryAndGeometry) { passes("kernels", "memory"); }
 TEST_P(Chip, CallsAndPrivateArrays) { passes("kernels", "calls"); }
+TEST_P(Chip, DeviceHeap) { passes("kernels", "heap"); }
 TEST_P(Chip, GroupsWaitForEachOther) { passes("kernels", "gridSync"); }
 TEST_P(Chip, MatrixInstructions) { passes("kernels", "matrices"); }
 

@@ -3,6 +3,7 @@
 #include "jit/session/Files.h"
 #include "jit/session/Installation.h"
 #include "runtime/core/Collector.h"
+#include "runtime/record/Trace.h"
 #include "tools/Command.h"
 #include "tools/Spawn.h"
 #include "llvm/ADT/StringExtras.h"
@@ -80,6 +81,9 @@ class RunCommand : public Command {
         ->type_name("MODE");
     App.add_option("--report", ReportPath, "Write a JSON report")
         ->type_name("FILE");
+    App.add_option("--trace", TracePath,
+                   "Write launches and compiles for ui.perfetto.dev")
+        ->type_name("FILE");
     App.add_option("command", Words, "The program and its arguments")
         ->required();
     App.positionals_at_end();
@@ -95,6 +99,8 @@ class RunCommand : public Command {
     }
     if (!ReportPath.empty())
       setenv("HONE_REPORT", ReportPath.c_str(), 1);
+    if (!TracePath.empty())
+      setenv("HONE_TRACE", TracePath.c_str(), 1);
     return Error::success();
   }
 
@@ -105,6 +111,10 @@ class RunCommand : public Command {
     if (!Set.Report.empty()) {
       HONE_TRY(checkReportPath(Set.Report));
       setenv("HONE_REPORT", Set.Report.c_str(), 1);
+    }
+    if (!Set.Trace.empty()) {
+      HONE_TRY(Trace::reset(Set.Trace));
+      setenv("HONE_TRACE", Set.Trace.c_str(), 1);
     }
     Collector Reports;
     int Status;
@@ -134,7 +144,7 @@ class RunCommand : public Command {
   }
 
   std::optional<std::string> ModeName;
-  std::string ReportPath;
+  std::string ReportPath, TracePath;
   std::vector<std::string> Words;
 };
 

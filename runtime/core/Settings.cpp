@@ -166,6 +166,8 @@ Settings Settings::fromEnvironment(function_ref<void(const Twine &)> Warn) {
   Read("HONE_KERNELS", S.Kernels, KernelFilter::parse);
   Read("HONE_LOG", S.Log, parseLogLevel);
   Read("HONE_REPORT", S.Report, parsePath);
+  Read("HONE_TRACE", S.Trace, parsePath);
+  Read("HONE_RECORD", S.Record, parsePath);
   Read("HONE_CACHE", S.Cache, choiceOf(CacheUse::On, CacheUse::Off));
   Read("HONE_CACHE_DIR", S.CacheDir, parsePath);
   Read("HONE_CACHE_SIZE", S.CacheBytes, parseByteSize);

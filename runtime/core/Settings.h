@@ -45,7 +45,8 @@ struct Settings {
   KernelFilter Kernels;
   LogLevel Log = LogLevel::Warn;
   /// Absolute paths; empty if there is none.
-  std::string Report, CacheDir, TuningDir;
+  std::string Report, Trace, CacheDir, TuningDir;
+  std::string Record; ///< The folder that `hone record` has begun.
   CacheUse Cache = CacheUse::On;
   uint64_t CacheBytes = 1ULL << 30;
   /// Launches, or milliseconds on the device, that make a kernel hot.

@@ -1,6 +1,7 @@
 // The HIP functions by which device code arrives and leaves.
 
 #include "jit/model/Support.h"
+#include "runtime/hip/LaunchRecorder.h"
 #include "runtime/hip/Runtime.h"
 
 using namespace hone;
@@ -45,6 +46,8 @@ hipError_t loadModule(hipModule_t *Module, const void *Image,
   auto Code = std::make_shared<DeviceCode>(Device, findNewObject(Older, Image));
   // The application may free the image as soon as this returns.
   consumeError(Code->read().takeError());
+  if (Hone->Recording)
+    Hone->Recording->keep(Code);
   Hone->Kernels.addModule(*Module, std::move(Code));
   return Status;
 }

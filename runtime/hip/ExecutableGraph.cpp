@@ -272,6 +272,15 @@ void ExecutableGraph::advance() {
   }
 }
 
+void ExecutableGraph::noteLaunch() {
+  ++Launches;
+  if (Hone.Timeline) [[unlikely]]
+    for (const Part &Node : Parts)
+      for (const KernelNode &One : Node.Kernels)
+        if (Node.IsEnabled)
+          Hone.traceLaunch(*One.Target, One.Original.Shape, One.Running);
+}
+
 void ExecutableGraph::beforeLaunch(hipStream_t Stream) {
   std::lock_guard Held(Lock);
   if (Hone.deviceOf(Stream) != Device || Hone.isOffInThisThread() ||
@@ -279,8 +288,7 @@ void ExecutableGraph::beforeLaunch(hipStream_t Stream) {
     if (std::exchange(HasVariants, false))
       for (Part &Node : Parts)
         restore(Node);
-    ++Launches;
-    return;
+    return noteLaunch();
   }
   if (uint64_t Now = Hone.generation(); std::exchange(Generation, Now) != Now)
     for (Part &Node : Parts) {
@@ -291,7 +299,7 @@ void ExecutableGraph::beforeLaunch(hipStream_t Stream) {
     }
   if (!Unsettled.empty() && Launches >= HoldUntil)
     advance();
-  ++Launches;
+  noteLaunch();
 }
 
 // The application's updates always meet the original function, so HIP accepts

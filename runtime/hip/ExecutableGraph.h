@@ -73,6 +73,7 @@ private:
   void restore(Part &Node);
   void apply(Part &Node);
   bool push(Part &Node, bool AsOneThread);
+  void noteLaunch();
   void count(Part &Node);
 
   Runtime &Hone;

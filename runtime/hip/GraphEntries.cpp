@@ -1,5 +1,6 @@
 // HIP's functions that capture, instantiate, update and launch graphs.
 
+#include "runtime/hip/LaunchRecorder.h"
 #include "runtime/hip/Runtime.h"
 
 using namespace hone;
@@ -21,6 +22,8 @@ void endCapture() {
 
 hipError_t beginCapture(llvm::function_ref<hipError_t()> Begin) {
   ++Runtime::get().Captures;
+  if (LaunchRecorder *Recording = Runtime::get().Recording)
+    Recording->waitUntilIdle();
   hipError_t Status = Begin();
   if (Status != hipSuccess)
     endCapture();

@@ -32,8 +32,10 @@
   X(__hipRegisterFunction)                                                     \
   X(__hipUnregisterFatBinary)                                                  \
   X(hipDeviceGetAttribute)                                                     \
+  X(hipDeviceGetLimit)                                                         \
   X(hipDeviceGetName)                                                          \
   X(hipDeviceReset)                                                            \
+  X(hipDeviceSynchronize)                                                      \
   X(hipEventCreate)                                                            \
   X(hipEventDestroy)                                                           \
   X(hipEventElapsedTime)                                                       \
@@ -84,6 +86,8 @@
   X(hipMallocFromPoolAsync)                                                    \
   X(hipMallocManaged)                                                          \
   X(hipMallocPitch)                                                            \
+  X(hipMemGetAddressRange)                                                     \
+  X(hipMemcpy)                                                                 \
   X(hipModuleGetFunction)                                                      \
   X(hipModuleLaunchCooperativeKernel)                                          \
   X(hipModuleLaunchCooperativeKernelMultiDevice)                               \
@@ -93,6 +97,8 @@
   X(hipModuleLoadDataEx)                                                       \
   X(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor)                        \
   X(hipModuleUnload)                                                           \
+  X(hipPointerGetAttribute)                                                    \
+  X(hipPointerGetAttributes)                                                   \
   X(hipSetDevice)                                                              \
   X(hipStreamBeginCapture)                                                     \
   X(hipStreamBeginCaptureToGraph)                                              \

@@ -1,4 +1,5 @@
 #include "runtime/hip/Launch.h"
+#include "runtime/hip/LaunchRecorder.h"
 #include "runtime/hip/Runtime.h"
 
 namespace hone {
@@ -47,6 +48,14 @@ std::optional<hipError_t> unlessRejected(hipError_t Status) {
   }
 }
 
+/// \p Slot is null for the original.
+void noteLaunch(Runtime &Hone, Kernel &Target, VariantSlot *Slot,
+                const Launch &Call) {
+  Target.countLaunches(Slot);
+  if (Hone.Timeline) [[unlikely]]
+    Hone.traceLaunch(Target, Call.Shape, Slot != nullptr);
+}
+
 bool canTime(const Launch &Call) {
   return !Call.IsCooperative && !Call.Start && !Call.Stop && !Call.Flags;
 }
@@ -59,7 +68,8 @@ std::optional<hipError_t> submitTimed(Kernel &Target, VariantSlot *Chosen,
       submitWithEvents(Chosen ? Chosen->Function : Target.original(),
                        Chosen ? Chosen->shapeFor(Call.Shape) : Call.Shape, Call,
                        Pair.Start, Pair.Stop);
-  Target.countLaunches(Status == hipSuccess ? Chosen : nullptr);
+  noteLaunch(Runtime::get(), Target, Status == hipSuccess ? Chosen : nullptr,
+             Call);
   Runtime::get().Times.watch(Pair, Status == hipSuccess, std::move(Done));
   return unlessRejected(Status);
 }
@@ -85,14 +95,20 @@ launchOriginal(Runtime &Hone, Kernel &Target, const Launch &Call) {
             if (Us)
               Owner->addDeviceTime(*Us);
           });
-  Target.countLaunches(nullptr);
+  noteLaunch(Hone, Target, nullptr, Call);
   return std::nullopt;
 }
 
 } // namespace
 
+std::optional<hipError_t> submitOriginal(Kernel &Target, const Launch &Call) {
+  return unlessRejected(submit(Target.original(), Call.Shape, Call));
+}
+
 std::optional<hipError_t> tryLaunch(const Launch &Call) {
   Runtime *Hone = Runtime::active();
+  if (Hone && Hone->Recording) [[unlikely]]
+    return Hone->Recording->launch(Call);
   // A graph's template keeps the original, since its arguments can be changed.
   if (!Hone || Hone->isCapturing(Call.Stream))
     return std::nullopt;
@@ -107,7 +123,7 @@ std::optional<hipError_t> tryLaunch(const Launch &Call) {
     if (auto Pair = Hone->Times.acquire(Target->device()))
       return launchInTrial(*Target, *Slot, Call, *Pair);
   hipError_t Status = submit(Slot->Function, Slot->shapeFor(Call.Shape), Call);
-  Target->countLaunches(Status == hipSuccess ? Slot : nullptr);
+  noteLaunch(*Hone, *Target, Status == hipSuccess ? Slot : nullptr, Call);
   return Status == hipSuccess ? hipSuccess : unlessRejected(Status);
 }
 

@@ -54,6 +54,10 @@ inline hipStream_t perThread(hipStream_t Stream) {
 /// kernel; otherwise the caller passes the application's call on unchanged.
 std::optional<hipError_t> tryLaunch(const Launch &Call);
 
+class Kernel;
+/// Submits the kernel as it was built; answers as tryLaunch does.
+std::optional<hipError_t> submitOriginal(Kernel &Target, const Launch &Call);
+
 } // namespace hone
 
 #endif

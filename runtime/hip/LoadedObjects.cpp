@@ -13,6 +13,7 @@ struct HsaFunctions {
   hsa_ven_amd_loader_1_03_pfn_t Loader{};
   decltype(&hsa_executable_get_symbol_by_name) FindSymbol = nullptr;
   decltype(&hsa_amd_pointer_info) DescribePointer = nullptr;
+  decltype(&hsa_memory_copy) Copy = nullptr;
 };
 
 #define HONE_HSA_FUNCTION(Name)                                                \
@@ -27,6 +28,7 @@ HsaFunctions findHsa() {
   (HSA_EXTENSION_AMD_LOADER, 1, sizeof(Found.Loader), &Found.Loader);
   Found.FindSymbol = HONE_HSA_FUNCTION(hsa_executable_get_symbol_by_name);
   Found.DescribePointer = HONE_HSA_FUNCTION(hsa_amd_pointer_info);
+  Found.Copy = HONE_HSA_FUNCTION(hsa_memory_copy);
   return Found;
 }
 
@@ -116,6 +118,13 @@ uint64_t agentOfDevice(int Device) {
     hsaFunctions().DescribePointer(Page, &Info, nullptr, nullptr, nullptr);
   std::ignore = hip().hipThreadExchangeStreamCaptureMode(&Capture);
   return Info.agentOwner.handle;
+}
+
+Error readLoadedMemory(uint64_t Address, MutableArrayRef<uint8_t> Out) {
+  if (hsaFunctions().Copy(Out.data(), reinterpret_cast<void *>(Address),
+                          Out.size()) != HSA_STATUS_SUCCESS)
+    return createStringError("hsa_memory_copy failed");
+  return Error::success();
 }
 
 } // namespace hone

@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
 #include <vector>
 
 namespace hone {
@@ -25,6 +26,9 @@ llvm::DenseSet<uint64_t> loadedExecutables();
 std::vector<LoadedObject> loadedObjects(llvm::StringRef Kernel = "");
 /// The agent of a HIP device, or 0. It costs a page of device memory.
 uint64_t agentOfDevice(int Device);
+/// Reads the variables of a loaded object, whose addresses HIP may not know.
+llvm::Error readLoadedMemory(uint64_t Address,
+                             llvm::MutableArrayRef<uint8_t> Out);
 
 } // namespace hone
 

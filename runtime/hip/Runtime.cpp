@@ -2,6 +2,8 @@
 #include "jit/session/Files.h"
 #include "jit/session/Installation.h"
 #include "runtime/core/Collector.h"
+#include "runtime/hip/LaunchRecorder.h"
+#include "runtime/record/Trace.h"
 #include "llvm/Support/Path.h"
 #include <unistd.h>
 
@@ -37,7 +39,10 @@ __attribute__((destructor)) void onUnload() { Runtime::finish(); }
 } // namespace
 
 Runtime::Runtime()
-    : Set(readSettings()), Home("hone", [this] { prepareHomeThread(); }),
+    : Set(readSettings()),
+      Recording(Set.Record.empty() ? nullptr : new LaunchRecorder(*this)),
+      Timeline(Set.Trace.empty() ? nullptr : new Trace),
+      Home("hone", [this] { prepareHomeThread(); }),
       Cache(Set.Cache == CacheUse::Off ? "" : Set.CacheDir, Set.CacheBytes,
             Set.Cache == CacheUse::ReadOnly),
       Jit(Home, Modules, Cache, Set.Limits,
@@ -233,7 +238,16 @@ Report Runtime::report() {
   return Report::merge(Own);
 }
 
+void Runtime::traceLaunch(const Kernel &Target, const Geometry &Shape,
+                          bool IsVariant) {
+  Timeline->addLaunch(Target.symbol(), Shape, IsVariant, elapsedMs());
+}
+
 void Runtime::publishReport() {
+  if (Timeline)
+    if (Error Problem = Timeline->appendTo(Set.Trace, report(), elapsedMs()))
+      log(LogLevel::Warn, "",
+          "cannot write the trace: " + toString(std::move(Problem)));
   if (Set.Report.empty() && !Collector::isListening())
     return;
   Report Own = report();

@@ -10,6 +10,9 @@
 
 namespace hone {
 
+class LaunchRecorder;
+class Trace;
+
 /// Made when HIP is first used, and never destroyed, since the application may
 /// call HIP until its very end. Starts no thread until there is work for one.
 class Runtime {
@@ -76,11 +79,15 @@ public:
   bool awaitHomeThread();
 
   Report report();
+  void traceLaunch(const Kernel &Target, const Geometry &Shape, bool IsVariant);
   double elapsedMs() const;
   /// \p Symbol names the kernel that the line is about, if any.
   void log(LogLevel Level, llvm::StringRef Symbol, const llvm::Twine &Line);
 
   const Settings Set;
+  /// Null unless the settings ask for them.
+  LaunchRecorder *const Recording;
+  Trace *const Timeline;
   /// How many stream captures have begun and not ended.
   std::atomic<unsigned> Captures = 0;
   Allocations Memory;

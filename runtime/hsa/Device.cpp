@@ -119,9 +119,11 @@ Error Device::describe() {
 
 Expected<hsa_amd_memory_pool_t> Device::pool(MemoryKind Kind) const {
   auto Found = Pools.find(Kind);
-  // HIP makes the same substitution.
+  // HIP makes the same substitutions.
   if (Found == Pools.end() && Kind == MemoryKind::DeviceUncached)
-    Found = Pools.find(MemoryKind::DeviceFine);
+    return pool(MemoryKind::DeviceFine);
+  if (Found == Pools.end() && Kind == MemoryKind::DeviceFine)
+    return pool(MemoryKind::Device);
   if (Found == Pools.end())
     return failure("this GPU has no {0} memory", nameOf(Kind));
   return Found->second;

@@ -72,9 +72,10 @@ Expected<StoredBytes> DataWriter::store(StringRef Bytes) {
   });
 }
 
-Error DataWriter::commit() {
+Error DataWriter::commit(function_ref<Error()> Publish) {
   if (fdatasync(File))
     return errorCodeToError(errnoAsErrorCode());
+  HONE_TRY(Publish());
   Committed = End;
   return Error::success();
 }

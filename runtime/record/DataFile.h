@@ -30,8 +30,8 @@ public:
   llvm::Expected<StoredBytes> store(uint64_t Size, Source Read);
   llvm::Expected<StoredBytes> store(llvm::StringRef Bytes);
 
-  /// Makes all that was stored durable.
-  llvm::Error commit();
+  /// Makes all that was stored durable, then has \p Publish refer to it.
+  llvm::Error commit(llvm::function_ref<llvm::Error()> Publish);
   /// Gives back the space taken since the last commit.
   void rollBack();
 

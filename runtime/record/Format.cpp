@@ -61,6 +61,14 @@ Expected<RecordedLaunch> RecordedLaunch::parse(StringRef Text) {
   return Launch;
 }
 
+Specialization shapeOf(Specialization Spec, const KernelInfo &Kernel) {
+  std::erase_if(Spec.Fields, [&](const FieldFact &Fact) {
+    const Field *F = Kernel.fieldAt(Fact.Offset);
+    return !F || !F->Matters || F->Kind == FieldKind::Pointer;
+  });
+  return Spec;
+}
+
 Expected<Manifest> Manifest::read(StringRef Folder) {
   auto Read = readDocument<Manifest>(Folder + "/" + FileName);
   if (Read && !all_of(Read->Launches, isPlainFileName))

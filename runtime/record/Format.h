@@ -5,6 +5,7 @@
 #ifndef HONE_RUNTIME_RECORD_FORMAT_H
 #define HONE_RUNTIME_RECORD_FORMAT_H
 
+#include "jit/model/Snapshot.h"
 #include "jit/model/Specialization.h"
 #include "runtime/hsa/DeviceInfo.h"
 
@@ -81,6 +82,10 @@ struct RecordedLaunch {
 
 /// Puts the checksum line of a launch file before \p Json.
 std::string sealLaunch(llvm::StringRef Json);
+
+/// The facts that make launches alike for recording and tuning: the geometry,
+/// and the values of the scalars that matter.
+Specialization shapeOf(Specialization Spec, const KernelInfo &Kernel);
 
 /// Which launches to record.
 struct Selection {

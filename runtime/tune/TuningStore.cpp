@@ -37,14 +37,6 @@ std::string folderLabel(StringRef Kernel) {
 
 } // namespace
 
-Specialization shapeOf(Specialization Spec, const KernelInfo &Kernel) {
-  std::erase_if(Spec.Fields, [&](const FieldFact &Fact) {
-    const Field *F = Kernel.fieldAt(Fact.Offset);
-    return !F || !F->Matters || F->Kind == FieldKind::Pointer;
-  });
-  return Spec;
-}
-
 const Candidate *TuningResult::winner() const {
   for (const Candidate &Next : reverse(Candidates))
     if (Next.Outcome == CandidateOutcome::Best)

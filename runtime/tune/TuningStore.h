@@ -12,10 +12,6 @@
 
 namespace hone {
 
-/// The facts that make launches alike for recording and tuning: the geometry,
-/// and the values of the scalars that matter.
-Specialization shapeOf(Specialization Spec, const KernelInfo &Kernel);
-
 enum class CandidateOutcome : uint8_t {
   Best, ///< It beat the best so far.
   NoGain,

@@ -1,0 +1,161 @@
+#include "runtime/hip/LaunchRecorder.h"
+#include "jit/model/Support.h"
+#include "runtime/hip/Runtime.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+MemoryKind kindOfAllocation(const hipPointerAttribute_t &Pointer) {
+  unsigned Flags = Pointer.allocationFlags;
+  if (Pointer.isManaged)
+    return MemoryKind::Managed;
+  if (Pointer.type == hipMemoryTypeHost)
+    return Flags & (hipHostMallocNonCoherent | hipExtHostRegisterCoarseGrained)
+               ? MemoryKind::HostCoarse
+               : MemoryKind::Host;
+  if (Flags == hipDeviceMallocFinegrained)
+    return MemoryKind::DeviceFine;
+  return Flags == hipDeviceMallocUncached ? MemoryKind::DeviceUncached
+                                          : MemoryKind::Device;
+}
+
+/// Asks HIP about memory, so that no way of allocating it goes unseen.
+class HipGpu : public ProgramGpu {
+public:
+  HipGpu(Runtime &Hone, unsigned Device) : Hone(Hone), Device(Device) {}
+
+private:
+  Error finishWork() override {
+    HONE_TRY(checkHip(hip().hipSetDevice(Device), "hipSetDevice"));
+    return checkHip(hip().hipDeviceSynchronize(), "hipDeviceSynchronize");
+  }
+
+  Error describe(RecordedLaunch &Launch) override {
+    Runtime::Gpu Described = Hone.gpu(Device);
+    Launch.Device.Name = json::fixUTF8(Described.Name);
+    Launch.Device.ComputeUnits = Described.ComputeUnits;
+    size_t Stack = 0;
+    hipError_t Status = hip().hipDeviceGetLimit(&Stack, hipLimitStackSize);
+    Launch.StackBytes = Stack;
+    return checkHip(Status, "hipDeviceGetLimit");
+  }
+
+  std::optional<Region> find(uint64_t Address) override {
+    auto *Pointer = reinterpret_cast<void *>(Address);
+    hipPointerAttribute_t About{};
+    void *Unused, *Start;
+    size_t Size;
+    // Only the attribute has the start of registered memory, and only the range
+    // has a size past 4 GB.
+    if (hip().hipMemGetAddressRange(&Unused, &Size, Pointer) != hipSuccess ||
+        hip().hipPointerGetAttributes(&About, Pointer) != hipSuccess ||
+        hip().hipPointerGetAttribute(&Start,
+                                     HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                     Pointer) != hipSuccess)
+      return std::nullopt;
+    // With XNACK, HIP presents memory that it does not own as one vast range.
+    constexpr uint64_t VastBytes = 1ULL << 45;
+    // Host memory may have two addresses; the offset is the same in both.
+    for (void *Alias : {About.hostPointer, About.devicePointer})
+      if (uint64_t Offset = uintptr_t(Alias) - uintptr_t(Start);
+          Offset < Size && Size < VastBytes)
+        return Region{{Address - Offset, Size}, kindOfAllocation(About)};
+    return std::nullopt;
+  }
+
+  Error read(MemoryKind Kind, uint64_t Address,
+             MutableArrayRef<uint8_t> Out) override {
+    if (Kind == MemoryKind::Variables)
+      return readLoadedMemory(Address, Out);
+    return checkHip(hip().hipMemcpy(Out.data(),
+                                    reinterpret_cast<void *>(Address),
+                                    Out.size(), hipMemcpyDefault),
+                    "hipMemcpy");
+  }
+
+  Runtime &Hone;
+  unsigned Device;
+};
+
+} // namespace
+
+const LaunchRecorder::Copy &LaunchRecorder::copyOf(DeviceCode &Code) {
+  auto [Entry, IsNew] = Copies.try_emplace(&Code);
+  Copy &Own = Entry->second;
+  if (IsNew) {
+    Own.Bytes = Code.loaded().Storage;
+    Own.Object = expectedToOptional(CodeObject::parse(Own.Bytes));
+    if (Own.Object)
+      Own.Source = expectedToOptional(Own.Object->snapshot());
+  }
+  return Own;
+}
+
+void LaunchRecorder::keep(std::shared_ptr<DeviceCode> Code) {
+  std::lock_guard Held(Lock);
+  copyOf(*Code);
+  Copies[Code.get()].Owner = Code;
+}
+
+LaunchRecorder::Known &LaunchRecorder::lookUp(Kernel &Target) {
+  auto [Entry, IsNew] = Kernels.try_emplace(Target.shared_from_this());
+  if (!IsNew || !Saver->wants(Target.symbol()))
+    return Entry->second;
+  const Copy &Code = copyOf(Target.code());
+  Recorder::Subject &Subject = Entry->second.Subject;
+  Subject.Kernel = Code.Object ? Code.Object->kernel(Target.symbol()) : nullptr;
+  if (!Subject.Kernel) {
+    Hone.log(LogLevel::Warn, Target.symbol(),
+             "not recorded: its code object was not found");
+    return Entry->second;
+  }
+  Subject.Object = &*Code.Object;
+  Subject.LoadDelta = Target.code().loaded().LoadDelta;
+  if (auto *Info = Code.Source ? Code.Source->kernel(Target.symbol()) : nullptr;
+      Info && Info->Arguments == Subject.Kernel->Arguments)
+    Subject.Info = *Info;
+  return Entry->second;
+}
+
+const char *LaunchRecorder::obstacleTo(const Launch &Call) const {
+  if (Hone.Captures)
+    return "a graph was being captured";
+  return Call.IsCooperative ? "it was cooperative" : Call.Obstacle;
+}
+
+std::optional<hipError_t> LaunchRecorder::launch(const Launch &Call) {
+  Kernel *Target = Hone.kernelOf(Call);
+  std::lock_guard Held(Lock);
+  if (!std::exchange(HasOpened, true))
+    if (Error Problem = Recorder::open(Hone.Set.Record).moveInto(Saver))
+      Hone.log(LogLevel::Warn, "",
+               "cannot record: " + toString(std::move(Problem)));
+  if (!Target || !Saver)
+    return std::nullopt;
+  auto &[Subject, HasWarned] = lookUp(*Target);
+  if (const char *Obstacle = obstacleTo(Call)) {
+    if (Subject.Kernel && !std::exchange(HasWarned, true))
+      Hone.log(LogLevel::Warn, Target->symbol(),
+               Twine("a launch was not recorded: ") + Obstacle);
+    return std::nullopt;
+  }
+  if (!Subject.Kernel)
+    return submitOriginal(*Target, Call);
+  auto Arguments = Call.arguments(explicitBytes(*Subject.Kernel));
+  if (!Arguments)
+    return std::nullopt;
+
+  std::optional<hipError_t> Status;
+  HipGpu Gpu(Hone, Target->device());
+  if (Error Problem = Saver->pass(Subject, *Arguments, Call.Shape, Gpu, [&] {
+        Status = submitOriginal(*Target, Call);
+        return Status == hipSuccess;
+      }))
+    Hone.log(LogLevel::Warn, Target->symbol(),
+             "cannot record it: " + toString(std::move(Problem)));
+  return Status;
+}
+
+} // namespace hone

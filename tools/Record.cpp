@@ -1,0 +1,111 @@
+// `hone record`: runs a command and saves some of its launches.
+
+#include "runtime/core/Report.h"
+#include "runtime/record/Recording.h"
+#include "tools/RecordingCommand.h"
+#include "tools/Spawn.h"
+#include "tools/report/Table.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include <sys/wait.h>
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+class RecordCommand : public Command {
+  void define(CLI::App &App) override {
+    auto Number = [&](const char *Name, uint64_t &Value, double Least,
+                      const char *Help) {
+      App.add_option(Name, Value, Help)
+          ->type_name("N")
+          ->check(numberBetween(Least, 1e15));
+    };
+    App.add_option("--out", Folder, "A new folder for the recording")
+        ->type_name("DIR")
+        ->required();
+    App.add_option("--kernel", Globs, "Only the kernels that match")
+        ->type_name("GLOB")
+        ->allow_extra_args(false);
+    Number("--skip", Wanted.Skip, 0,
+           "Let N launches of each kernel pass first");
+    Number("--count", Wanted.Count, 1,
+           "Launches for each kernel and shape (default 1)");
+    Number("--shapes", Wanted.Shapes, 1, "Shapes for each kernel (default 8)");
+    App.add_option("command", Words, "The program and its arguments")
+        ->required();
+    App.positionals_at_end();
+    App.footer(
+        "Example: hone record --out recording --kernel 'conv*' -- ./app");
+  }
+
+  Error begin() {
+    if (StringRef(Folder).rtrim('/').empty())
+      return failure("--out needs the name of a new folder");
+    Wanted.Kernels = json::fixUTF8(join(Globs, ","));
+    HONE_TRY(KernelFilter::parse(Wanted.Kernels).takeError());
+    // Under a launcher, each rank runs this command.
+    Folder = reportPathOfProcess(StringRef(Folder).rtrim('/'));
+    HONE_TRY(beginRecording(Folder, Words[0], Wanted));
+    SmallString<256> Absolute;
+    HONE_TRY(errorCodeToError(sys::fs::real_path(Folder, Absolute)));
+    setenv("HONE_RECORD", Absolute.c_str(), 1);
+    // The library must be on, but no kernel is specialized.
+    setenv("HONE_MODE", "auto", 1);
+    setenv("HONE_KERNELS", "-*", 1);
+    return Error::success();
+  }
+
+  /// Leaves the folder empty, so that the command can be typed again.
+  void discard() const {
+    for (StringRef Name : {Manifest::FileName, Manifest::NoLossFileName})
+      std::ignore = sys::fs::remove(Folder + "/" + Name);
+    std::ignore = sys::fs::remove(Folder);
+  }
+
+  Error finish(int Status) const {
+    std::string Loss;
+    if (WIFSIGNALED(Status))
+      Loss = formatv("the program was ended by signal {0}", WTERMSIG(Status));
+    auto Index = finishRecording(Folder, Loss);
+    if (!Index)
+      return inContext("the recording was cut short", Index.takeError());
+    size_t Count = Index->Launches.size();
+    if (!Count && Index->Loss.empty()) {
+      discard();
+      return failure("nothing was recorded: the program made no launch{0}",
+                     Globs.empty() && !Wanted.Skip ? ""
+                                                   : " that was asked for");
+    }
+    errs() << formatv("hone: recorded {0} launch{1} in {2}\n", Count,
+                      Count == 1 ? "" : "es", printable(Folder));
+    if (!Index->Loss.empty())
+      return failure("the recording was cut short: {0}", Index->Loss);
+    return Error::success();
+  }
+
+  Expected<int> run() override {
+    HONE_TRY(begin());
+    auto Status = runPreloaded(Words);
+    if (!Status) {
+      discard();
+      return Status.takeError();
+    }
+    Error Problem = finish(*Status);
+    if (!Problem)
+      return endLike(*Status);
+    errs() << "hone: " << toString(std::move(Problem)) << '\n';
+    return std::max(endLike(*Status), 1);
+  }
+
+  std::string Folder;
+  std::vector<std::string> Globs, Words;
+  Selection Wanted;
+};
+
+RegisterCommand<RecordCommand>
+    RegisterRecord("record", "Run a command and save its launches");
+
+} // namespace
+} // namespace hone

@@ -1,0 +1,93 @@
+// `hone report`: run reports, benchmarks and tuning results, for people.
+
+#include "runtime/record/Document.h"
+#include "tools/Command.h"
+#include "tools/report/Page.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+class ReportCommand : public Command {
+  void define(CLI::App &App) override {
+    App.add_option("files", Paths,
+                   "JSON from run, bench or tune, or folders of it. The "
+                   "reports of several ranks are merged")
+        ->type_name("PATH");
+    App.add_flag("--tuning", AddsTuning, "Add all results in HONE_TUNING_DIR");
+    App.add_flag("--history", ShowsHistory,
+                 "List every tuning candidate, as the page does");
+    App.add_option("--html", PagePath, "Write one self-contained page")
+        ->type_name("FILE");
+    App.add_option("--merged", MergedPath,
+                   "Write the merged run report as JSON")
+        ->type_name("FILE");
+    App.footer("Example: hone report run.*.json bench.json --tuning --html "
+               "report.html");
+  }
+
+  void print(const Findings &All) const {
+    std::vector<Table> Tables;
+    if (All.Run)
+      Tables = {kernelTable(*All.Run), variantTable(*All.Run)};
+    append_range(Tables, benchTables(All.Benchmarks));
+    Tables.push_back(arrayTable(All));
+    append_range(Tables, tuningTables(All.Tunings));
+    if (ShowsHistory)
+      append_range(Tables, map_range(All.Tunings, historyTable));
+    std::erase_if(Tables, [](const Table &T) { return T.Rows.empty(); });
+    if (Tables.empty())
+      outs() << "No kernel was launched.\n";
+    interleave(Tables, outs(), [](const Table &T) { T.print(outs()); }, "\n");
+  }
+
+  /// `--html *.json` would otherwise replace the first report.
+  Error checkOutputs() const {
+    if (StringRef(PagePath).ends_with_insensitive(".json"))
+      return failure("--html takes the page's name, not '{0}'", PagePath);
+    if (any_of(Paths, [&](StringRef Input) {
+          return sys::fs::equivalent(Input, PagePath) ||
+                 sys::fs::equivalent(Input, MergedPath);
+        }))
+      return failure("an output would replace one of the inputs");
+    if (!MergedPath.empty() && sys::fs::is_regular_file(MergedPath))
+      return failure("'{0}' exists; --merged replaces no report", MergedPath);
+    return Error::success();
+  }
+
+  Expected<int> run() override {
+    HONE_TRY(checkOutputs());
+    Settings Setup;
+    HONE_TRY(Settings::fromEnvironment().moveInto(Setup));
+    if (Paths.empty() && !AddsTuning)
+      return failure("name the files to report on, or give --tuning");
+    if (AddsTuning && sys::fs::exists(Setup.TuningDir))
+      Paths.push_back(Setup.TuningDir);
+    Findings All;
+    HONE_TRY(Findings::read(Paths).moveInto(All));
+    if (!All.Run && All.Benchmarks.empty() && All.Tunings.empty())
+      return failure("found no run report, benchmark or tuning result");
+    if (!MergedPath.empty() && !All.Run)
+      return failure("found no run report to merge");
+
+    if (!MergedPath.empty())
+      HONE_TRY(All.Run->write(MergedPath));
+    if (!PagePath.empty())
+      HONE_TRY(replaceFile(PagePath, renderPage(All)));
+    if (PagePath.empty() && MergedPath.empty())
+      print(All);
+    return 0;
+  }
+
+  std::vector<std::string> Paths;
+  std::string PagePath, MergedPath;
+  bool AddsTuning = false, ShowsHistory = false;
+};
+
+RegisterCommand<ReportCommand>
+    RegisterReport("report", "Show results as tables or as an HTML page");
+
+} // namespace
+} // namespace hone

@@ -1,0 +1,86 @@
+// `hone tune`: searches the compiler's choices for recorded kernels.
+
+#include "runtime/tune/Tuner.h"
+#include "tools/RecordingCommand.h"
+#include "tools/report/Findings.h"
+#include <set>
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+void showProgress(const TuningResult &Result) {
+  const Candidate &Last = Result.Candidates.back();
+  std::string Detail = Last.Ratio ? describeRatio(*Last.Ratio) : Last.Reason;
+  errs() << formatv("{0,5:F1} s  {1,-9}  {2}{3}{4}\n", Result.Seconds,
+                    nameOf(Last.Outcome), Last.Summary,
+                    Detail.empty() ? "" : ": ", printable(Detail));
+}
+
+class TuneCommand : public RecordingCommand {
+  void define(CLI::App &App) override {
+    RecordingCommand::define(App);
+    App.add_option("--budget", Budget,
+                   "For each kernel, shared by its shapes (default 20)")
+        ->type_name("SECONDS")
+        ->transform([](const std::string &Text) {
+          return StringRef(Text).rtrim("s ").str();
+        })
+        ->check(numberBetween(0, 1e6));
+    App.add_flag("--cold", Options.IsCold, "Empty the caches before each run");
+    App.add_flag("--fresh", Options.StartsAfresh,
+                 "Start over, and replace what was found before");
+    App.footer("An interrupted or unfinished search goes on when it is run "
+               "again.\nExample: hone tune recording --budget 60");
+  }
+
+  Error tune(Replay &Launch, Worker &Compiler) {
+    const Recording::Entry &Entry = Launch.entry();
+    auto Maker = VariantMaker::create(Launch, Compiler, Setup);
+    // Such as a library's kernel, among the application's.
+    if (!Maker) {
+      errs() << formatv("hone: {0}: cannot be tuned: {1}\n",
+                        printable(Entry.Label),
+                        printable(toString(Maker.takeError())));
+      return Error::success();
+    }
+    if (!Done.insert(Maker->store().pathOf(Maker->shape())).second)
+      return Error::success();
+    Options.Seconds = Budget / count_if(Source.Launches, [&](auto &Other) {
+                        return Other.Kernel == Entry.Kernel;
+                      });
+    if (Setup.Log != LogLevel::Quiet) {
+      errs() << "hone: tuning " << printable(Entry.Label) << '\n';
+      Options.Progress = showProgress;
+    }
+    auto Result = Tuner(Launch, *Maker, Options).run();
+    if (Result)
+      Results.push_back(std::move(*Result));
+    return Result.takeError();
+  }
+
+  Expected<int> run() override {
+    HONE_TRY(open());
+    Worker Compiler(Setup.Limits);
+    forEachLaunch([&](Replay &Launch) { return tune(Launch, Compiler); });
+    if (Results.empty())
+      return failure("no kernel was tuned");
+    for (const Table &Next : tuningTables(Results))
+      Next.print(outs());
+    outs() << "`hone run` uses the winners, which are in "
+           << printable(Setup.TuningDir) << '\n';
+    return status();
+  }
+
+  double Budget = Tuner::Options().Seconds;
+  Tuner::Options Options;
+  std::set<std::string> Done; ///< Launches of one shape share a result.
+  std::vector<TuningResult> Results;
+};
+
+RegisterCommand<TuneCommand>
+    RegisterTune("tune", "Search for the fastest variant of recorded kernels");
+
+} // namespace
+} // namespace hone

@@ -1,0 +1,3 @@
+# Results as tables and as a page.
+add_library(hone-findings STATIC Findings.cpp FindingsTables.cpp Page.cpp Table.cpp)
+target_link_libraries(hone-findings PUBLIC hone-tune)

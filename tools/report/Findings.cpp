@@ -1,0 +1,91 @@
+#include "tools/report/Findings.h"
+#include "runtime/record/Document.h"
+#include "llvm/Support/FileSystem.h"
+#include <set>
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+class FindingsReader {
+public:
+  Error readPath(StringRef Path) {
+    if (!sys::fs::is_directory(Path))
+      return readOne(Path, /*WasNamed=*/true);
+    std::set<std::string> Files;
+    std::error_code Code;
+    for (sys::fs::recursive_directory_iterator Entry(Path, Code, false), End;
+         !Code && Entry != End; Entry.increment(Code))
+      if (StringRef(Entry->path()).ends_with_insensitive(".json"))
+        Files.insert(Entry->path());
+    for (StringRef File : Files)
+      HONE_TRY(readOne(File, /*WasNamed=*/false));
+    return Code ? createFileError(Path, Code) : Error::success();
+  }
+
+  Findings take() {
+    if (!Runs.empty())
+      All.Run = Report::merge(Runs);
+    return std::move(All);
+  }
+
+private:
+  Error readOne(StringRef Path, bool WasNamed) {
+    // A file that is named twice must not count twice.
+    sys::fs::UniqueID Identity;
+    if (!sys::fs::getUniqueID(Path, Identity) && !Seen.insert(Identity).second)
+      return Error::success();
+    json::Value Source = nullptr;
+    HONE_TRY(loadJson(Path).moveInto(Source));
+    if (formatOf<Report>(Source))
+      return decodeDocument<Report>(Source, Path).moveInto(Runs.emplace_back());
+    if (formatOf<TuningResult>(Source))
+      return decodeDocument<TuningResult>(Source, Path)
+          .moveInto(All.Tunings.emplace_back());
+    if (formatOf<BenchResults>(Source)) {
+      BenchResults Results;
+      HONE_TRY(decodeDocument<BenchResults>(Source, Path).moveInto(Results));
+      append_range(All.Benchmarks, Results.Launches);
+    } else if (WasNamed) {
+      return failure("{0} is no run report, benchmark or tuning result", Path);
+    }
+    return Error::success();
+  }
+
+  Findings All;
+  std::vector<Report> Runs;
+  std::set<sys::fs::UniqueID> Seen;
+};
+
+} // namespace
+
+Expected<Findings> Findings::read(ArrayRef<std::string> Paths) {
+  FindingsReader Reader;
+  for (StringRef Path : Paths)
+    HONE_TRY(Reader.readPath(Path));
+  return Reader.take();
+}
+
+std::optional<RunTime> RunTime::of(const KernelReport &Kernel) {
+  double Before = 0, After = 0;
+  uint64_t Timed = 0;
+  bool IsWhole = true;
+  for (const VariantReport &V : Kernel.Variants) {
+    if (!V.OriginalUs || !V.VariantUs) {
+      IsWhole &= !V.Launches;
+      continue;
+    }
+    Timed += V.Launches;
+    Before += V.Launches * *V.OriginalUs;
+    After += V.Launches * *V.VariantUs;
+  }
+  if (!Kernel.OriginalUs && !Timed)
+    return std::nullopt;
+  double Rest = (Kernel.Launches - std::min(Timed, Kernel.Launches)) *
+                (Kernel.OriginalUs ? *Kernel.OriginalUs : Before / Timed);
+  return RunTime{Before + Rest,
+                 IsWhole ? std::optional(After + Rest) : std::nullopt};
+}
+
+} // namespace hone

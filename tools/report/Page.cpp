@@ -1,0 +1,278 @@
+#include "tools/report/Page.h"
+#include "tools/report/PageStyle.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+struct Bar {
+  Contender Colour;
+  StringRef Label;
+  double Us;
+};
+
+struct BarGroup {
+  StringRef Name;
+  std::vector<Bar> Bars;
+};
+
+/// Instructions in a listing, by the start of their mnemonics.
+Table::Row countInstructions(StringRef Version, StringRef Isa) {
+  static const std::vector<StringRef> Classes[] = {
+      {"scratch_"}, {"global_", "flat_", "buffer_", "s_load", "s_buffer"},
+      {"ds_"},      {"s_cbranch", "s_branch"},
+      {"v_"},       {"s_"}};
+  std::array<unsigned, std::size(Classes)> Counts{};
+  for (StringRef Line : split(Isa, '\n')) {
+    StringRef Instruction = Line.split(' ').second.ltrim(); // After its offset.
+    auto *Class = find_if(Classes, [&](ArrayRef<StringRef> Starts) {
+      return any_of(Starts,
+                    [&](StringRef S) { return Instruction.starts_with(S); });
+    });
+    if (Class != std::end(Classes))
+      ++Counts[Class - Classes];
+  }
+  Table::Row Row = {Version.str()};
+  for (unsigned Count : reverse(Counts))
+    Row.push_back(utostr(Count));
+  return Row;
+}
+
+/// Markup comes from literals only; all else passes through text().
+class PageWriter {
+public:
+  PageWriter(const Findings &All, raw_ostream &OS) : All(All), OS(OS) {}
+  void page();
+
+private:
+  [[nodiscard]] auto open(StringLiteral Tag, StringLiteral Class = "") {
+    OS << '<' << Tag;
+    if (!Class.empty())
+      OS << " class=\"" << Class << '"';
+    OS << '>';
+    return make_scope_exit([this, Tag] { OS << "</" << Tag << ">\n"; });
+  }
+  void text(const Twine &Text) { printHTMLEscaped(Text.str(), OS); }
+  void element(StringLiteral Tag, const Twine &Text, StringLiteral Class = "") {
+    auto Element = open(Tag, Class);
+    text(Text);
+  }
+
+  void table(const Table &Source);
+  void bars(ArrayRef<BarGroup> Groups, bool SharesScale);
+  void historyChart(const TuningResult &Result);
+  void runSection();
+  void benchSection();
+  void arraySection();
+  void tuningSection();
+  void isaSection();
+
+  const Findings &All;
+  raw_ostream &OS;
+};
+
+void PageWriter::table(const Table &Source) {
+  if (Source.Rows.empty())
+    return;
+  if (!Source.Title.empty())
+    element("h3", Source.Title);
+  auto Cell = [&](StringLiteral Tag, size_t Column, StringRef Text) {
+    element(Tag, Text,
+            Source.isNumeric(Column) ? StringLiteral("number")
+                                     : StringLiteral(""));
+  };
+  OS << "<div class=\"scroll\"><table><tr>";
+  for (size_t Column = 0; Column < Source.Header.size(); ++Column)
+    Cell("th", Column, Source.nameOf(Column));
+  for (const Table::Row &Row : Source.Rows) {
+    OS << "</tr><tr>";
+    for (auto [Column, Text] : enumerate(Row))
+      Cell("td", Column, Text);
+  }
+  OS << "</tr></table></div>\n";
+  for (StringRef Note : Source.Notes)
+    element("p", Note, "note");
+}
+
+void PageWriter::bars(ArrayRef<BarGroup> Groups, bool SharesScale) {
+  auto Longest = [](ArrayRef<BarGroup> Among) {
+    double Most = 1e-9;
+    for (const BarGroup &Group : Among)
+      for (const Bar &Next : Group.Bars)
+        Most = std::max(Most, Next.Us);
+    return Most;
+  };
+  double Overall = Longest(Groups);
+  auto Chart = open("div", "bars");
+  for (const BarGroup &Group : Groups) {
+    element("div", Group.Name, "name");
+    auto Stack = open("div");
+    for (const Bar &Next : Group.Bars) {
+      auto Line = open("div", "bar");
+      OS << formatv(R"(<i class="{0}" style="width:{1:F1}%"></i>)",
+                    nameOf(Next.Colour),
+                    100 * Next.Us / (SharesScale ? Overall : Longest(Group)));
+      text(describeTime(Next.Us) + " " + Next.Label);
+    }
+  }
+}
+
+void PageWriter::runSection() {
+  std::vector<BarGroup> Groups;
+  for (const KernelReport &Kernel : All.Run->Kernels)
+    if (auto Time = RunTime::of(Kernel)) {
+      Groups.push_back(
+          {Kernel.Name, {{Contender::Original, "before", Time->BeforeUs}}});
+      if (Time->AfterUs)
+        Groups.back().Bars.push_back(
+            {Contender::Default, "after", *Time->AfterUs});
+    }
+  stable_sort(Groups,
+              [](auto &A, auto &B) { return A.Bars[0].Us > B.Bars[0].Us; });
+  constexpr size_t MaxBars = 20;
+  if (!Groups.empty()) {
+    element("h3", "Time by kernel");
+    bars(ArrayRef(Groups).take_front(MaxBars), /*SharesScale=*/true);
+  }
+  table(kernelTable(*All.Run));
+  table(variantTable(*All.Run));
+}
+
+void PageWriter::benchSection() {
+  std::vector<BarGroup> Groups;
+  for (const LaunchTimings &Launch : All.Benchmarks) {
+    Groups.push_back({Launch.Name, {}});
+    for (const Timing &T : Launch.Timings)
+      Groups.back().Bars.push_back({T.Which, nameOf(T.Which), T.Us.Median});
+  }
+  element("h3", "Time of one launch, each kernel on its own scale");
+  bars(Groups, /*SharesScale=*/false);
+  for (const Table &Next : benchTables(All.Benchmarks))
+    table(Next);
+  element("p", "The ratio is the original's time over the variant's.", "note");
+  Table Folded{"What was folded", {"kernel", "facts"}};
+  for (const LaunchTimings &Launch : All.Benchmarks)
+    if (Launch.Timings.size() > 1)
+      Folded.Rows.push_back({Launch.Name, join(Launch.Facts, " ")});
+  table(Folded);
+}
+
+void PageWriter::arraySection() {
+  Table Arrays = arrayTable(All);
+  Arrays.Title.clear();
+  table(Arrays);
+}
+
+/// A dot for each candidate that was timed, and a line for the best so far.
+void PageWriter::historyChart(const TuningResult &Result) {
+  constexpr double Left = 48, Width = 640, Top = 12, Height = 130;
+  double Most = 1.1;
+  for (const Candidate &C : Result.Candidates)
+    Most = std::max(Most, C.Ratio.value_or(0));
+  auto Y = [&](double Ratio) { return Top + Height * (1 - Ratio / Most); };
+  OS << R"(<svg viewBox="0 0 700 170" role="img" )"
+        R"(aria-label="The ratio of each candidate">)";
+  for (double Level : {0.0, 1.0, Most})
+    OS << formatv(R"(<line x1="{0}" x2="{1}" y1="{2}" y2="{2}"/>)"
+                  R"(<text x="0" y="{2}" dy="4">{3}</text>)",
+                  Left, Left + Width, Y(Level), describeRatio(Level));
+  std::string Path = formatv("M{0} {1}", Left, Y(1));
+  for (auto [Index, C] : enumerate(Result.Candidates)) {
+    if (!C.Ratio)
+      continue;
+    double X = Left + Width * (Index + 1) / Result.Candidates.size();
+    bool IsBest = C.Outcome == CandidateOutcome::Best;
+    if (IsBest)
+      Path += formatv("H{0}V{1}", X, Y(*C.Ratio));
+    OS << formatv(R"(<circle class="{0}" cx="{1}" cy="{2}" r="4">)",
+                  IsBest ? "tuned" : "original", X, Y(*C.Ratio));
+    element("title", C.Summary);
+    OS << "</circle>";
+  }
+  OS << formatv(R"(<path d="{0}H{1}"/><text x="{2}" y="164">Candidates in )"
+                R"(order: the default's time over each one's</text></svg>)",
+                Path, Left + Width, Left);
+}
+
+void PageWriter::tuningSection() {
+  for (const Table &Next : tuningTables(All.Tunings))
+    table(Next);
+  element("h3", "History");
+  for (const TuningResult &Result : All.Tunings) {
+    auto Details = open("details");
+    element("summary", Result.Name);
+    element("p", join(Result.Facts, " "), "note");
+    historyChart(Result);
+    table(historyTable(Result));
+  }
+}
+
+void PageWriter::isaSection() {
+  for (const LaunchTimings &Launch : All.Benchmarks) {
+    Table Counts{"Instructions in the code, not as executed",
+                 {"version", ">scalar", ">vector", ">branch", ">LDS", ">memory",
+                  ">scratch"}};
+    auto Listed = make_filter_range(
+        Launch.Timings, [](const Timing &T) { return !T.Isa.empty(); });
+    for (const Timing &T : Listed)
+      Counts.Rows.push_back(countInstructions(nameOf(T.Which), T.Isa));
+    if (Counts.Rows.empty())
+      continue;
+    auto Details = open("details");
+    element("summary", Launch.Name);
+    table(Counts);
+    auto Columns = open("div", "listings");
+    for (const Timing &T : Listed) {
+      auto Column = open("div");
+      element("h3", nameOf(T.Which));
+      element("pre", T.Isa);
+    }
+  }
+}
+
+void PageWriter::page() {
+  struct Section {
+    const char *Title;
+    bool HasContents;
+    void (PageWriter::*Write)();
+  };
+  bool HasIsa = any_of(All.Benchmarks, [](const LaunchTimings &Launch) {
+    return !Launch.Timings.empty() && !Launch.Timings[0].Isa.empty();
+  });
+  std::vector<Section> Sections = {
+      {"Run", All.Run.has_value(), &PageWriter::runSection},
+      {"Benchmarks", !All.Benchmarks.empty(), &PageWriter::benchSection},
+      {"Arrays", !arrayTable(All).Rows.empty(), &PageWriter::arraySection},
+      {"Tuning", !All.Tunings.empty(), &PageWriter::tuningSection},
+      {"ISA", HasIsa, &PageWriter::isaSection}};
+  std::erase_if(Sections, [](const Section &S) { return !S.HasContents; });
+
+  OS << R"(<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Hone report</title><style>)"
+     << PageStyle << "</style></head><body><h1>Hone report</h1><nav>";
+  for (const Section &Next : Sections)
+    OS << formatv("<a href=\"#{0}\">{0}</a> ", Next.Title);
+  OS << "</nav>\n";
+  for (const Section &Next : Sections) {
+    OS << formatv("<h2 id=\"{0}\">{0}</h2>\n", Next.Title);
+    (this->*Next.Write)();
+  }
+  OS << "</body></html>\n";
+}
+
+} // namespace
+
+std::string renderPage(const Findings &All) {
+  std::string Html;
+  raw_string_ostream OS(Html);
+  PageWriter(All, OS).page();
+  return Html;
+}
+
+} // namespace hone

@@ -1,0 +1,37 @@
+// Tables for a terminal or a spreadsheet. Cells hold names from users'
+// programs, so each form keeps them from acting as anything but text.
+
+#ifndef HONE_TOOLS_REPORT_TABLE_H
+#define HONE_TOOLS_REPORT_TABLE_H
+
+#include "llvm/Support/raw_ostream.h"
+#include <string>
+#include <vector>
+
+namespace hone {
+
+struct Table {
+  using Row = std::vector<std::string>;
+
+  std::string Title;
+  /// A name that starts with '>' is that of a column of numbers.
+  Row Header;
+  std::vector<Row> Rows = {};
+  std::vector<std::string> Notes = {}; ///< Lines below it.
+
+  bool isNumeric(size_t Column) const { return Header[Column][0] == '>'; }
+  llvm::StringRef nameOf(size_t Column) const {
+    return llvm::StringRef(Header[Column]).substr(isNumeric(Column));
+  }
+
+  void print(llvm::raw_ostream &OS) const;
+  /// Without the title and the notes.
+  void printCsv(llvm::raw_ostream &OS) const;
+};
+
+/// \p Text on one line, with no character that a terminal would obey.
+std::string printable(llvm::StringRef Text);
+
+} // namespace hone
+
+#endif

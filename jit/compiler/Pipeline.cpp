@@ -84,15 +84,21 @@ static void widen(Job &J) {
         "early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm)");
 }
 
+static void legalize(Job &J) {
+  resolveFlatPointers(J);
+  formAddresses(J);
+  expandDivisions(J);
+  J.runLlvm("instsimplify,adce");
+  protectShortProducts(J);
+}
+
 static void lower(Job &J) {
   J.runLlvm("infer-alignment,slp-vectorizer,instcombine<no-verify-fixpoint>");
   revealOperands(*J.Kernel.getParent());
   J.forgetAnalyses();
   J.runLlvmOnModule("globaldce");
   redirectSharedGlobals(J);
-  formAddresses(J);
-  expandDivisions(J);
-  J.runLlvm("instsimplify,adce");
+  legalize(J);
   describeEntry(J);
 }
 

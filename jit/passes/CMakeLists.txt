@@ -21,6 +21,7 @@ add_library(hone-passes STATIC
   Entry.cpp
   FormAddresses.cpp
   Job.cpp
+  Legalize.cpp
   Likelihood.cpp
   LinearForm.cpp
   LockStep.cpp

@@ -81,7 +81,9 @@ bool exposesConstant(const Value &V) {
   return isa<Constant>(V);
 }
 
-Value *behindAssembly(IRBuilder<> &Builder, Value *V) {
+} // namespace
+
+Value *behindAssembly(IRBuilderBase &Builder, Value *V) {
   if (auto *Vector = dyn_cast<FixedVectorType>(V->getType())) {
     Value *Result = V;
     for (uint64_t Lane = 0; Lane < Vector->getNumElements(); ++Lane)
@@ -103,8 +105,6 @@ Value *behindAssembly(IRBuilder<> &Builder, Value *V) {
   Hidden->addFnAttr(Attribute::WillReturn);
   return Builder.CreateBitCast(Builder.CreateTrunc(Hidden, Bits), V->getType());
 }
-
-} // namespace
 
 Value *createMarkerCall(StringRef Prefix, ArrayRef<Value *> Arguments,
                         Instruction *Place) {

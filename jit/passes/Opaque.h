@@ -11,6 +11,7 @@
 namespace llvm {
 class Function;
 class Instruction;
+class IRBuilderBase;
 class Module;
 class Value;
 } // namespace llvm
@@ -31,6 +32,9 @@ bool revealHarmlessOperands(llvm::Function &F);
 /// Removes the opaque calls. A constant goes behind empty assembly, which hides
 /// it from the back end too.
 bool revealOperands(llvm::Module &M);
+
+/// \p V, of which not even the back end knows anything. Emits no instruction.
+llvm::Value *behindAssembly(llvm::IRBuilderBase &Builder, llvm::Value *V);
 
 /// Calls a marker before \p Place: a function without effects that LLVM knows
 /// nothing else of. Its name starts with "hone.", and it has the type of its

@@ -89,6 +89,13 @@ void listArrays(Job &J);
 /// Shrinks the arrays that are left, and moves them to registers or LDS.
 void promoteArrays(Job &J);
 
+// Legalize.cpp
+
+/// Gives each flat access the address space that it is known to reach.
+void resolveFlatPointers(Job &J);
+/// Avoids a wrong 24-bit multiply-add. Must see the final arithmetic.
+void protectShortProducts(Job &J);
+
 // Divide.cpp
 
 /// Replaces division by a constant where the back end would do worse.

@@ -85,4 +85,5 @@ int main(int Argc, char **Argv) {
       OS << Check(generateCode(J, /*Checked=*/true));
       return Error::success();
     }));
+  cl::PrintOptionValues();
 }

@@ -3,11 +3,10 @@
 
 #include "jit/passes/Compatibility.h"
 #include "jit/passes/Ids.h"
+#include "jit/passes/Likelihood.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/arrays/Array.h"
 #include "jit/passes/arrays/Counters.h"
-#include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
@@ -165,7 +164,7 @@ private:
     }
     ArrayAccess Access{&Address, At};
     Instruction &I = Access.instruction();
-    Access.Weight = weightOf(*I.getParent(), J);
+    Access.Weight = tripsAround(*I.getParent(), J);
     classify(Array, Access);
     if (Array.Escapes && !Access.IsPlain)
       Access.At.Range = {0, 0};
@@ -222,21 +221,6 @@ AllocaInst *createAlloca(Function &F, Type *Ty, MaybeAlign Alignment) {
   AllocaInst *Alloca = IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Ty);
   Alloca->setAlignment(Alignment.value_or(Alloca->getAlign()));
   return Alloca;
-}
-
-double weightOf(const BasicBlock &Block, Job &J) {
-  constexpr unsigned GuessedTrips = 16;
-  ScalarEvolution &Evolution = J.get<ScalarEvolutionAnalysis>();
-  double Weight = 1;
-  for (Loop *L = J.get<LoopAnalysis>().getLoopFor(&Block); L;
-       L = L->getParentLoop()) {
-    unsigned Trips = Evolution.getSmallConstantTripCount(L);
-    unsigned Most = Evolution.getSmallConstantMaxTripCount(L);
-    Weight *= Trips  ? Trips
-              : Most ? std::min(Most, GuessedTrips)
-                     : GuessedTrips;
-  }
-  return Weight;
 }
 
 std::vector<PrivateArray> findArrays(Job &J) {

@@ -65,8 +65,6 @@ int64_t declaredBytes(const llvm::AllocaInst &Alloca);
 /// A new alloca in the entry block.
 llvm::AllocaInst *createAlloca(llvm::Function &F, llvm::Type *Ty,
                                llvm::MaybeAlign Alignment = {});
-/// How often \p Block runs in one thread, as far as trip counts tell.
-double weightOf(const llvm::BasicBlock &Block, Job &J);
 std::vector<PrivateArray> findArrays(Job &J);
 
 // Vectors.cpp

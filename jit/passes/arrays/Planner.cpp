@@ -1,4 +1,5 @@
 #include "jit/passes/arrays/Planner.h"
+#include "jit/passes/Likelihood.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 #include <cmath>
@@ -47,7 +48,7 @@ ArrayPlanner::ArrayPlanner(Job &J)
   Used.Vgprs = OtherVgprs;
   Used.LdsBytes = staticLdsBytes(*J.Kernel.getParent());
   for (BasicBlock &Block : J.Kernel)
-    Work += weightOf(Block, J) * Block.size();
+    Work += tripsAround(Block, J) * Block.size();
 
   double Blocks = 1;
   for (Bounds Side : J.Spec.Grid)

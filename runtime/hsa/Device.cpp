@@ -179,15 +179,12 @@ Error Device::wait(hsa_signal_t Done) {
     Value =
         hsa_signal_wait_scacquire(Done, HSA_SIGNAL_CONDITION_LT, 1,
                                   TicksPerSecond / 20, HSA_WAIT_STATE_BLOCKED);
-    HONE_TRY(fault());
+    std::lock_guard Guard(FaultLock);
+    if (!Fault.empty())
+      return createStringError(Fault);
   } while (Value > 0);
   return Value < 0 ? failure("the GPU could not finish a command")
                    : Error::success();
-}
-
-Error Device::fault() {
-  std::lock_guard Guard(FaultLock);
-  return Fault.empty() ? Error::success() : createStringError(Fault);
 }
 
 void Device::reportFault(std::string Message) {

@@ -35,8 +35,6 @@ public:
   static llvm::Error wait(hsa_signal_t Done);
   /// Makes every wait fail. Thread-safe.
   static void reportFault(std::string Message);
-  /// The first fault that was reported, if any.
-  static llvm::Error fault();
 
 private:
   static constexpr uint64_t StagingBytes = 1 << 20;

@@ -5,16 +5,18 @@ using namespace llvm;
 
 namespace hone::hsa {
 
-std::unique_ptr<FixedMemory> FixedMemory::claim(uint64_t Address,
+std::unique_ptr<FixedMemory> FixedMemory::claim(std::optional<uint64_t> Address,
                                                 uint64_t Size) {
-  // Without MAP_FIXED the address is a hint, taken only if the range is free.
-  void *Start = mmap(toPointer(Address), Size, PROT_NONE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void *Start = mmap(toPointer(Address.value_or(0)), Size, PROT_NONE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE |
+                         (Address ? MAP_FIXED_NOREPLACE : 0),
+                     -1, 0);
   if (Start == MAP_FAILED)
     return nullptr;
   std::unique_ptr<FixedMemory> Self(new FixedMemory(Start, Size));
   Self->Undo.emplace_back([=] { munmap(Start, Size); });
-  return toAddress(Start) == Address ? std::move(Self) : nullptr;
+  // Linux before 4.17 takes the address as a hint.
+  return !Address || toAddress(Start) == Address ? std::move(Self) : nullptr;
 }
 
 FixedMemory::~FixedMemory() {

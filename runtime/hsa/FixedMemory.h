@@ -11,15 +11,17 @@ namespace hone::hsa {
 
 class FixedMemory {
 public:
-  /// Claims whole pages of the address space; null if any of them is in use.
-  /// Do this before HSA starts, since it maps a great deal.
-  static std::unique_ptr<FixedMemory> claim(uint64_t Address, uint64_t Size);
+  /// Claims whole pages at \p Address, or anywhere; null if any of them is in
+  /// use. Do this before HSA starts, since it maps a great deal.
+  static std::unique_ptr<FixedMemory> claim(std::optional<uint64_t> Address,
+                                            uint64_t Size);
   FixedMemory(const FixedMemory &) = delete;
   ~FixedMemory();
 
   /// Puts memory of this kind behind the addresses, for \p Gpu to access.
   llvm::Error back(const Device &Gpu, MemoryKind Kind);
 
+  uint64_t hostAddress() const { return toAddress(Start); }
   /// Where the GPU sees the memory. A driver without shared virtual memory
   /// gives host memory a second address.
   uint64_t gpuAddress() const { return toAddress(Alias); }

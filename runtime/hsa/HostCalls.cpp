@@ -1,5 +1,4 @@
 #include "runtime/hsa/HostCalls.h"
-#include <atomic>
 
 using namespace llvm;
 
@@ -28,7 +27,7 @@ struct CallBuffer {
 
 } // namespace
 
-Expected<HostCalls> HostCalls::create(const Device &Gpu) {
+Expected<std::unique_ptr<HostCalls>> HostCalls::create(const Device &Gpu) {
   // A wave never checks for a free packet, so every resident one needs its own.
   uint32_t WavesPerCu;
   HONE_HSA_TRY(hsa_agent_get_info, Gpu.agent(),
@@ -37,31 +36,47 @@ Expected<HostCalls> HostCalls::create(const Device &Gpu) {
   uint64_t Count = PowerOf2Ceil(WavesPerCu * Gpu.info().ComputeUnits);
   uint64_t Size =
       sizeof(CallBuffer) + Count * (sizeof(CallHeader) + sizeof(CallPayload));
-  HostCalls Self;
-  HONE_TRY(Gpu.allocate(MemoryKind::Host, Size).moveInto(Self.Memory));
-  HONE_HSA_TRY(hsa_signal_create, 0, 0, nullptr, Self.Doorbell.out());
+  std::unique_ptr<HostCalls> Self(new HostCalls);
+  HONE_TRY(Gpu.allocate(MemoryKind::Host, Size).moveInto(Self->Memory));
+  HONE_HSA_TRY(hsa_signal_create, 0, 0, nullptr, Self->Doorbell.out());
 
-  auto *Buffer = static_cast<CallBuffer *>(Self.Memory.get());
+  auto *Buffer = static_cast<CallBuffer *>(Self->Memory.get());
   auto *Headers = reinterpret_cast<CallHeader *>(Buffer + 1);
   auto *Payloads = reinterpret_cast<CallPayload *>(Headers + Count);
   uint64_t Top = 0;
   for (uint64_t I = 0; I < Count; ++I)
     new (&Headers[I]) CallHeader{std::exchange(Top, Count + I), 0, 0, 0};
   new (Buffer)
-      CallBuffer{Headers, Payloads, Self.Doorbell.get(), Top, 0, Count - 1};
+      CallBuffer{Headers, Payloads, Self->Doorbell.get(), Top, 0, Count - 1};
+  Self->Listener = std::thread(&HostCalls::listen, Self.get());
   return Self;
 }
 
-Error HostCalls::answer() {
+HostCalls::~HostCalls() {
+  if (!Listener.joinable())
+    return;
+  IsStopping = true;
+  hsa_signal_add_screlease(Doorbell.get(), 1);
+  Listener.join();
+}
+
+// A wave adds 1 to the doorbell after it has posted.
+void HostCalls::listen() {
+  for (hsa_signal_value_t Seen = 0; !IsStopping; answer())
+    Seen = hsa_signal_wait_scacquire(Doorbell.get(), HSA_SIGNAL_CONDITION_NE,
+                                     Seen, UINT64_MAX, HSA_WAIT_STATE_BLOCKED);
+}
+
+void HostCalls::answer() {
   auto &Buffer = *static_cast<CallBuffer *>(Memory.get());
   for (uint64_t Link = Buffer.Posted.exchange(0); Link;) {
     CallHeader &Header = Buffer.Headers[Link & Buffer.IndexMask];
     if (Header.Service != PrintService)
-      return failure("the kernel asks HIP for a service other than printf");
+      return Device::reportFault(
+          "the kernel needs a service of HIP's other than printf");
     Link = Header.Next;
     Header.IsWaiting = 0;
   }
-  return Error::success();
 }
 
 } // namespace hone::hsa

@@ -2,7 +2,6 @@
 #include "llvm/ADT/StringSwitch.h"
 #include <atomic>
 #include <hsa/amd_hsa_queue.h>
-#include <thread>
 
 using namespace llvm;
 
@@ -146,14 +145,6 @@ template <typename Packet> void Queue::submit(const Packet &Contents) {
   hsa_signal_store_screlease(Target->doorbell_signal, Index);
 }
 
-Error Queue::waitUntilFlushed() {
-  while (Calls && hsa_signal_load_scacquire(Flushed.get()) > 0) {
-    HONE_TRY(joinErrors(Device::fault(), Calls->answer()));
-    std::this_thread::sleep_for(std::chrono::microseconds(20));
-  }
-  return Device::wait(Flushed.get());
-}
-
 Expected<double> Queue::run(const Dispatch &Launch) {
   hsa_signal_store_relaxed(Finished.get(), 1);
   hsa_signal_store_relaxed(Flushed.get(), 1);
@@ -162,7 +153,7 @@ Expected<double> Queue::run(const Dispatch &Launch) {
   submit(systemFence({}));
   submit(Launch.Packet);
   submit(systemFence(Flushed.get()));
-  HONE_TRY(waitUntilFlushed());
+  HONE_TRY(Device::wait(Flushed.get()));
   HONE_TRY(Device::wait(Finished.get()));
   hsa_amd_profiling_dispatch_time_t Time;
   HONE_HSA_TRY(hsa_amd_profiling_get_dispatch_time, Gpu->agent(),

@@ -38,10 +38,9 @@ private:
   llvm::Expected<uint64_t> hiddenValue(llvm::StringRef Kind,
                                        const Geometry &Shape);
   template <typename Packet> void submit(const Packet &Contents);
-  llvm::Error waitUntilFlushed();
 
   Device *Gpu;
-  std::optional<HostCalls> Calls;
+  std::unique_ptr<HostCalls> Calls;
   PoolMemory Ballast;
   Signal Finished, Flushed;
   Owned<hsa_queue_t *, hsa_queue_destroy> Ring;

@@ -37,17 +37,9 @@ void Relocation::add(Allocation Recorded, uint64_t NewBegin) {
     Moves.emplace_back(Recorded, NewBegin);
 }
 
-Relocation Relocation::inverse() const {
-  Relocation Back;
-  for (auto [Old, NewBegin] : Moves)
-    Back.add({NewBegin, Old.Size}, Old.Begin);
-  return Back;
-}
-
 uint64_t Relocation::operator()(uint64_t Address) const {
-  // A pointer to the end of the last variable moves with it.
   for (auto [Old, NewBegin] : Moves)
-    if (Address - Old.Begin <= Old.Size)
+    if (Old.contains(Address))
       return Address - Old.Begin + NewBegin;
   return Address;
 }

@@ -21,12 +21,11 @@ struct Span {
 /// little past its buffer faults no more than it did in the application.
 std::vector<Span> planSpans(llvm::ArrayRef<RecordedBuffer> Buffers);
 
-/// Rewrites pointers to what cannot be put at its recorded address: the code
-/// object, which HSA places, with its variables and functions.
+/// Rewrites pointers to what cannot be put at its recorded address: above all
+/// the code object, which HSA places, with its variables and functions.
 class Relocation {
 public:
   void add(Allocation Recorded, uint64_t NewBegin);
-  Relocation inverse() const;
 
   uint64_t operator()(uint64_t Address) const;
   /// Rewrites the words of \p Bytes that start at First, First + Step and so

@@ -14,9 +14,9 @@ static Error serve(Stage &Scene, Message In, ReplayReply &Reply) {
   ReplayRequest Request;
   HONE_TRY(fromJsonText<ReplayRequest>(In.Text).moveInto(Request));
   if (Request.Action == ReplayAction::Restore) {
-    Reply.NeedsNewLayout = !Scene.claimAddresses();
+    Reply.NeedsNewLayout = !Scene.claimAddresses(Request.MayMove);
     if (Reply.NeedsNewLayout)
-      return failure("the recorded addresses are not free in a new process");
+      return failure("there is no room for the recorded memory");
     HONE_TRY(Scene.restore(Request.Gpu));
     Reply.Device = Scene.device();
     return Error::success();

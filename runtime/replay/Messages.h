@@ -22,6 +22,7 @@ inline auto enumNames(ReplayAction) {
 struct ReplayRequest {
   ReplayAction Action = ReplayAction::Restore;
   uint32_t Gpu = 0;
+  bool MayMove = false; ///< As for Stage::claimAddresses.
   Tolerance Allowed;
   /// The kernel to run: 0 is the original, and variants count up from 1.
   uint32_t Kernel = 0;
@@ -31,6 +32,7 @@ struct ReplayRequest {
   static void members(auto &Self, auto &&Visit) {
     Visit("action", Self.Action);
     Visit("gpu", Self.Gpu);
+    Visit("may_move", Self.MayMove);
     Visit("tolerance", Self.Allowed);
     Visit("kernel", Self.Kernel);
     Visit("new", Self.New);

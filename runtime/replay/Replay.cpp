@@ -40,8 +40,9 @@ Error Replay::restore() {
   Loaded.clear();
   // Libraries land at random, and may land on the recorded addresses. Linux's
   // other layout, tried in turn, helps where that is sure to happen: with
-  // randomization off, or with very large buffers.
-  constexpr unsigned Attempts = 8;
+  // randomization off, or with very large buffers. Only the last attempt
+  // moves what still does not fit.
+  constexpr unsigned Attempts = 5;
   const int Persona = personality(0xffffffff);
   auto Reset = make_scope_exit([&] { personality(Persona); });
   ReplayRequest Request;
@@ -50,6 +51,7 @@ Error Replay::restore() {
   unsigned Attempt = 0;
   do {
     personality(Attempt % 2 ? Persona ^ ADDR_COMPAT_LAYOUT : Persona);
+    Request.MayMove = Attempt + 1 == Attempts;
     HONE_TRY(ask(Request, "", Options.Seconds).moveInto(Reply));
   } while (Reply.NeedsNewLayout && ++Attempt < Attempts);
   Device = Reply.Device;
@@ -60,7 +62,7 @@ Error Replay::restore() {
 Expected<double> Replay::run(ReplayAction Action, const Variant *Code) {
   if (!Replayer.isRunning())
     HONE_TRY(restore());
-  ReplayRequest Request{Action, Options.Gpu, Options.Allowed, 0, {}};
+  ReplayRequest Request{Action, Options.Gpu, false, Options.Allowed, 0, {}};
   uint64_t Seconds = Options.Seconds;
   if (Code) {
     std::string Identity = identityOf(*Code);

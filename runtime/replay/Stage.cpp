@@ -8,11 +8,19 @@ namespace hone {
 
 using hsa::toPointer;
 
-bool Stage::claimAddresses() {
-  return all_of(planSpans(Launch.Buffers), [&](const Span &Next) {
-    auto Memory = hsa::FixedMemory::claim(Next.Range.Begin, Next.Range.Size);
-    return Spans.emplace_back(Next, std::move(Memory)).second != nullptr;
-  });
+bool Stage::claimAddresses(bool MayMove) {
+  using hsa::FixedMemory;
+  for (const Span &Next : planSpans(Launch.Buffers))
+    Spans.emplace_back(Next,
+                       FixedMemory::claim(Next.Range.Begin, Next.Range.Size));
+  for (auto &[Where, Memory] : Spans) {
+    if (!Memory && MayMove)
+      Memory = FixedMemory::claim(std::nullopt, Where.Range.Size);
+    if (!Memory)
+      return false;
+    MovedOnHost.add(Where.Range, Memory->hostAddress());
+  }
+  return true;
 }
 
 Error Stage::restore(unsigned GpuIndex) {
@@ -22,7 +30,8 @@ Error Stage::restore(unsigned GpuIndex) {
                .moveInto(Original.Kernel));
   LoadMap Loaded;
   HONE_TRY(LoadMap::of(Source.Code).moveInto(Loaded));
-  Moved.add({Launch.LoadDelta, Loaded.Size}, Original.Kernel.loadDelta());
+  // A pointer to the end of the last variable moves with it.
+  Moved.add({Launch.LoadDelta, Loaded.Size + 1}, Original.Kernel.loadDelta());
   for (auto &[Where, Memory] : Spans) {
     HONE_TRY(inContext("cannot restore " + nameOf(Where.Kind) + " memory",
                        Memory->back(*Gpu, Where.Kind)));
@@ -67,12 +76,13 @@ Error Stage::add(const Variant &Code) {
 
 uint64_t Stage::addressOf(const RecordedBuffer &Buffer, size_t Chunk) const {
   uint64_t Address = Buffer.Address + Chunk * ChunkBytes;
-  return Buffer.Kind == MemoryKind::Variables ? Moved(Address) : Address;
+  return isOnHost(Buffer.Kind) ? MovedOnHost(Address) : Moved(Address);
 }
 
-Expected<ArrayRef<uint8_t>> Stage::input(const RecordedBuffer &Buffer,
-                                         size_t Chunk) {
-  auto Bytes = Source.Data.read(Buffer.Before, Chunk);
+Expected<ArrayRef<uint8_t>> Stage::unpack(const RecordedBuffer &Buffer,
+                                          const StoredBytes &Which,
+                                          size_t Chunk) {
+  auto Bytes = Source.Data.read(Which, Chunk);
   if (Bytes)
     Moved.apply(*Bytes, -Buffer.Address % 8, 8);
   return Bytes;
@@ -81,7 +91,7 @@ Expected<ArrayRef<uint8_t>> Stage::input(const RecordedBuffer &Buffer,
 Error Stage::fill(const RecordedBuffer &Buffer) {
   for (size_t Chunk = 0; Chunk < Buffer.Before.Chunks.size(); ++Chunk) {
     ArrayRef<uint8_t> Bytes;
-    HONE_TRY(input(Buffer, Chunk).moveInto(Bytes));
+    HONE_TRY(unpack(Buffer, Buffer.Before, Chunk).moveInto(Bytes));
     uint64_t Address = addressOf(Buffer, Chunk);
     if (isOnHost(Buffer.Kind))
       std::memcpy(toPointer(Address), Bytes.data(), Bytes.size());
@@ -108,7 +118,7 @@ Error Stage::keepOverwrittenInputs() {
   uint64_t Offset = 0;
   for (auto [Buffer, Chunk] : Changed) {
     ArrayRef<uint8_t> Bytes;
-    HONE_TRY(input(*Buffer, Chunk).moveInto(Bytes));
+    HONE_TRY(unpack(*Buffer, Buffer->Before, Chunk).moveInto(Bytes));
     copy(Bytes, static_cast<uint8_t *>(Originals.get()) + Offset);
     uint64_t Address = addressOf(*Buffer, Chunk);
     if (!Chunk || Changes->empty() ||
@@ -157,18 +167,16 @@ std::string Stage::describePlace(const RecordedBuffer &Buffer,
 
 Error Stage::compare(const RecordedBuffer &Buffer, const Tolerance &Allowed) {
   Comparison Result(Allowed);
-  Relocation Back = Moved.inverse();
   std::vector<uint8_t> Replayed;
   for (size_t Chunk = 0; Chunk < Buffer.After.Chunks.size(); ++Chunk) {
     ArrayRef<uint8_t> Recorded;
-    HONE_TRY(Source.Data.read(Buffer.After, Chunk).moveInto(Recorded));
+    HONE_TRY(unpack(Buffer, Buffer.After, Chunk).moveInto(Recorded));
     Replayed.resize(Recorded.size());
     uint64_t Address = addressOf(Buffer, Chunk);
     if (isOnHost(Buffer.Kind))
       std::memcpy(Replayed.data(), toPointer(Address), Replayed.size());
     else
       HONE_TRY(Gpu->read(Address, Replayed));
-    Back.apply(Replayed, -Buffer.Address % 8, 8);
     Result.add(Chunk * ChunkBytes, Recorded, Replayed);
   }
   if (Result.matches())

@@ -18,8 +18,9 @@ class Stage {
 public:
   explicit Stage(OpenLaunch &Source) : Source(Source), Launch(Source.Launch) {}
 
-  /// Fails if this process already uses one of the recorded addresses.
-  bool claimAddresses();
+  /// Fails if this process already uses one of the recorded addresses, unless
+  /// such memory may move, with the pointers to it.
+  bool claimAddresses(bool MayMove);
   /// Starts HSA, loads the original as kernel 0 and restores all memory.
   llvm::Error restore(unsigned GpuIndex);
   const DeviceInfo &device() const { return Gpu->info(); }
@@ -45,8 +46,8 @@ private:
 
   llvm::Error prepare(Runnable &Target, const Geometry &Shape);
   uint64_t addressOf(const RecordedBuffer &Buffer, size_t Chunk) const;
-  llvm::Expected<llvm::ArrayRef<uint8_t>> input(const RecordedBuffer &Buffer,
-                                                size_t Chunk);
+  llvm::Expected<llvm::ArrayRef<uint8_t>>
+  unpack(const RecordedBuffer &Buffer, const StoredBytes &Which, size_t Chunk);
   llvm::Error fill(const RecordedBuffer &Buffer);
   llvm::Error keepOverwrittenInputs();
   llvm::Error rewind();
@@ -60,7 +61,7 @@ private:
   std::vector<std::pair<Span, std::unique_ptr<hsa::FixedMemory>>> Spans;
   std::optional<hsa::Queue> Queue;
   std::deque<Runnable> Kernels;
-  Relocation Moved;
+  Relocation Moved, MovedOnHost; ///< As the GPU sees it, and the CPU.
   bool HasRun = false;
   std::optional<std::vector<Overwritten>> Changes;
   hsa::PoolMemory Originals;

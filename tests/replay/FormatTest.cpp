@@ -1,0 +1,139 @@
+// Reading recordings: old ones, damaged ones and those from elsewhere.
+
+#include "tests/replay/Recorded.h"
+
+using namespace hone;
+using namespace hone::test;
+using namespace llvm;
+
+namespace {
+
+class Stored : public testing::Test, protected Recorded {
+  void SetUp() override { copyFormatOne(); }
+
+protected:
+  static RecordedBuffer &sums(RecordedLaunch &Launch) {
+    return *find_if(Launch.Buffers, [](auto &B) { return B.Name == "arg0"; });
+  }
+
+  /// Stores the launch anew, with \p Change applied to one of its parts.
+  void rewrite(function_ref<StoredBytes &(RecordedLaunch &)> Part,
+               function_ref<void(std::string &)> Change) {
+    auto Source = launch();
+    auto Data = cantFail(DataWriter::create(Path));
+    edit([&](RecordedLaunch &Launch) {
+      std::vector<StoredBytes *> All = {&Launch.Code, &Launch.Arguments};
+      for (RecordedBuffer &Buffer : Launch.Buffers)
+        All.insert(All.end(), {&Buffer.Before, &Buffer.After});
+      for (StoredBytes *Next : All) {
+        std::string Bytes = cantFail(Source->Data.readAll(*Next));
+        if (Next == &Part(Launch))
+          Change(Bytes);
+        *Next = cantFail(Data->store(Bytes));
+      }
+      Launch.DataFile = Data->name();
+    });
+  }
+};
+
+TEST_F(Stored, FormatOneStillReplays) {
+  EXPECT_THAT(hone("replay"),
+              SucceedsSaying("ok  gather  grid 2x1x1, block 64x1x1"));
+}
+
+TEST_F(Stored, MismatchNamesBufferOffsetAndValues) {
+  uint32_t Value;
+  size_t Offset = 0;
+  rewrite([](auto &Launch) -> auto & { return sums(Launch).After; },
+          [&](std::string &Bytes) {
+            do
+              std::memcpy(&Value, &Bytes[Offset += 4], 4);
+            while (!std::isnormal(bit_cast<float>(Value)));
+            Bytes[Offset] ^= 1;
+          });
+  Outcome Exact = hone("replay");
+  EXPECT_THAT(Exact, FailsSaying("buffer arg0 (512 bytes of device memory"));
+  EXPECT_THAT(
+      Exact,
+      FailsSaying(
+          formatv("offset {0}: recorded {1:x8} (", Offset, Value ^ 1).str()));
+  EXPECT_THAT(Exact, FailsSaying(formatv("replayed {0:x8} (", Value).str()));
+  EXPECT_THAT(hone("replay", {"--rtol", "1e-6"}), SucceedsSaying("1 of 1"));
+  EXPECT_THAT(hone("bench"), FailsSaying("the original kernel: buffer arg0"));
+}
+
+TEST_F(Stored, SnapshotOfAnotherLlvmReplaysButDoesNotCompile) {
+  rewrite([](auto &Launch) -> auto & { return Launch.Code; },
+          [](std::string &Bytes) { Bytes[Bytes.find("HONESNAP") + 12] = 7; });
+  EXPECT_THAT(hone("replay"), SucceedsSaying("1 of 1"));
+  EXPECT_THAT(hone("bench", {"--seconds", "0"}),
+              SucceedsSaying("no variant: the snapshot is from"));
+  EXPECT_THAT(hone("tune"),
+              FailsSaying("cannot be tuned: the snapshot is from"));
+}
+
+TEST_F(Stored, OtherGpuIsNamed) {
+  EXPECT_THAT(
+      hone("replay", {}, {"--gpu", "gfx90a"}),
+      FailsSaying("for another GPU: it needs gfx942, and this is gfx90a"));
+  EXPECT_THAT(hone("replay", {"--gpu", "3"}), FailsSaying("there is no GPU 3"));
+}
+
+TEST_F(Stored, NewerFormatIsNamed) {
+  writeFile(Path + "/recording.json",
+            R"({"hone_recording": 2, "launches": 5})");
+  EXPECT_THAT(hone("replay"), FailsSaying("has the newer format 2"));
+}
+
+TEST_F(Stored, DamageToAnyFileIsNamed) {
+  for (const std::string &File : {file(".data"), file(".launch")}) {
+    std::string Whole = readFile(File), Flipped = Whole;
+    Flipped[Whole.size() - 9] ^= 1;
+    for (const std::string &Contents :
+         {Flipped, Whole.substr(0, Whole.size() / 2), std::string()}) {
+      writeFile(File, Contents);
+      EXPECT_THAT(hone("replay"), FailsSaying(File + " is damaged"));
+    }
+    ASSERT_FALSE(sys::fs::remove(File));
+    EXPECT_THAT(hone("replay"), FailsSaying("the recording is damaged"));
+    writeFile(File, Whole);
+  }
+  writeFile(Path + "/recording.json", std::string(1 << 20, '['));
+  EXPECT_THAT(hone("replay"), FailsSaying("recording.json is damaged"));
+}
+
+TEST_F(Stored, UnfinishedRecordingNeverLooksWhole) {
+  replaceInFile(Path + "/recording.json", "\"finished\": true",
+                "\"finished\": false");
+  writeFile(Path + "/no-loss", "");
+  EXPECT_THAT(hone("replay"), FailsSaying("`hone record` did not finish"));
+  writeFile(Path + "/claimed.launch", "");
+  EXPECT_THAT(hone("replay"), FailsSaying("while a launch was being recorded"));
+}
+
+TEST_F(Stored, LaunchCannotNameAFileElsewhere) {
+  edit([](RecordedLaunch &Launch) { Launch.DataFile = "../other.data"; });
+  EXPECT_THAT(hone("replay"), FailsSaying("no data file in its own folder"));
+}
+
+TEST_F(Stored, BaselineGuardsAgainstRegressions) {
+  std::string Saved = Scratch / "baseline.json";
+  ASSERT_THAT(hone("bench", {"--save", Saved}), SucceedsSaying("gfx942"));
+  EXPECT_THAT(hone("bench", {"--baseline", Saved, "--threshold", "1%"}),
+              SucceedsSaying("no regression above 1%"));
+  EXPECT_THAT(hone("bench", {"--baseline", Saved, "--cold"}),
+              FailsSaying("the baseline was timed without --cold"));
+  EXPECT_THAT(hone("bench", {"--baseline", Saved, "--save", Saved}),
+              FailsSaying("would replace the baseline"));
+
+  // One more turn of the loop, which still reads within its 2 MB block.
+  rewrite([](auto &Launch) -> auto & { return Launch.Arguments; },
+          [](std::string &Bytes) { ++Bytes[16]; });
+  EXPECT_THAT(hone("bench", {"--baseline", Saved, "--unchecked"}),
+              FailsSaying("regression: gather (original) takes"));
+  EXPECT_THAT(
+      hone("bench", {"--baseline", Saved, "--unchecked", "--threshold", "50"}),
+      SucceedsSaying("no regression"));
+}
+
+} // namespace

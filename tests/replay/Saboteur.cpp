@@ -1,0 +1,36 @@
+// Tunes a recording of `gather` with a compiler that lies. Its first candidates
+// are built for other arguments than the launch has.
+
+#include "runtime/tune/Tuner.h"
+
+using namespace hone;
+using namespace llvm;
+
+int main(int, char **Words) {
+  const ExitOnError Check;
+  Settings Setup = Check(Settings::fromEnvironment());
+  auto Launch =
+      Check(Replay::open(Check(Recording::open(Words[1])).Launches[0], {}));
+  Worker Compiler;
+  VariantMaker Maker = Check(VariantMaker::create(*Launch, Compiler, Setup));
+
+  constexpr uint32_t Count = 16, Step = 20, Stride = 24;
+  // Wrong output, a fault and a hang.
+  std::vector<std::pair<uint32_t, uint64_t>> Lies = {
+      {Step, 0}, {Stride, 1ULL << 44}, {Count, 5}};
+  Tuner::Options Wanted;
+  Wanted.Seconds = 200;
+  Wanted.Compile = [&](const Tuning &Choices) -> Expected<Variant> {
+    if (Choices == Tuning())
+      return createStringError("no gain");
+    if (Lies.empty())
+      return Maker.compile(Choices);
+    Specialization Spec = Maker.facts();
+    for (FieldFact &Fact : Spec.Fields)
+      if (Fact.Offset == Lies.back().first)
+        Fact.Bits = Lies.back().second;
+    Lies.pop_back();
+    return Compiler.compile(Launch->source().Code, Spec);
+  };
+  Check(Tuner(*Launch, Maker, Wanted).run());
+}

@@ -4,8 +4,9 @@ target_link_libraries(hone-opaque PUBLIC hone-llvm-headers)
 
 add_library(hone-passes STATIC
   arrays/Accesses.cpp
-  arrays/Counters.cpp
   arrays/DeviceMemory.cpp
+  arrays/Guards.cpp
+  arrays/IndexRanges.cpp
   arrays/Lds.cpp
   arrays/Offset.cpp
   arrays/Planner.cpp

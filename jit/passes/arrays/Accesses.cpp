@@ -6,7 +6,7 @@
 #include "jit/passes/Likelihood.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/arrays/Array.h"
-#include "jit/passes/arrays/Counters.h"
+#include "jit/passes/arrays/IndexRanges.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
@@ -20,7 +20,7 @@ namespace {
 class AccessFinder {
 public:
   explicit AccessFinder(Job &J)
-      : J(J), Layout(J.Kernel.getDataLayout()), Forms(J), Counters(J) {}
+      : J(J), Layout(J.Kernel.getDataLayout()), Forms(J), Ranges(J) {}
 
   PrivateArray describe(AllocaInst &Alloca) {
     PrivateArray Array{};
@@ -50,8 +50,7 @@ public:
 
 private:
   Span valuesOf(Value &V, bool IsSigned, Instruction &Place) {
-    ConstantRange Range = J.rangeAt(V, Place).intersectWith(
-        Counters.rangeOf(V), ConstantRange::Signed);
+    ConstantRange Range = Ranges.rangeAt(V, Place);
     if (Range.isEmptySet())
       return {-Span::Far, Span::Far};
     Range = IsSigned ? Range.signExtend(128) : Range.zeroExtend(128);
@@ -180,7 +179,7 @@ private:
   Job &J;
   const DataLayout &Layout;
   LinearForms Forms;
-  CounterRanges Counters;
+  IndexRanges Ranges;
 };
 
 } // namespace

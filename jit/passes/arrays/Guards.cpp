@@ -1,0 +1,178 @@
+#include "jit/passes/arrays/Guards.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace hone {
+namespace {
+
+/// Only so many of a value's users are searched, which keeps the work linear.
+auto firstUsersOf(Value &V) {
+  constexpr unsigned MaxUsers = 24;
+  SmallVector<User *, MaxUsers> Users;
+  for (auto U = V.user_begin(); U != V.user_end() && Users.size() < MaxUsers;)
+    Users.push_back(*U++);
+  return Users;
+}
+
+bool holdsAt(Value &Condition, bool Outcome, const UseSite &Site,
+             const DominatorTree &Dominators, unsigned Depth = 3) {
+  if (&Condition == Site.Condition)
+    return Outcome == Site.Outcome;
+  return Depth && any_of(firstUsersOf(Condition), [&](User *U) {
+           if (match(U, m_Not(m_Value())))
+             return holdsAt(*U, !Outcome, Site, Dominators, Depth - 1);
+           if (Outcome ? match(U, m_LogicalAnd()) : match(U, m_LogicalOr()))
+             return holdsAt(*U, Outcome, Site, Dominators, Depth - 1);
+           auto *Branch = dyn_cast<BranchInst>(U);
+           if (!Branch || Branch->getSuccessor(0) == Branch->getSuccessor(1))
+             return false;
+           BasicBlockEdge Taken(Branch->getParent(),
+                                Branch->getSuccessor(!Outcome));
+           return (Taken.getStart() == Site.Block &&
+                   Taken.getEnd() == Site.Next) ||
+                  Dominators.dominates(Taken, Site.Block);
+         });
+}
+
+/// What `Counted != Bound` implies if only that test ends the loop that counts:
+/// a counter that may not wrap has yet to reach its bound.
+CmpInst::Predicate beforeEnd(Value &Counted, Value &Bound, ICmpInst &Test,
+                             Job &J) {
+  Loop *L = J.get<LoopAnalysis>().getLoopFor(Test.getParent());
+  Value *Old;
+  if (!L || L->getLatchCmpInst() != &Test ||
+      L->getExitingBlock() != L->getLoopLatch() ||
+      !L->isLoopInvariant(&Bound) ||
+      !match(&Counted, m_Add(m_Value(Old), m_One())))
+    return CmpInst::ICMP_NE;
+  auto *Counter = dyn_cast<PHINode>(Old);
+  auto *Latch = cast<BranchInst>(L->getLoopLatch()->getTerminator());
+  if (!Counter || Counter->getParent() != L->getHeader() ||
+      Counter->getIncomingValueForBlock(L->getLoopLatch()) != &Counted ||
+      L->contains(Latch->getSuccessor(Test.getPredicate() == CmpInst::ICMP_NE)))
+    return CmpInst::ICMP_NE;
+  auto &Step = cast<OverflowingBinaryOperator>(Counted);
+  return Step.hasNoSignedWrap()     ? CmpInst::ICMP_SLT
+         : Step.hasNoUnsignedWrap() ? CmpInst::ICMP_ULT
+                                    : CmpInst::ICMP_NE;
+}
+
+void addGuards(Value &Tested, const APInt &Shift, const UseSite &Site, Job &J,
+               SmallVectorImpl<Guard> &Guards) {
+  for (User *U : firstUsersOf(Tested))
+    if (auto *Test = dyn_cast<ICmpInst>(U))
+      for (bool Outcome : {false, true}) {
+        if (!holdsAt(*Test, Outcome, Site, J.get<DominatorTreeAnalysis>()))
+          continue;
+        bool IsLeft = Test->getOperand(0) == &Tested;
+        Value *Bound = Test->getOperand(IsLeft);
+        CmpInst::Predicate Relation =
+            IsLeft ? Test->getPredicate() : Test->getSwappedPredicate();
+        if (!Outcome)
+          Relation = CmpInst::getInversePredicate(Relation);
+        if (Relation == CmpInst::ICMP_NE)
+          Relation = beforeEnd(Tested, *Bound, *Test, J);
+        Guards.push_back({Shift, Relation, Bound});
+      }
+}
+
+/// Finds by how much values exceed a loop's counter on the same trip.
+class Growth {
+public:
+  Growth(PHINode &Counter, Loop &L, Job &J) : Counter(Counter), L(L), J(J) {}
+
+  ConstantRange of(Value &V, unsigned Depth = 256) {
+    if (&V == &Counter)
+      return APInt(width(), 0);
+    // This is also the answer inside a cycle.
+    auto [Entry, IsNew] =
+        Known.try_emplace(&V, ConstantRange::getFull(width()));
+    auto *I = dyn_cast<Instruction>(&V);
+    if (!IsNew || !I || !Depth || !L.contains(I))
+      return Entry->second;
+    ConstantRange Range = follow(*I, Depth - 1);
+    return Known.find(&V)->second = Range;
+  }
+
+private:
+  unsigned width() const { return Counter.getType()->getIntegerBitWidth(); }
+
+  ConstantRange follow(Instruction &I, unsigned Depth) {
+    Value *A, *B;
+    if (match(&I, m_AddLike(m_Value(A), m_Value(B)))) {
+      if (of(*A, Depth).isFullSet())
+        std::swap(A, B);
+      return of(*A, Depth).add(J.rangeOf(*B));
+    }
+    if (match(&I, m_Sub(m_Value(A), m_Value(B))))
+      return of(*A, Depth).sub(J.rangeOf(*B));
+    if (match(&I, m_Select(m_Value(), m_Value(A), m_Value(B))))
+      return of(*A, Depth).unionWith(of(*B, Depth));
+    auto *Phi = dyn_cast<PHINode>(&I);
+    if (!Phi || Phi->getParent() == L.getHeader())
+      return ConstantRange::getFull(width());
+
+    // That of an inner loop travels from its first value.
+    std::optional<ConstantRange> Travel = travelOf(*Phi, J);
+    ConstantRange Range = ConstantRange::getEmpty(width());
+    for (auto [From, Incoming] : zip(Phi->blocks(), Phi->incoming_values()))
+      if (!Travel || !isBackEdge(From, Phi->getParent(), J))
+        Range = Range.unionWith(of(*Incoming, Depth));
+    return Travel ? Range.add(*Travel) : Range;
+  }
+
+  PHINode &Counter;
+  Loop &L;
+  Job &J;
+  DenseMap<Value *, ConstantRange> Known;
+};
+
+} // namespace
+
+SmallVector<Guard, 1> guardsOf(Value &V, const UseSite &Site, Job &J) {
+  SmallVector<Guard, 1> Guards;
+  if (isa<Constant>(V))
+    return Guards;
+  // A test of one of x, x + 1, x - 1 and so on is a test of them all.
+  Value *Base = &V, *Inner;
+  APInt Own(V.getType()->getIntegerBitWidth(), 0);
+  const APInt *Addend;
+  if (match(&V, m_AddLike(m_Value(Inner), m_APInt(Addend))) &&
+      !isa<Constant>(Inner)) {
+    Base = Inner;
+    Own = *Addend;
+  }
+  addGuards(*Base, -Own, Site, J, Guards);
+  for (User *U : firstUsersOf(*Base))
+    if (match(U, m_AddLike(m_Specific(Base), m_APInt(Addend))))
+      addGuards(*U, *Addend - Own, Site, J, Guards);
+  return Guards;
+}
+
+bool isBackEdge(const BasicBlock *From, const BasicBlock *To, Job &J) {
+  return J.get<DominatorTreeAnalysis>().dominates(To, From);
+}
+
+std::optional<ConstantRange> travelOf(PHINode &Counter, Job &J) {
+  unsigned Width = Counter.getType()->getIntegerBitWidth();
+  Loop *L = J.get<LoopAnalysis>().getLoopFor(Counter.getParent());
+  if (!L || L->getHeader() != Counter.getParent())
+    return std::nullopt;
+  unsigned Trips =
+      J.get<ScalarEvolutionAnalysis>().getSmallConstantMaxTripCount(L);
+  if (!Trips || !isUIntN(Width - 1, Trips))
+    return std::nullopt;
+  Growth Grown(Counter, *L, J);
+  ConstantRange EachTrip = ConstantRange::getEmpty(Width);
+  for (auto [From, Incoming] : zip(Counter.blocks(), Counter.incoming_values()))
+    if (L->contains(From))
+      EachTrip = EachTrip.unionWith(Grown.of(*Incoming));
+  return EachTrip.multiply({APInt(Width, 0), APInt(Width, Trips)});
+}
+
+} // namespace hone

@@ -9,7 +9,7 @@ using namespace llvm::PatternMatch;
 
 namespace hone {
 
-static bool mayDependOnData(Value &V) {
+bool mayDependOnData(Value &V) {
   constexpr size_t MaxSearched = 64;
   SmallSetVector<Value *, 16> Sources;
   Sources.insert(&V);

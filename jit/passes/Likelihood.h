@@ -7,6 +7,9 @@
 
 namespace hone {
 
+/// Whether \p V may be computed from something that is loaded.
+bool mayDependOnData(llvm::Value &V);
+
 /// The share of threads for which \p Condition is \p Outcome; none if it
 /// depends on data.
 std::optional<double> likelihoodOf(llvm::Value &Condition, bool Outcome,

@@ -2,6 +2,7 @@
 // this one prices what is left once the counter is a constant, looks at a whole
 // nest at once, and keeps the kernel within one budget.
 
+#include "jit/passes/Likelihood.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
@@ -134,7 +135,9 @@ private:
         continue;
       for (Instruction &I : *Block) {
         Use *Address = addressOf(I);
-        bool IsArrayAccess = Address && isPrivate(*Address);
+        // No unrolling makes a constant of an index that comes from data.
+        bool IsArrayAccess =
+            Address && isPrivate(*Address) && !mayDependOnData(**Address);
         Cost.IndexesArray |= IsArrayAccess && !L.isLoopInvariant(*Address);
         bool Folds = folds(I, Constants);
         if (Folds)

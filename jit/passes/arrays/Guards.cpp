@@ -44,19 +44,22 @@ bool holdsAt(Value &Condition, bool Outcome, const UseSite &Site,
 CmpInst::Predicate beforeEnd(Value &Counted, Value &Bound, ICmpInst &Test,
                              Job &J) {
   Loop *L = J.get<LoopAnalysis>().getLoopFor(Test.getParent());
-  Value *Old;
   if (!L || L->getLatchCmpInst() != &Test ||
-      L->getExitingBlock() != L->getLoopLatch() ||
-      !L->isLoopInvariant(&Bound) ||
-      !match(&Counted, m_Add(m_Value(Old), m_One())))
+      L->getExitingBlock() != L->getLoopLatch() || !L->isLoopInvariant(&Bound))
     return CmpInst::ICMP_NE;
+  // The test may see the counter before or after its step.
+  Value *Old = &Counted;
+  match(&Counted, m_Add(m_Value(Old), m_One()));
   auto *Counter = dyn_cast<PHINode>(Old);
   auto *Latch = cast<BranchInst>(L->getLoopLatch()->getTerminator());
   if (!Counter || Counter->getParent() != L->getHeader() ||
-      Counter->getIncomingValueForBlock(L->getLoopLatch()) != &Counted ||
       L->contains(Latch->getSuccessor(Test.getPredicate() == CmpInst::ICMP_NE)))
     return CmpInst::ICMP_NE;
-  auto &Step = cast<OverflowingBinaryOperator>(Counted);
+  Value *Next = Counter->getIncomingValueForBlock(L->getLoopLatch());
+  if (!match(Next, m_Add(m_Specific(Counter), m_One())) ||
+      (&Counted != Counter && &Counted != Next))
+    return CmpInst::ICMP_NE;
+  auto &Step = *cast<OverflowingBinaryOperator>(Next);
   return Step.hasNoSignedWrap()     ? CmpInst::ICMP_SLT
          : Step.hasNoUnsignedWrap() ? CmpInst::ICMP_ULT
                                     : CmpInst::ICMP_NE;

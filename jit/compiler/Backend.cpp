@@ -49,6 +49,9 @@ void setOptions(const Job &J, bool Checked) {
   // formAddresses has done their work, and they would undo it.
   setOption("amdgpu-scalar-ir-passes", false);
   setOption("disable-lsr", true);
+  // When only part of a spilled value fits in accumulation registers, LLVM 19
+  // can lose one of the copies that reload it.
+  setOption("amdgpu-spill-vgpr-to-agpr", false);
   // promoteArrays has placed every array, and the report says where.
   setOption("disable-promote-alloca-to-vector", true);
   setOption("disable-promote-alloca-to-lds", true);

@@ -303,6 +303,48 @@ private:
     });
   }
 
+  /// An index that only the tests on the way keep within a row.
+  void moveCursor() {
+    Pointer First = anyRow();
+    std::string Cursor = variable("i32", std::to_string(draw(UsedColumns)));
+    count(value("add i32 %zero, 40"), [&](const std::string &) {
+      std::string Now = get("i32", Cursor);
+      storeInput(advance(First, Element.Name, Now), word());
+      std::string Up = value("add i32 {0}, {1}", Now, 1 + draw(2));
+      std::string Fits = value("icmp {0} i32 {1}, {2}", draw(2) ? "slt" : "ult",
+                               Up, UsedColumns);
+      set("i32", Cursor,
+          value("select i1 {0}, i32 {1}, i32 {2}", Fits, Up,
+                draw(2) ? Now : "0"));
+      sometimes([&] {
+        std::string Top = get("i32", Cursor);
+        std::string Down =
+            value("sext i1 {0} to i32", value("icmp ne i32 {0}, 0", Top));
+        set("i32", Cursor, value("add i32 {0}, {1}", Top, Down));
+      });
+    });
+  }
+
+  /// An index that is kept in a third array.
+  void followPermutation() {
+    Variables.emplace_back(fresh("%m"), "[20 x i32]");
+    Pointer Table{PrivatePointer, Variables.back().first};
+    count("3", [&](const std::string &N) {
+      set("i32", advance(Table, "i32", N).Name, index(UsedColumns));
+    });
+    std::string Column = get("i32", advance(Table, "i32", index(3)).Name);
+    storeInput(advance(anyRow(), Element.Name, Column), word());
+  }
+
+  void transferPartOfRow() {
+    Pointer Row = anyRow();
+    std::string Bytes =
+        value("mul i32 {0}, {1}", index(UsedColumns + 1), Element.Bytes);
+    if (draw(2))
+      return transfer("memset", Row, {"i8", "9"}, Bytes);
+    transfer("memcpy", Row, {"ptr addrspace(1)", input()}, Bytes);
+  }
+
   /// A use that keeps the array's bytes in order.
   void orderedUse() {
     Pointer P = anyRow();
@@ -312,13 +354,13 @@ private:
     case 1:
       return line("store volatile i8 3, {0} {1}", P.Type, P.Name);
     default:
-      transfer("memset", P, {"i8", "9"}, index(UsedColumns * Element.Bytes));
+      transfer("memmove", P, anyRow(), index(UsedColumns * Element.Bytes));
     }
   }
 
   void statement(unsigned Depth) {
     auto Inner = [&] { statement(Depth - 1); };
-    unsigned Kind = draw(12);
+    unsigned Kind = draw(15);
     if (Kind == 0 && Depth)
       return sometimes(Inner);
     if (Kind == 1 && Depth)
@@ -334,6 +376,12 @@ private:
     }
     if (Kind == 5 && !draw(3))
       return orderedUse();
+    if (Kind == 6)
+      return moveCursor();
+    if (Kind == 7)
+      return followPermutation();
+    if (Kind == 8)
+      return transferPartOfRow();
     loadOrStore();
   }
 

@@ -117,3 +117,36 @@ define amdgpu_kernel void @table(ptr addrspace(1) %out) {
   store i8 %v, ptr addrspace(1) %out
   ret void
 }
+
+; A place in a ring of nine, and the entry there as the place in a second array.
+; RUN: %{promote} --kernel=ring | FileCheck %s --check-prefix=RING
+; RING: "declared_bytes":400{{.*}}"used_bytes":36},{"declared_bytes":800{{.*}}"used_bytes":16}
+define amdgpu_kernel void @ring(ptr addrspace(1) %out, i32 %trips) {
+entry:
+  %ring = alloca [100 x i32], addrspace(5)
+  %slots = alloca [200 x i32], addrspace(5)
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  call void @llvm.memset.p5.i32(ptr addrspace(5) align 4 %ring, i8 0, i32 400, i1 false)
+  br label %loop
+loop:
+  %trip = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %head = phi i32 [ 0, %entry ], [ %new.head, %loop ]
+  %p = getelementptr inbounds i32, ptr addrspace(5) %ring, i32 %head
+  %slot = load i32, ptr addrspace(5) %p
+  %q = getelementptr inbounds i32, ptr addrspace(5) %slots, i32 %slot
+  store i32 %trip, ptr addrspace(5) %q
+  %sum = add i32 %id, %trip
+  %new.slot = and i32 %sum, 3
+  store i32 %new.slot, ptr addrspace(5) %p
+  %after = add i32 %head, 1
+  %wraps = icmp eq i32 %after, 9
+  %new.head = select i1 %wraps, i32 0, i32 %after
+  %next = add i32 %trip, 1
+  %done = icmp eq i32 %next, %trips
+  br i1 %done, label %end, label %loop
+end:
+  %r = getelementptr inbounds i32, ptr addrspace(5) %slots, i32 %trips
+  %v = load i32, ptr addrspace(5) %r
+  store i32 %v, ptr addrspace(1) %out
+  ret void
+}

@@ -27,7 +27,7 @@ class BenchCommand : public RecordingCommand {
           ->check(numberBetween(0, 1000));
     };
     App.add_flag("--cold", Options.IsCold, "Empty the caches before each run");
-    App.add_flag("--unchecked{false}", Options.ChecksOutput,
+    App.add_flag("--unchecked", Options.IsUnchecked,
                  "Do not compare outputs, for a kernel that no tolerance fits");
     Percent("--precision", PrecisionPercent,
             "Stop once each interval is this tight (default 0.5)");

@@ -47,6 +47,7 @@ class RecordCommand : public Command {
     HONE_TRY(KernelFilter::parse(Wanted.Kernels).takeError());
     // Under a launcher, each rank runs this command.
     Folder = reportPathOfProcess(StringRef(Folder).rtrim('/'));
+    IsFolderNew = !sys::fs::exists(Folder);
     HONE_TRY(beginRecording(Folder, Words[0], Wanted));
     SmallString<256> Absolute;
     HONE_TRY(errorCodeToError(sys::fs::real_path(Folder, Absolute)));
@@ -61,7 +62,8 @@ class RecordCommand : public Command {
   void discard() const {
     for (StringRef Name : {Manifest::FileName, Manifest::NoLossFileName})
       std::ignore = sys::fs::remove(Folder + "/" + Name);
-    std::ignore = sys::fs::remove(Folder);
+    if (IsFolderNew)
+      std::ignore = sys::fs::remove(Folder);
   }
 
   Error finish(int Status) const {
@@ -74,9 +76,8 @@ class RecordCommand : public Command {
     size_t Count = Index->Launches.size();
     if (!Count && Index->Loss.empty()) {
       discard();
-      return failure("nothing was recorded: the program made no launch{0}",
-                     Globs.empty() && !Wanted.Skip ? ""
-                                                   : " that was asked for");
+      return failure("nothing was recorded: the program made no launch that "
+                     "was asked for and can be saved");
     }
     errs() << formatv("hone: recorded {0} launch{1} in {2}\n", Count,
                       Count == 1 ? "" : "es", printable(Folder));
@@ -102,6 +103,7 @@ class RecordCommand : public Command {
   std::string Folder;
   std::vector<std::string> Globs, Words;
   Selection Wanted;
+  bool IsFolderNew = false;
 };
 
 RegisterCommand<RecordCommand>

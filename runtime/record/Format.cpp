@@ -44,16 +44,17 @@ Error validate(const RecordedLaunch &Launch) {
 } // namespace
 
 std::string sealLaunch(StringRef Json) {
-  return (hexDigest(Json) + "\n" + Json).str();
+  return (hexDigest(Json) + "\n" + Json + "\n").str();
 }
 
 std::string RecordedLaunch::serialize() const {
-  return sealLaunch(toJsonText(*this) + "\n");
+  return sealLaunch(toJsonText(*this));
 }
 
 Expected<RecordedLaunch> RecordedLaunch::parse(StringRef Text) {
   auto [Checksum, Json] = Text.split('\n');
-  if (Checksum != hexDigest(Json))
+  // Version control may have changed the line ends.
+  if (Checksum.rtrim() != hexDigest(Json.rtrim()))
     return failure("its checksum is wrong");
   auto Launch = fromJsonText<RecordedLaunch>(Json);
   if (Launch)

@@ -60,7 +60,10 @@ Error beginRecording(StringRef Folder, StringRef Program,
   Index.Version = version();
   Index.Program = json::fixUTF8(sys::path::filename(Program));
   Index.Wanted = Wanted;
-  return Index.write(Folder);
+  Error Problem = Index.write(Folder);
+  if (Problem)
+    std::ignore = sys::fs::remove(Folder + "/" + Manifest::NoLossFileName);
+  return Problem;
 }
 
 Expected<Manifest> finishRecording(StringRef Folder, StringRef Loss) {

@@ -72,7 +72,7 @@ Expected<LaunchTimings> bench(Replay &Launch, Worker &Compiler,
   else
     Result.Notes.push_back("no variant: " + toString(Maker.takeError()));
   for (const Entrant &Next : Entrants)
-    if (Options.ChecksOutput)
+    if (!Options.IsUnchecked)
       HONE_TRY(inContext("the " + nameOf(Next.Which) + " kernel",
                          Launch.verify(Next.code())));
 

@@ -78,7 +78,7 @@ struct BenchResults {
 struct BenchOptions {
   MeasurePlan Plan;
   bool IsCold = false;
-  bool ChecksOutput = true;
+  bool IsUnchecked = false; ///< Outputs are not compared.
   bool KeepsIsa = false;
 };
 

@@ -41,6 +41,12 @@ TEST_F(Stored, FormatOneStillReplays) {
               SucceedsSaying("ok  gather  grid 2x1x1, block 64x1x1"));
 }
 
+TEST_F(Stored, WindowsLineEndsDoNoHarm) {
+  run({"sed", "-i", "s/$/\\r/", file(".launch"), file(".json")});
+  EXPECT_THAT(readFile(file(".launch")), testing::EndsWith("}\r\n"));
+  EXPECT_THAT(hone("replay"), SucceedsSaying("1 of 1"));
+}
+
 TEST_F(Stored, MismatchNamesBufferOffsetAndValues) {
   uint32_t Value;
   size_t Offset = 0;

@@ -1,5 +1,6 @@
 // Launches to record. Each argument names a scenario; each prints a checksum.
 
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -77,6 +78,29 @@ static void smallPartOfLargeHeap() {
   int *Sums = randomInts(64);
   gather<<<1, 64>>>(Sums, randomInts(2'500'000), 4, 1, 800'000);
   show("large", Sums, 64);
+}
+
+/// Prints the seconds that a launch takes, and the kilobytes by which it raises
+/// the peak of resident memory.
+template <int Megabytes> static void costOfLaunch() {
+  constexpr size_t Piece = 250'000;
+  int *Sums = randomInts(64), *In;
+  require(hipMalloc(&In, 4 * Piece * Megabytes));
+  std::mt19937 Random;
+  std::vector<int> Values(Piece);
+  for (int Part = 0; Part < Megabytes; ++Part) {
+    for (int &Value : Values)
+      Value = Random();
+    require(hipMemcpy(In + Part * Piece, Values.data(), 4 * Piece,
+                      hipMemcpyDefault));
+  }
+  rusage Before, After;
+  getrusage(RUSAGE_SELF, &Before);
+  auto Start = std::chrono::steady_clock::now();
+  gather<<<1, 64>>>(Sums, In, 1, 1, 0);
+  std::chrono::duration<double> Took = std::chrono::steady_clock::now() - Start;
+  getrusage(RUSAGE_SELF, &After);
+  std::printf("%f %ld\n", Took.count(), After.ru_maxrss - Before.ru_maxrss);
 }
 
 struct Node {
@@ -209,7 +233,8 @@ int main(int Count, char **Words) {
       {"large", smallPartOfLargeHeap}, {"list", linkedList},
       {"variables", deviceVariables},  {"kinds", kindsOfMemory},
       {"hidden", hiddenArguments},     {"state", hipState},
-      {"limit", limitFileSize},        {"die", [] { std::raise(SIGKILL); }}};
+      {"limit", limitFileSize},        {"cost20", costOfLaunch<20>},
+      {"cost200", costOfLaunch<200>},  {"die", [] { std::raise(SIGKILL); }}};
   for (int I = 1; I < Count; ++I)
     Scenarios.at(Words[I])();
 }

@@ -109,6 +109,29 @@ TEST(Tune, BadCandidatesAreRejectedAndTheSearchGoesOn) {
   EXPECT_EQ(Run.Kernels[0].SpecializedLaunches, 1U);
 }
 
+TEST(Tune, WinnersBeatTheDefaultWhenTimedAgain) {
+  Recorded Suite;
+  ASSERT_EQ(Suite
+                .record({program("kernels"), "denseSolve", "histogram",
+                         "quantGemv", "saxpy"})
+                .Status,
+            0);
+  ASSERT_THAT(Suite.hone("tune", {"--budget", "200"}), SucceedsSaying("saxpy"));
+  size_t Wins =
+      count_if(storedResults(Suite), std::mem_fn(&TuningResult::winner));
+  EXPECT_GT(Wins, 0U);
+  auto Results = cantFail(fromJsonText<BenchResults>(
+      Suite.hone("bench", {"--format", "json"}).Out));
+  for (const LaunchTimings &Launch : Results.Launches)
+    if (ArrayRef<Timing> All = Launch.Timings;
+        All.back().Which == Contender::Tuned) {
+      EXPECT_LT(All.back().Us.High, All.drop_back().back().Us.Low)
+          << Launch.Name;
+      --Wins;
+    }
+  EXPECT_EQ(Wins, 0U);
+}
+
 TEST(Bench, TimesAreThoseOfTheDispatchTimestamps) {
   Recorded Small;
   Small.recordSubjects({"gather"});

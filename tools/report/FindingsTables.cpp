@@ -15,14 +15,14 @@ std::string fixed(double Value, int Digits) {
 }
 
 std::string describeInterval(const Estimate &Value) {
-  return "+-" + fixed(100 * Value.spread(), 1) + "%";
+  return "±" + fixed(100 * Value.spread(), 1) + "%";
 }
 
 std::string describeChange(const std::optional<Variant> &Code,
                            uint32_t Resources::*Which) {
   if (!Code)
     return "";
-  return formatv("{0} -> {1}", Code->Before.*Which, Code->After.*Which);
+  return formatv("{0} → {1}", Code->Before.*Which, Code->After.*Which);
 }
 
 std::string describeRun(const Report &Run) {
@@ -128,8 +128,8 @@ Table arrayTable(const Findings &All) {
 }
 
 std::vector<Table> benchTables(ArrayRef<LaunchTimings> Launches) {
-  TableSet Tables({"kernel", "version", ">median", ">99%", ">ratio", ">99%",
-                   "verdict", ">VGPRs", ">SGPRs", ">scratch", ">LDS",
+  TableSet Tables({"kernel", "version", ">median", ">99% CI", ">ratio",
+                   ">99% CI", "verdict", ">VGPRs", ">SGPRs", ">scratch", ">LDS",
                    ">waves"});
   for (const LaunchTimings &Launch : Launches) {
     Table &Out = Tables["Benchmark on " + Launch.Device.describe() +

@@ -203,7 +203,9 @@ void PageWriter::tuningSection() {
   element("h3", "History");
   for (const TuningResult &Result : All.Tunings) {
     auto Details = open("details");
-    element("summary", Result.Name);
+    const Candidate *Winner = Result.winner();
+    element("summary",
+            Result.Name + ": " + (Winner ? Winner->Summary : "default"));
     element("p", join(Result.Facts, " "), "note");
     historyChart(Result);
     table(historyTable(Result));

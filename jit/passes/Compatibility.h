@@ -6,7 +6,7 @@
 #include "llvm/ADT/APInt.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Config/llvm-config.h"
-#include "llvm/IR/Value.h"
+#include "llvm/IR/Instruction.h"
 
 namespace hone {
 
@@ -16,6 +16,15 @@ using OffsetTerms = llvm::SmallMapVector<llvm::Value *, llvm::APInt, 4>;
 #else
 using OffsetTerms = llvm::MapVector<llvm::Value *, llvm::APInt>;
 #endif
+
+/// What SplitBlockAndInsertSimpleForLoop takes for a place.
+inline auto loopPlaceOf(llvm::Instruction *I) {
+#if LLVM_VERSION_MAJOR >= 20
+  return I->getIterator();
+#else
+  return I;
+#endif
+}
 
 } // namespace hone
 

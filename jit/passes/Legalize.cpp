@@ -5,7 +5,6 @@
 #include "jit/passes/Memory.h"
 #include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
-#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -36,13 +35,12 @@ static std::optional<bool> riskyShortProduct(Instruction &I, Job &J) {
       I.getType()->getScalarSizeInBits() <= 32)
     return std::nullopt;
   unsigned Unsigned = 0, Signed = 0;
-  AssumptionCache &Assumed = J.get<AssumptionAnalysis>();
   for (Value *Factor : I.operand_values()) {
-    Unsigned = std::max(Unsigned,
-                        computeKnownBits(Factor, I.getDataLayout(), 0, &Assumed)
-                            .countMaxActiveBits());
-    Signed = std::max(Signed, ComputeMaxSignificantBits(
-                                  Factor, I.getDataLayout(), 0, &Assumed));
+    Unsigned = std::max(
+        Unsigned,
+        computeKnownBits(Factor, I.getDataLayout()).countMaxActiveBits());
+    Signed =
+        std::max(Signed, ComputeMaxSignificantBits(Factor, I.getDataLayout()));
   }
   if (Unsigned < ShortBits || (Unsigned > ShortBits && Signed > ShortBits) ||
       J.get<UniformityInfoAnalysis>().isUniform(&I))

@@ -117,8 +117,9 @@ TEST_F(Promotion, KeepsResultsInEveryPlace) {
       promoteArrays(J);
     });
     RC_LOG() << Ir << Preparation << "\n" << toJsonText(Promoted);
-    RC_ASSERT(
-        !!(run(Promoted, Block) == run(build(Ir, Block, [](Job &) {}), Block)));
+    std::vector<uint8_t> Wanted = run(build(Ir, Block, [](Job &) {}), Block);
+    RC_ASSERT(size_t(count(Wanted, 0)) < Wanted.size());
+    RC_ASSERT(run(Promoted, Block) == Wanted);
     for (const ArrayReport &Array : Promoted.Arrays) {
       ++Placed[Array.Place];
       Shrunk += Array.UsedBytes < Array.DeclaredBytes;

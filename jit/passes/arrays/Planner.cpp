@@ -128,7 +128,11 @@ void ArrayPlanner::applyRules(const PrivateArray &Array, Offers &Ways,
            Way.Cost.Instructions > InScratch;
   });
   if (isSmall(Array))
-    avoid(Ways, isScratch);
+    return avoid(Ways, isScratch);
+  // Loops walk such an array in order. Once unrolled, they move 16 bytes of
+  // scratch memory with one instruction, and half as many of LDS.
+  if (!Array.isPerLane())
+    avoid(Ways, [](const Storage &Way) { return Way.Place == Placement::Lds; });
 }
 
 std::string ArrayPlanner::whyScratch(const PrivateArray &Array) const {
@@ -140,6 +144,8 @@ std::string ArrayPlanner::whyScratch(const PrivateArray &Array) const {
   if (!fits(Cost))
     return formatv("it would take {0} bytes of LDS, which do not fit",
                    Cost.LdsBytes);
+  if (!Array.isPerLane())
+    return "wave-wide index; in LDS it would take more instructions";
   return formatv("in LDS it would cut occupancy from {0:f1} to {1:f1} waves",
                  occupancyWith({}), occupancyWith(Cost));
 }

@@ -1,6 +1,7 @@
 // A memset or memcpy takes the array's bytes to be adjacent and all in use. As
 // loads and stores it can follow any layout, and lose the parts nothing reads.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/arrays/Array.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -85,7 +86,8 @@ void expandAsLoop(MemIntrinsic &Transfer, Align Chunk) {
       Log2(Chunk));
   Instruction *NotEmpty = SplitBlockAndInsertIfThen(
       Builder.CreateIsNotNull(Trips), Transfer.getIterator(), false);
-  auto [Body, Trip] = SplitBlockAndInsertSimpleForLoop(Trips, NotEmpty);
+  auto [Body, Trip] =
+      SplitBlockAndInsertSimpleForLoop(Trips, loopPlaceOf(NotEmpty));
   Builder.SetInsertPoint(Body);
   Value *Start = Builder.CreateShl(Trip, Log2(Chunk), "", true, true);
   storeAt(Builder, Transfer, Start, Chunk,

@@ -28,8 +28,9 @@ Expected<std::string> describeEntry(const DiskCache &Cache,
   HONE_TRY(CodeObject::parse(Reply.Result->Object).moveInto(Object));
   if (Object.kernels().empty())
     return failure("it holds no kernel");
-  return readableName(Object.kernels()[0].Name) + " for " +
-         Object.targetId().str();
+  return readableName(Reply.Symbol.empty() ? Object.kernels()[0].Name
+                                           : Reply.Symbol) +
+         " for " + Object.targetId().str();
 }
 
 std::string describeTotal(ArrayRef<DiskCache::File> Files) {

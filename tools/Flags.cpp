@@ -12,7 +12,7 @@ namespace {
 class FlagsCommand : public Command {
   void define(CLI::App &App) override {
     App.add_flag("--link", Link,
-                 "Also link libhone, so that `hone run` is not needed");
+                 "Also link libhone, for its API or to do without `hone run`");
     App.add_flag("--rdc", Rdc, "Add what -fgpu-rdc needs");
     App.footer("Example: hipcc $(hone flags) -O3 app.hip -o app");
   }
@@ -25,7 +25,8 @@ class FlagsCommand : public Command {
     if (Rdc)
       outs() << " -Xoffload-linker --load-pass-plugin=" << Plugin;
     if (Link)
-      outs() << " -L" << Folder << " -Wl,-rpath," << Folder
+      outs() << " -I" << installedPath("include") << " -L" << Folder
+             << " -Wl,-rpath," << Folder
              << " -Wl,--push-state,--no-as-needed,-lhone,--pop-state";
     outs() << '\n';
     return 0;

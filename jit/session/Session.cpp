@@ -132,6 +132,9 @@ void Session::compile(Job &Work) {
   if (!Reply)
     return Fail(Reply.takeError());
   Work.Reply = std::move(*Reply);
+  // comgr works in temporary files, so its failure may be a full disk's.
+  if (StringRef(Work.Reply.Refusal).contains("comgr: "))
+    return;
   if (Error Problem = Cache.write(Work.Entry, Work.Reply.toMessage()))
     OnCacheError(std::move(Problem));
 }

@@ -17,6 +17,17 @@ Expected<CompileReply> Worker::ask(const CodeObject &Original,
   uint64_t Hash = xxh3_64bits(Original.bytes());
   StringRef Object = isRunning() && SentObject == Hash ? "" : Original.bytes();
   SentObject = Hash;
+  return send(Request, Object);
+}
+
+Expected<CompileReply> Worker::askSource(StringRef Text,
+                                         const SourceRequest &What) {
+  SentObject = 0;
+  return send({{}, {}, What}, Text);
+}
+
+Expected<CompileReply> Worker::send(const CompileRequest &Request,
+                                    StringRef Object) {
   Message Answer;
   HONE_TRY(
       exchange(toJsonText(Request), Object, Limits.Seconds).moveInto(Answer));

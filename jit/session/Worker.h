@@ -26,7 +26,14 @@ public:
   llvm::Expected<CompileReply> ask(const CodeObject &Original,
                                    const CompileRequest &Request);
 
+  /// Builds a code object, with its snapshot, from HIP source text.
+  llvm::Expected<CompileReply> askSource(llvm::StringRef Text,
+                                         const SourceRequest &What);
+
 private:
+  llvm::Expected<CompileReply> send(const CompileRequest &Request,
+                                    llvm::StringRef Object);
+
   WorkerLimits Limits;
   uint64_t SentObject = 0; ///< The hash of the one that the process holds.
 };

@@ -1,6 +1,9 @@
 add_library(hone-protocol STATIC Protocol.cpp)
 target_link_libraries(hone-protocol PUBLIC hone-model)
 
-add_executable(hone-worker Main.cpp)
-target_link_libraries(hone-worker PRIVATE hone-protocol hone-compiler Threads::Threads)
+find_library(HONE_HIPRTC_BUILTINS hiprtc-builtins REQUIRED)
+add_executable(hone-worker Main.cpp Source.cpp ../plugin/Plugin.cpp)
+target_link_libraries(hone-worker PRIVATE
+  hone-protocol hone-compiler hone-plugin-steps hone-rocm-headers
+  ${HONE_HIPRTC_BUILTINS} Threads::Threads)
 add_dependencies(programs hone-worker)

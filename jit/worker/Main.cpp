@@ -3,7 +3,7 @@
 
 #include "jit/compiler/Compiler.h"
 #include "jit/model/Support.h"
-#include "jit/worker/Protocol.h"
+#include "jit/worker/Source.h"
 #include "llvm/ADT/StringExtras.h"
 #include <sys/resource.h>
 #include <unistd.h>
@@ -45,21 +45,29 @@ int main(int Count, char **Arguments) {
     errs() << "hone-worker is started by Hone; see `hone --help`\n";
     return 2;
   }
+  // A pipe of the application's would not end while the worker held it too.
+  for (int File = STDERR_FILENO + 1; File < FD_SETSIZE; ++File)
+    close(File);
   followClient();
   if (rlimit Limit{MemoryBytes, MemoryBytes}; MemoryBytes)
     setrlimit(RLIMIT_DATA, &Limit);
   install_out_of_memory_new_handler();
+  // comgr does not survive a TMPDIR that a job script named but never made.
+  if (const char *Folder = getenv("TMPDIR"); Folder && access(Folder, W_OK))
+    unsetenv("TMPDIR");
 
   const ExitOnError Check;
   CurrentObject Current;
   while (true) {
     Message In = Check(receiveMessage(STDIN_FILENO));
-    if (!In.Object.empty())
+    auto Request = Check(fromJsonText<CompileRequest>(In.Text));
+    if (!Request.Source && !In.Object.empty())
       Current.replace(std::move(In.Object));
     CompileReply Reply;
     if (Error Problem =
-            Current.compile(Check(fromJsonText<CompileRequest>(In.Text)))
-                .moveInto(Reply.Result))
+            Request.Source
+                ? compileSource(In.Object, *Request.Source).moveInto(Reply)
+                : Current.compile(Request).moveInto(Reply.Result))
       Reply.Refusal = json::fixUTF8(toString(std::move(Problem)));
     Message Out = Reply.toMessage();
     Check(sendMessage(STDIN_FILENO, Out.Text, Out.Object));

@@ -16,13 +16,27 @@ struct Message {
   std::string Text, Object;
 };
 
+/// A kernel to build from HIP source text, which is in Message::Object.
+struct SourceRequest {
+  std::string Name, Target;
+  std::vector<std::string> Options;
+
+  static void members(auto &Self, auto &&Visit) {
+    Visit("name", Self.Name);
+    Visit("target", Self.Target);
+    Visit("options", Self.Options);
+  }
+};
+
 /// Message::Object is the original code object, or empty if it is the one that
 /// was sent last.
 struct CompileRequest {
   Specialization Spec;
   CompileOptions Options;
+  std::optional<SourceRequest> Source{}; ///< If set, the rest is unused.
 
   static void members(auto &Self, auto &&Visit) {
+    Visit("source", Self.Source);
     Visit("specialization", Self.Spec);
     Visit("options", Self.Options);
   }
@@ -33,6 +47,8 @@ struct CompileRequest {
 struct CompileReply {
   std::optional<Variant> Result;
   std::string Refusal;
+  /// For a SourceRequest, the kernel in Result, which is a whole code object.
+  std::string Symbol;
 
   Message toMessage() const;
   static llvm::Expected<CompileReply> fromMessage(Message Source);
@@ -40,6 +56,7 @@ struct CompileReply {
   static void members(auto &Self, auto &&Visit) {
     Visit("variant", Self.Result);
     Visit("refusal", Self.Refusal);
+    Visit("symbol", Self.Symbol);
   }
 };
 

@@ -5,52 +5,48 @@ using namespace llvm;
 
 namespace hone {
 
+static_assert(std::has_unique_object_representations_v<Geometry>);
+
+static std::optional<Geometry> onlyShapeOf(const Specialization &Spec) {
+  Geometry Shape{.DynamicLds = Spec.DynamicLds.Min};
+  bool IsExact = Spec.DynamicLds.isExact();
+  for (unsigned D = 0; D < 3; ++D) {
+    IsExact &= Spec.Grid[D].isExact() && Spec.Block[D].isExact();
+    Shape.Grid[D] = Spec.Grid[D].Min;
+    Shape.Block[D] = Spec.Block[D].Min;
+  }
+  return IsExact ? std::optional(Shape) : std::nullopt;
+}
+
 Expected<Guard> Guard::create(const KernelInfo &Kernel, Specialization Spec) {
   if (Spec.Fields.size() > KernelInfo::MaxFields)
     return failure("there are more facts than fields");
   Guard New;
   for (const FieldFact &Fact : Spec.Fields) {
     const Field *F = Kernel.fieldAt(Fact.Offset);
-    if (!F || F->Size != Fact.Size)
-      return failure("the kernel has no field at offset {0}", Fact.Offset);
-    (Fact.Allocation ? New.Pointers : New.Values)
-        .push_back({Fact, F->Argument, Kernel.Arguments[F->Argument].Offset});
+    if (!F || F->Size != Fact.Size || (Fact.Allocation && Fact.Size != 8))
+      return failure("the kernel has no such field at offset {0}", Fact.Offset);
+    std::vector<Check> &Kind = Fact.Allocation                   ? New.Pointers
+                               : Fact.Size == 4 && !Fact.NonZero ? New.Words
+                                                                 : New.Others;
+    Kind.push_back({{Kernel, *F}, Fact});
   }
+  New.OnlyShape = onlyShapeOf(Spec);
   New.Spec = std::move(Spec);
   return New;
 }
 
-bool Guard::admits(ArgumentView Arguments, const Geometry &Shape,
-                   const Allocations &Memory) const {
-  for (const Check &Value : Values)
-    if (!Value.Fact.admits(Value.read(Arguments)))
-      return false;
-  return Spec.admits(Shape) && areApart(Arguments, Memory);
-}
-
-bool Guard::areApart(ArgumentView Arguments, const Allocations &Memory) const {
-  struct Found {
-    uint64_t Home, Address;
-    const FieldFact *Fact;
-  };
-  std::array<Found, KernelInfo::MaxFields> Earlier;
-  Found *End = Earlier.data();
-  for (const Check &Pointer : Pointers) {
-    const FieldFact &Fact = Pointer.Fact;
-    uint64_t Address = Pointer.read(Arguments);
-    Allocation Home = Memory.find(Address);
-    if (!Home || !Fact.admits(Address) ||
-        Home.readableFrom(Address) < Fact.Readable)
-      return false;
-    // Pointers into two allocations are apart whatever their room.
-    for (const Found &Other : ArrayRef(Earlier.data(), End))
-      if (Other.Home == Home.Begin &&
-          (Other.Fact->Allocation != Fact.Allocation ||
-           Other.Address - Address < Fact.Room ||
-           Address - Other.Address < Other.Fact->Room))
+// Pointers into two allocations are apart whatever their room.
+bool Guard::haveRoom(const FoundPointer *Found) const {
+  for (size_t I = 1; I < Pointers.size(); ++I)
+    for (size_t J = 0; J < I; ++J) {
+      const FieldFact &A = Pointers[I].Fact, &B = Pointers[J].Fact;
+      uint64_t Distance = Found[J].Address - Found[I].Address;
+      if (Found[I].Home == Found[J].Home &&
+          (A.Allocation != B.Allocation || Distance < A.Room ||
+           -Distance < B.Room))
         return false;
-    *End++ = {Home.Begin, Address, &Fact};
-  }
+    }
   return true;
 }
 

@@ -7,6 +7,7 @@
 
 namespace hone {
 
+/// The checks are sorted by kind and inlined: they are most of a launch's cost.
 class Guard {
 public:
   /// Fails if \p Spec has a fact about something that \p Kernel lacks.
@@ -14,26 +15,59 @@ public:
                                       Specialization Spec);
 
   const Specialization &specialization() const { return Spec; }
+  /// The one geometry that it admits, if it admits only one.
+  const std::optional<Geometry> &onlyShape() const { return OnlyShape; }
 
   /// Allocates nothing, and locks nothing once the pointers are known.
-  bool admits(ArgumentView Arguments, const Geometry &Shape,
-              const Allocations &Memory) const;
+  [[gnu::always_inline]] bool admits(ArgumentView Arguments,
+                                     const Geometry &Shape,
+                                     const Allocations &Memory) const {
+    if (OnlyShape ? std::memcmp(&Shape, &*OnlyShape, sizeof(Shape)) != 0
+                  : !Spec.admits(Shape))
+      return false;
+    for (const Check &Word : Words)
+      if ((Arguments.read(Word.Place, 4) & Word.Fact.Mask) != Word.Fact.Bits)
+        return false;
+    for (const Check &Other : Others)
+      if (!Other.Fact.admits(Arguments.read(Other.Place, Other.Fact.Size)))
+        return false;
+    return areApart(Arguments, Memory);
+  }
 
 private:
   struct Check {
+    FieldPlace Place;
     FieldFact Fact;
-    uint32_t Argument, Start; ///< Which argument holds it, and its offset.
-
-    uint64_t read(ArgumentView Arguments) const {
-      return Arguments.read(Argument, Start, Fact.Offset, Fact.Size);
-    }
+  };
+  struct FoundPointer {
+    uint64_t Home, Address;
   };
 
-  bool areApart(ArgumentView Arguments, const Allocations &Memory) const;
+  [[gnu::always_inline]] bool areApart(ArgumentView Arguments,
+                                       const Allocations &Memory) const {
+    FoundPointer Found[KernelInfo::MaxFields], *End = Found;
+    // Most launches pass each allocation once, which a bit for each can show.
+    uint64_t Seen = 0, Repeated = 0;
+    for (const Check &Pointer : Pointers) {
+      uint64_t Address = Arguments.read(Pointer.Place, 8);
+      Allocation Home = Memory.find(Address);
+      if (!Home || (Address & Pointer.Fact.Mask) != Pointer.Fact.Bits || Home.readableFrom(Address) < Pointer.Fact.Readable)
+        return false;
+      uint64_t Bit = 1ULL << (Home.Begin * 0x9e3779b97f4a7c15 >> 58);
+      Repeated |= Seen & Bit;
+      Seen |= Bit;
+      *End++ = {Home.Begin, Address};
+    }
+    return !Repeated || haveRoom(Found);
+  }
+  /// \p Found is in step with Pointers.
+  bool haveRoom(const FoundPointer *Found) const;
 
-  Specialization Spec;
-  std::vector<Check> Values;
+  std::optional<Geometry> OnlyShape;
+  std::vector<Check> Words;    ///< Known bits of four-byte fields.
   std::vector<Check> Pointers; ///< Those with an allocation.
+  std::vector<Check> Others;
+  Specialization Spec;
 };
 
 } // namespace hone

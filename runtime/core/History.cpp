@@ -94,8 +94,9 @@ void History::addPointers(const Specialization &Launch) {
     if (!Fact.Allocation || Fact.Room >= Pointer.Room ||
         (!Fact.Room && count_if(Launch.Fields, Shares) == 1))
       continue;
-    // Room that shrinks under a variant would keep shrinking.
-    Pointer.Room = Pointer.IsRoomAssumed ? 0 : Fact.Room;
+    // Room that shrinks again and again, or under a variant, would go on.
+    bool Slides = Pointer.IsRoomAssumed || ++Pointer.Shrinkings > ExactVariants;
+    Pointer.Room = Slides ? 0 : Fact.Room;
   }
 }
 

@@ -54,6 +54,7 @@ private:
   struct PointerCourse {
     uint64_t AlignmentMask = UINT64_MAX, Room = UINT64_MAX;
     uint16_t Group = 0; ///< Pointers that ever shared an allocation have one.
+    uint8_t Shrinkings = 0;
     bool IsUntracked = false, IsRoomAssumed = false;
     uint64_t Readable = UINT64_MAX;
     bool IsReadableAssumed = false;

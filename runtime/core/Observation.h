@@ -10,6 +10,15 @@
 
 namespace hone {
 
+/// Where a field lies: in which argument, where that starts, and where in it.
+struct FieldPlace {
+  FieldPlace(const KernelInfo &Kernel, const Field &F)
+      : Argument(F.Argument), Start(Kernel.Arguments[F.Argument].Offset),
+        Inner(F.Offset - Start) {}
+
+  uint32_t Argument, Start, Inner;
+};
+
 /// A launch's arguments, in either of the forms that HIP takes.
 class ArgumentView {
 public:
@@ -26,21 +35,18 @@ public:
                 : static_cast<const char *>(Segment) + Start;
   }
 
-  /// The zero-extended 1, 2, 4 or 8 bytes at \p Offset in the segment, which
-  /// lie in that argument.
-  uint64_t read(uint32_t Index, uint32_t Start, uint32_t Offset,
-                uint8_t Size) const {
+  /// The zero-extended 1, 2, 4 or 8 bytes at \p Place.
+  uint64_t read(FieldPlace Place, uint8_t Size) const {
     using namespace llvm::support::endian;
-    const char *At = address(Index, Start) + (Offset - Start);
-    if (Size == 4)
-      return read32le(At);
+    const char *At = address(Place.Argument, Place.Start) + Place.Inner;
     if (Size == 8)
       return read64le(At);
+    if (Size == 4)
+      return read32le(At);
     return Size == 2 ? read16le(At) : uint8_t(*At);
   }
   uint64_t read(const KernelInfo &Kernel, const Field &F) const {
-    return read(F.Argument, Kernel.Arguments[F.Argument].Offset, F.Offset,
-                F.Size);
+    return read({Kernel, F}, F.Size);
   }
 
 private:

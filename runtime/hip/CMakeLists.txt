@@ -9,3 +9,6 @@ target_compile_options(hone-library PRIVATE -fno-semantic-interposition)
 target_link_options(hone-library PRIVATE -static-libstdc++
   LINKER:--version-script=${exports} LINKER:-z,nodelete)
 add_dependencies(programs hone-library)
+
+# `hone flags --link` names the headers of whichever tree it is in.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)

@@ -1,5 +1,5 @@
 #include "runtime/hip/ExecutableGraph.h"
-#include "runtime/hip/Runtime.h"
+#include "runtime/hip/Select.h"
 
 using namespace llvm;
 using namespace std::chrono_literals;

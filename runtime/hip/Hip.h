@@ -48,6 +48,7 @@
   X(hipFreeHost)                                                               \
   X(hipGetDevice)                                                              \
   X(hipGetDeviceCount)                                                         \
+  X(hipGetDevicePropertiesR0600)                                               \
   X(hipGetErrorName)                                                           \
   X(hipGetFuncBySymbol)                                                        \
   X(hipGetLastError)                                                           \

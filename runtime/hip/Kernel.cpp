@@ -1,14 +1,10 @@
 #include "runtime/hip/Kernel.h"
 #include "jit/model/Support.h"
-#include "runtime/hip/Runtime.h"
+#include "runtime/hip/Select.h"
 
 using namespace llvm;
 
 namespace hone {
-
-/// One in this many launches of a wide variant is looked at. A prime, so that
-/// the samples do not fall in step with a cycle of shapes.
-static constexpr uint64_t ReviewInterval = 509;
 
 Kernel::Kernel(Runtime &Hone, std::shared_ptr<DeviceCode> Code,
                StringRef Symbol, hipFunction_t Original)
@@ -77,12 +73,8 @@ bool Kernel::wake() {
 }
 
 /// Launches that HIP would reject go to it unchanged, to fail as they would.
-inline const char *Kernel::obstacleTo(const Launch &Call) const {
-  const auto &[Grid, Block, Lds] = Call.Shape;
-  if (Call.Obstacle)
-    return Call.Obstacle;
-  if (!IsEnabled.load(std::memory_order_relaxed) || Hone.isOffInThisThread())
-    return "the application turned Hone off for it";
+const char *Kernel::obstacleIn(const Geometry &Shape) const {
+  const auto &[Grid, Block, Lds] = Shape;
   // Some versions of HIP limit launches from modules to this.
   if (Grid[1] - 1 >= UINT16_MAX || Grid[2] - 1 >= UINT16_MAX)
     return "its grid was empty, or had over 65535 blocks in y or z";
@@ -91,6 +83,14 @@ inline const char *Kernel::obstacleTo(const Launch &Call) const {
       uint64_t(Grid[0]) * Block[0] > UINT32_MAX || Lds > MaxDynamicLds)
     return "its launch exceeded a limit of the kernel or the device";
   return nullptr;
+}
+
+const char *Kernel::obstacleTo(const Launch &Call) const {
+  if (Call.Obstacle)
+    return Call.Obstacle;
+  if (!IsEnabled || Hone.isOffInThisThread())
+    return "the application turned Hone off for it";
+  return obstacleIn(Call.Shape);
 }
 
 /// The most blocks that the device holds at once.
@@ -113,7 +113,7 @@ bool Kernel::fits(VariantSlot &Slot, const Launch &Call) const {
     DeviceScope Scope(device());
     uint64_t Blocks =
         residentBlocks(Slot.Function, Slot.shapeFor(Call.Shape), ComputeUnits);
-    for (uint32_t Factor : Slot.Merged.value_or(Merging()).Blocks)
+    for (uint32_t Factor : Slot.Merged.Blocks)
       Blocks *= Factor;
     Slot.Residency = Known =
         Key << 32 |
@@ -122,47 +122,17 @@ bool Kernel::fits(VariantSlot &Slot, const Launch &Call) const {
   return uint64_t(Grid[0]) * Grid[1] * Grid[2] <= Lo_32(Known);
 }
 
-inline Kernel::Match Kernel::match(const Launch &Call,
-                                   ArgumentView Arguments) const {
-  Match Found;
-  for (const auto *Next = Order.data();; ++Next) {
-    VariantSlot *Slot = Next->load(std::memory_order_acquire);
-    if (!Slot)
-      return Found;
-    if (!Slot->Check.admits(Arguments, Call.Shape, Hone.Memory))
-      continue;
-    VariantState State = Slot->State.load(std::memory_order_acquire);
-    if ((State == VariantState::Active || State == VariantState::Trial) &&
-        Slot->StaticLds + Call.Shape.DynamicLds <= DeviceLds &&
-        (!Call.IsCooperative || fits(*Slot, Call))) {
-      Found.Usable = Slot;
-      return Found;
-    }
-    if (!Found.IsPending)
-      Found = {nullptr, Slot, State == VariantState::Pending};
-  }
-}
-
-VariantSlot *Kernel::select(const Launch &Call, bool *IsFinal) {
-  if (Stage.load(std::memory_order_acquire) < Phase::Watching && !wake())
+VariantSlot *Kernel::selectSlowly(const Launch &Call, Match Found,
+                                  bool *IsFinal) {
+  if (Stage < Phase::Watching && !wake())
     return nullptr;
   const char *Obstacle = obstacleTo(Call);
   auto Arguments = Obstacle ? std::nullopt : Call.arguments(ArgumentBytes);
-  if (!Arguments) {
+  if (!Arguments)
     LastObstacle = Obstacle ? Obstacle : "its arguments were malformed";
-    if (IsFinal)
-      *IsFinal = true;
-    return nullptr;
-  }
-  Match Found = match(Call, *Arguments);
-  if (VariantSlot *Slot = Found.Usable) {
-    if (Slot->IsWide && Slot->Launches % ReviewInterval == ReviewInterval - 1)
-      review(Call, *Arguments);
-    return Slot;
-  }
   // A launch that nothing can be done for takes no lock either.
-  if (Found.Known ? Found.IsPending && Hone.Set.Use == Mode::Eager
-                  : Stage == Phase::Watching)
+  else if (Found.Known ? Found.IsPending && Hone.Set.Use == Mode::Eager
+                       : Stage == Phase::Watching)
     return miss(Call, *Arguments);
   if (IsFinal)
     *IsFinal = !Found.IsPending;

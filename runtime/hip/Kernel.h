@@ -25,7 +25,7 @@ struct VariantSlot {
     return State == VariantState::Trial && Turn < Trial::Turns;
   }
   Geometry shapeFor(const Geometry &Asked) const {
-    return Merged ? Merged->apply(Asked) : Asked;
+    return Check.onlyShape() ? OnlyShape : Merged.apply(Asked);
   }
 
   const Guard Check;
@@ -38,7 +38,8 @@ struct VariantSlot {
 
   // Set before it becomes usable.
   hipFunction_t Function = nullptr;
-  std::optional<Merging> Merged;
+  Merging Merged;
+  Geometry OnlyShape; ///< As merged.
   uint32_t StaticLds = 0;
 
   // Under the kernel's lock.
@@ -61,7 +62,8 @@ public:
   /// The variant to run for \p Call, or null for the original. A hit takes no
   /// lock; a miss is observed, and may ask for a variant. If \p IsFinal is
   /// given, it is set when asking again would give the same answer.
-  VariantSlot *select(const Launch &Call, bool *IsFinal = nullptr);
+  /// Select.h defines it.
+  inline VariantSlot *select(const Launch &Call, bool *IsFinal = nullptr);
   /// Asks for a variant that serves \p Call, unless there is one, and returns.
   llvm::Error prepare(const Launch &Call);
   /// Reads the snapshot if need be. Null if the kernel is left alone.
@@ -107,9 +109,11 @@ private:
 
   bool wake();
   llvm::Error read();
+  const char *obstacleIn(const Geometry &Shape) const;
   const char *obstacleTo(const Launch &Call) const;
-  Match match(const Launch &Call, ArgumentView Arguments) const;
+  inline Match match(const Launch &Call, ArgumentView Arguments) const;
   bool fits(VariantSlot &Slot, const Launch &Call) const;
+  VariantSlot *selectSlowly(const Launch &Call, Match Found, bool *IsFinal);
   VariantSlot *miss(const Launch &Call, ArgumentView Arguments);
   VariantSlot *warmStart(const Launch &Call, ArgumentView Arguments);
   void review(const Launch &Call, ArgumentView Arguments);

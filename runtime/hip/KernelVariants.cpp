@@ -54,6 +54,8 @@ void Kernel::fetch(VariantSlot &Slot, const Remembered *Before) {
     std::lock_guard Held(Lock);
     Slot.Notes.Facts = describeFacts(What.Spec, *Info);
     Slot.Notes.Choices = What.Spec.Choices;
+    Hone.log(LogLevel::Debug, Symbol,
+             (Before ? "remembered: " : "hot: ") + join(Slot.Notes.Facts, " "));
     if (Verdict == VariantState::Slower && Hone.Set.Trials)
       return conclude(Slot, Verdict,
                       "its variant was no faster in an earlier run");
@@ -85,8 +87,9 @@ void Kernel::receive(VariantSlot &Slot, Answer Got, bool HasWon) {
   const Variant &Compiled = *Slot.Notes.Compiled;
   Slot.Function = reinterpret_cast<hipFunction_t>(Got.Handle);
   Slot.StaticLds = Compiled.After.LdsBytes;
-  if (Compiled.Merged != Merging())
-    Slot.Merged = Compiled.Merged;
+  Slot.Merged = Compiled.Merged;
+  Slot.OnlyShape =
+      Slot.Merged.apply(Slot.Check.onlyShape().value_or(Geometry()));
   bool IsTried = !HasWon && Hone.Set.Trials && Hone.Set.Use == Mode::Auto;
   conclude(Slot, IsTried ? VariantState::Trial : VariantState::Active);
 }

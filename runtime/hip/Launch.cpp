@@ -1,6 +1,6 @@
 #include "runtime/hip/Launch.h"
 #include "runtime/hip/LaunchRecorder.h"
-#include "runtime/hip/Runtime.h"
+#include "runtime/hip/Select.h"
 
 namespace hone {
 namespace {
@@ -15,8 +15,8 @@ hipError_t submitWithEvents(hipFunction_t Function, const Geometry &Shape,
       Start, Stop, Call.Flags);
 }
 
-hipError_t submit(hipFunction_t Function, const Geometry &Shape,
-                  const Launch &Call) {
+[[gnu::always_inline]] inline hipError_t
+submit(hipFunction_t Function, const Geometry &Shape, const Launch &Call) {
   const auto &[Grid, Block, Lds] = Shape;
   if (Call.IsCooperative)
     return hip().hipModuleLaunchCooperativeKernel(

@@ -5,6 +5,7 @@
 #include "runtime/hip/LaunchRecorder.h"
 #include "runtime/record/Trace.h"
 #include "llvm/Support/Path.h"
+#include <dlfcn.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -31,7 +32,15 @@ Settings readSettings() {
 
 /// The installation is found now: later the application may have changed its
 /// directory, and the search takes the dynamic loader's lock.
-__attribute__((constructor)) void onLoad() { installedPath(""); }
+__attribute__((constructor)) void onLoad() {
+  installedPath("");
+  Dl_info First;
+  if (dladdr(dlsym(RTLD_DEFAULT, "hipLaunchKernel"), &First) &&
+      sys::path::filename(First.dli_fname).starts_with("libamdhip64"))
+    Runtime::get().log(LogLevel::Warn, "",
+                       "HIP was loaded first, so launches pass Hone by; link "
+                       "-lhone before -lamdhip64, or use `hone run`");
+}
 
 /// For a program that launched nothing.
 __attribute__((destructor)) void onUnload() { Runtime::finish(); }

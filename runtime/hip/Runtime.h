@@ -68,6 +68,8 @@ public:
   Gpu gpu(unsigned Device);
   Profile &profile() { return *Hot; }
   void remember(Remembered Entry);
+  /// Only the first failure is shown.
+  void warnOfCache(llvm::Error Problem);
 
   /// Counts a request for a variant; false if the process has too many.
   bool beginRequest();
@@ -107,7 +109,7 @@ private:
   static bool askCapturing(hipStream_t Stream);
   static int &offScopesOfThread();
   void prepareHomeThread();
-  void warnOfCache(llvm::Error Problem);
+
   void publishReport();
 
   static inline std::atomic<Runtime *> Instance;

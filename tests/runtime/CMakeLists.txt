@@ -1,0 +1,35 @@
+# libhone, the session and the commands around them. ./campaign runs the long checks.
+hone_hip_program(runtime-paths SOURCES programs/Paths.hip)
+hone_hip_program(runtime-graphs SOURCES programs/Graphs.hip)
+hone_hip_program(runtime-life SOURCES programs/Life.hip FLAGS -pthread -ldl)
+hone_hip_program(runtime-life-plain SOURCES programs/Life.hip PLAIN FLAGS -pthread -ldl)
+hone_hip_program(runtime-cost SOURCES programs/Cost.hip FLAGS -ldl -mno-red-zone)
+hone_hip_program(runtime-api SOURCES programs/Api.hip DEPENDS hone-library
+  FLAGS -I${PROJECT_SOURCE_DIR}/include -L${PROJECT_BINARY_DIR}/lib -lhone
+        -Wl,-rpath,${PROJECT_BINARY_DIR}/lib -pthread)
+hone_hip_program(runtime-part.co SOURCES programs/Part.hip
+  FLAGS --genco --offload-arch=${HONE_TEST_GPU}:xnack- -DBIAS=0)
+hone_hip_program(runtime-part.so SOURCES programs/Part.hip FLAGS -shared -fPIC -DBIAS=10)
+hone_hip_program(runtime-packed.so SOURCES programs/Part.hip
+  FLAGS -shared -fPIC --offload-compress -DBIAS=200)
+
+add_library(runtime-shim MODULE Shim.cpp)
+set_target_properties(runtime-shim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(runtime-shim PRIVATE hone-rocm-headers ${CMAKE_DL_LIBS})
+
+add_library(runtime-harness STATIC Harness.cpp Parsers.cpp)
+target_link_libraries(runtime-harness PUBLIC hone-core hone-test-support hone-llvm-private)
+
+hone_test(runtime-unit-tests SOURCES CoreTest.cpp HistoryTest.cpp ParserTest.cpp
+  LIBRARIES runtime-harness)
+hone_test(runtime-tests SOURCES CacheTest.cpp FaultTest.cpp LaunchTest.cpp PolicyTest.cpp
+  LIBRARIES runtime-harness
+  PROGRAMS runtime-api runtime-cost runtime-graphs runtime-life runtime-life-plain
+           runtime-packed.so runtime-part.co runtime-part.so runtime-paths)
+hone_benchmark(overhead SOURCES Bench.cpp LIBRARIES runtime-harness
+  PROGRAMS runtime-cost runtime-life runtime-part.co)
+add_dependencies(runtime-tests runtime-shim)
+add_dependencies(bench-overhead runtime-shim)
+
+add_executable(runtime-fuzz EXCLUDE_FROM_ALL Fuzz.cpp)
+target_link_libraries(runtime-fuzz PRIVATE runtime-harness -fsanitize=fuzzer)

@@ -1,0 +1,144 @@
+// Every way to launch a kernel, and the API.
+
+#include "tests/runtime/Matchers.h"
+
+namespace hone::test {
+namespace {
+
+/// The programs compare every result with the host's, in both runs.
+void expectSpecialized(const Ran &On, const Ran &Plain, const Words &Kernels) {
+  ASSERT_TRUE(right(On));
+  ASSERT_TRUE(right(Plain));
+  for (const std::string &Name : Kernels) {
+    KernelReport Kernel = On.kernel(Name);
+    EXPECT_GT(Kernel.Launches, 0U) << Name;
+    EXPECT_EQ(Kernel.SpecializedLaunches, Kernel.Launches)
+        << Name << ": " << Kernel.Reason;
+    auto Instructions = [&](const Ran &Run) {
+      int64_t Sum = 0;
+      for (const auto &Dispatch : Run.Dispatches)
+        if (Dispatch.getString("kernel") == Name)
+          Sum += *Dispatch.getInteger("instructions");
+      return Sum;
+    };
+    EXPECT_LT(Instructions(On), Instructions(Plain)) << Name;
+  }
+}
+
+TEST(Launch, EveryPathRunsAVariant) {
+  Site Here;
+  Words Scenario = {"paths", "every-path", program("runtime-part.co")};
+  Ran On = Here.run(Scenario, {Eager});
+  expectSpecialized(On, Here.run(Scenario, {Off}),
+                    {"chevrons", "macro", "onStream", "extended", "perThread",
+                     "cooperative", "gridSync", "cooperativePerThread",
+                     "modulePointers", "moduleBuffer", "moduleExtended",
+                     "moduleExtendedBuffer", "moduleCooperative", "fromFile",
+                     "fromMemory"});
+  EXPECT_THAT(On.kernel("multiDevice").Reason, HasSubstr("several devices"));
+}
+
+TEST(Launch, InvalidOnesFailAlike) {
+  Site Here;
+  Ran On = Here.run({"paths", "invalid"}, {Eager});
+  ASSERT_TRUE(right(On));
+  EXPECT_EQ(On.kernel("bounded").SpecializedLaunches, 6U);
+  EXPECT_EQ(On.Out, Here.run({"paths", "invalid"}, {Off}).Out);
+}
+
+TEST(Launch, ChangedFactNeverRunsTheOldVariant) {
+  Ran On =
+      Site().run({"paths", "changed-facts"}, {Eager, "HONE_EXACT_VARIANTS=16"});
+  ASSERT_TRUE(right(On));
+  for (auto [Name, Launches] :
+       {std::pair("guarded", 9U), {"overlapping", 3U}}) {
+    KernelReport Kernel = On.kernel(Name);
+    EXPECT_EQ(Kernel.Variants.size(), Launches) << Name;
+    for (const VariantReport &One : Kernel.Variants)
+      EXPECT_LE(One.Launches, 1U) << Name;
+  }
+}
+
+TEST(Launch, NamesakesKeepTheirOwnVariablesOnEachGpu) {
+  Ran On = Site().run({"life", "namesakes", program("runtime-part.so"),
+                       program("runtime-packed.so")},
+                      {Eager}, {"--gpus", "2"});
+  ASSERT_TRUE(right(On));
+  std::vector<uint64_t> Specialized;
+  for (const KernelReport &Kernel : On.Written.Kernels)
+    if (Kernel.Name == "biased") {
+      Specialized.push_back(Kernel.SpecializedLaunches);
+      EXPECT_THAT(Kernel.Devices, testing::ElementsAre(0, 1));
+    }
+  EXPECT_THAT(Specialized, testing::UnorderedElementsAre(5, 4));
+}
+
+TEST(Launch, HitTakesFewInstructionsAndNoLockOrAllocation) {
+  if (getenv("HONE_TEST_SANITIZER"))
+    GTEST_SKIP() << "a sanitizer adds instructions and calls";
+  Words Scenario = {"cost", "hits", "hipLaunchKernel", "graph1", "graph64"};
+  Ran On = Site().run(Scenario, {Eager}),
+      Plain = Site().run(Scenario, {"LD_PRELOAD="});
+  ASSERT_TRUE(right(On));
+  EXPECT_EQ(On.kernel().SpecializedLaunches, On.kernel().Launches);
+  EXPECT_EQ(On.figure("hipLaunchKernel.called"), 0);
+  EXPECT_LE(On.figure("hipLaunchKernel.all"),
+            Plain.figure("hipLaunchKernel.all") + 300);
+  EXPECT_EQ(On.figure("graph1.hone"), On.figure("graph64.hone"));
+}
+
+TEST(Launch, FromAConstructorDuringDlopenDoesNotDeadlock) {
+  EXPECT_TRUE(
+      right(Site().run({"life", "reopen", "0", program("runtime-part.so")},
+                       {Eager, "PART_LAUNCHES_ON_LOAD=1"})));
+}
+
+TEST(Graph, EveryKindRunsVariants) {
+  Site Here;
+  Ran On = Here.run({"graphs", "every-kind"}, {Eager});
+  expectSpecialized(On, Here.run({"graphs", "every-kind"}, {Off}),
+                    {"captured", "byHand", "inChild", "inClone"});
+  EXPECT_EQ(On.kernel("captured").Launches, 4U);
+  EXPECT_THAT(On.kernel("inGrandchild").Reason, HasSubstr("child of a child"));
+}
+
+TEST(Graph, UpdateTakesEffectOnTheNextLaunch) {
+  Site Here;
+  Ran On = Here.run({"graphs", "every-update"}, {Eager});
+  expectSpecialized(On, Here.run({"graphs", "every-update"}, {Off}),
+                    {"nodeUpdated", "replacement", "genericUpdated",
+                     "childUpdated", "graphUpdated"});
+  EXPECT_EQ(On.kernel("graphUpdated").Variants.size(), 3U);
+  EXPECT_EQ(On.kernel("nodeDestroyed").Launches, 2U);
+}
+
+TEST(Graph, HotOneGetsVariantsAfterItsTemplateIsGone) {
+  Ran On = Site().run({"graphs", "hot"});
+  ASSERT_TRUE(right(On));
+  EXPECT_EQ(On.kernel("captured").Launches, 80U);
+  EXPECT_GE(On.kernel("captured").SpecializedLaunches, 30U);
+}
+
+TEST(Api, PreparesWaitsAndTurnsOff) {
+  EXPECT_TRUE(right(Site().run({"api", "control"},
+                               {"HONE_KERNELS=-excl*", "HONE_TRIALS=off"})));
+}
+
+TEST(Api, SourceKernelIsSpecializedAndCached) {
+  Site Here;
+  Ran First = Here.run({"api", "source"});
+  ASSERT_TRUE(right(First));
+  EXPECT_EQ(First.kernel("text::blend<int>").SpecializedLaunches, 1U);
+  EXPECT_EQ(Here.cacheFiles(".variant").size(), 2U);
+  Ran Second = Here.run({"api", "source"});
+  EXPECT_EQ(Second.kernel("text::blend<int>").SpecializedLaunches, 1U);
+  EXPECT_EQ(Second.Written.Compiles, 0U);
+  EXPECT_TRUE(right(Here.run({"api", "source"}, {Off})));
+}
+
+TEST(Api, SourceErrorsCarryDiagnostics) {
+  EXPECT_TRUE(right(Site().run({"api", "wrong-source"})));
+}
+
+} // namespace
+} // namespace hone::test

@@ -6,6 +6,9 @@ function(sample name)
 endfunction()
 
 sample(graph)
+sample(api DEPENDS hone-library
+  FLAGS -I${PROJECT_SOURCE_DIR}/include -L${PROJECT_BINARY_DIR}/lib -lhone
+        -Wl,-rpath,${PROJECT_BINARY_DIR}/lib)
 
 find_package(MPI COMPONENTS C)
 if(MPI_FOUND)

@@ -51,7 +51,8 @@ private:
     for (const Check &Pointer : Pointers) {
       uint64_t Address = Arguments.read(Pointer.Place, 8);
       Allocation Home = Memory.find(Address);
-      if (!Home || (Address & Pointer.Fact.Mask) != Pointer.Fact.Bits || Home.readableFrom(Address) < Pointer.Fact.Readable)
+      if (!Home || (Address & Pointer.Fact.Mask) != Pointer.Fact.Bits ||
+          Home.readableFrom(Address) < Pointer.Fact.Readable)
         return false;
       uint64_t Bit = 1ULL << (Home.Begin * 0x9e3779b97f4a7c15 >> 58);
       Repeated |= Seen & Bit;

@@ -76,8 +76,12 @@ void History::addPointers(const Specialization &Launch) {
       continue;
     Pointer.AlignmentMask &= Fact.Mask;
     Pointer.IsUntracked |= !Fact.Allocation;
-    if (Fact.Readable < Pointer.Readable)
-      Pointer.Readable = Pointer.IsReadableAssumed ? 0 : Fact.Readable;
+    if (Fact.Readable < Pointer.Readable) {
+      // Any value but 0 also says that the allocation is small.
+      bool Slides =
+          Pointer.IsReadableAssumed || ++Pointer.ReadableCuts > ExactVariants;
+      Pointer.Readable = Slides ? Fact.Readable != 0 : Fact.Readable;
+    }
     if (Fact.Allocation > Sharing.size()) {
       Sharing.push_back(&Pointer);
     } else if (Fact.Allocation) {
@@ -95,7 +99,7 @@ void History::addPointers(const Specialization &Launch) {
         (!Fact.Room && count_if(Launch.Fields, Shares) == 1))
       continue;
     // Room that shrinks again and again, or under a variant, would go on.
-    bool Slides = Pointer.IsRoomAssumed || ++Pointer.Shrinkings > ExactVariants;
+    bool Slides = Pointer.IsRoomAssumed || ++Pointer.RoomCuts > ExactVariants;
     Pointer.Room = Slides ? 0 : Fact.Room;
   }
 }
@@ -150,12 +154,12 @@ Bounds History::widenGrid(Course &Values, uint32_t MaxBlock) {
   return Wide;
 }
 
-Proposal History::propose(unsigned Existing, bool TrustLastPointers) {
-  bool IsFinal = Existing + 1 >= ExactVariants + WideVariants;
-  TrustLastPointers &= Existing < ExactVariants;
+Proposal History::build(std::optional<unsigned> Existing,
+                        bool TrustLastPointers) {
+  bool IsFinal = Existing && *Existing + 1 >= ExactVariants + WideVariants;
   Proposal New{Last};
   auto Widens = [&](const Course &Values) {
-    bool Does = !staysExact(Values, Existing);
+    bool Does = Existing && !staysExact(Values, *Existing);
     New.IsWide |= Does;
     return Does;
   };
@@ -164,7 +168,7 @@ Proposal History::propose(unsigned Existing, bool TrustLastPointers) {
        enumerate(Kernel.Fields, New.Spec.Fields, Fields)) {
     const FieldFact Nothing{F.Offset, F.Size};
     if (F.Kind == FieldKind::Pointer) {
-      if (Widens(Values) || (IsFinal && Fact.NonZero))
+      if (Widens(Values))
         Fact = Nothing;
       else if (Fact.NonZero && !TrustLastPointers)
         joinPointer(Index, Fact);

@@ -19,7 +19,7 @@ struct Proposal {
 class History {
 public:
   /// How many variants a kernel gets beyond the exact ones. The last assumes
-  /// nothing about what has ever changed.
+  /// nothing about a value that has ever changed.
   static constexpr unsigned WideVariants = 5;
 
   /// Up to \p ExactVariants values of something that matters each get a variant
@@ -28,12 +28,17 @@ public:
 
   /// Adds a launch, as `observe` describes it.
   void add(Specialization Launch);
-  bool empty() const { return Last.Kernel.empty(); }
 
   /// A specialization that admits the last launch, for a kernel that has
   /// \p Existing variants. Unless \p TrustLastPointers, it keeps only those
   /// facts about pointers that have held for every launch.
-  Proposal propose(unsigned Existing, bool TrustLastPointers);
+  Proposal propose(unsigned Existing, bool TrustLastPointers) {
+    return build(Existing, TrustLastPointers);
+  }
+  /// As propose, but widens nothing that matters.
+  Proposal proposeExact(bool TrustLastPointers) {
+    return build(std::nullopt, TrustLastPointers);
+  }
 
 private:
   /// The course of one scalar, one launch dimension, or a pointer being null.
@@ -54,12 +59,13 @@ private:
   struct PointerCourse {
     uint64_t AlignmentMask = UINT64_MAX, Room = UINT64_MAX;
     uint16_t Group = 0; ///< Pointers that ever shared an allocation have one.
-    uint8_t Shrinkings = 0;
+    uint8_t RoomCuts = 0, ReadableCuts = 0;
     bool IsUntracked = false, IsRoomAssumed = false;
     uint64_t Readable = UINT64_MAX;
     bool IsReadableAssumed = false;
   };
 
+  Proposal build(std::optional<unsigned> Existing, bool TrustLastPointers);
   void addPointers(const Specialization &Launch);
   bool staysExact(const Course &Values, unsigned Existing) const;
   void joinPointer(size_t Index, FieldFact &Fact);

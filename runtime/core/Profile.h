@@ -30,7 +30,7 @@ struct Remembered {
 /// Thread-safe.
 class Profile {
 public:
-  static constexpr size_t MaxEntries = 2048, MaxForKernel = 16;
+  static constexpr size_t MaxEntries = 2048, MaxForKernel = 64;
 
   /// \p Program is a file name without its folder, since jobs copy binaries.
   Profile(DiskCache &Cache, llvm::StringRef Program);

@@ -174,7 +174,7 @@ Settings Settings::fromEnvironment(function_ref<void(const Twine &)> Warn) {
   Read("HONE_TUNING_DIR", S.TuningDir, parsePath);
   Read("HONE_HOT_LAUNCHES", S.HotLaunches, countUpTo(1'000'000'000));
   Read("HONE_HOT_MS", S.HotMs, countUpTo(1'000'000'000));
-  Read("HONE_EXACT_VARIANTS", S.ExactVariants, countUpTo(MaxExactVariants));
+  Read("HONE_EXACT_VARIANTS", S.ExactVariants, countUpTo(16));
   Read("HONE_TRIALS", S.Trials, parseFlag);
   Read("HONE_COMPILE_SECONDS", S.Limits.Seconds, countUpTo(86'400));
   Read("HONE_COMPILE_MEMORY", S.Limits.MemoryBytes, parseByteSize);

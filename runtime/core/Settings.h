@@ -39,7 +39,6 @@ private:
 };
 
 struct Settings {
-  static constexpr unsigned MaxExactVariants = 16;
 
   Mode Use = Mode::Auto;
   KernelFilter Kernels;

@@ -74,6 +74,15 @@ void __hipRegisterFunction(void **Binary, const void *Stub, char *Function,
     Hone->Kernels.addStub(Binary, Stub, Symbol);
 }
 
+void __hipRegisterVar(void **Binary, void *Shadow, char *HostName, char *Symbol,
+                      int IsExternal, size_t Bytes, int IsConstant,
+                      int IsGlobal) {
+  hip().__hipRegisterVar(Binary, Shadow, HostName, Symbol, IsExternal, Bytes,
+                         IsConstant, IsGlobal);
+  if (Runtime *Hone = Runtime::active())
+    Hone->Kernels.addVariable(Binary, Shadow);
+}
+
 void __hipUnregisterFatBinary(void **Binary) {
   Runtime::Removed Kernels;
   if (Runtime *Hone = Runtime::active())

@@ -21,6 +21,10 @@
 #define HONE_HIP_HAS_LAUNCH_CONFIG 1
 #define HONE_NEWER_HIP_FUNCTIONS(X)                                            \
   X(hipLaunchKernelExC) X(hipDrvLaunchKernelEx)
+namespace hone {
+using t_hipLaunchKernelExC = decltype(&::hipLaunchKernelExC);
+using t_hipDrvLaunchKernelEx = decltype(&::hipDrvLaunchKernelEx);
+} // namespace hone
 #else
 #define HONE_HIP_HAS_LAUNCH_CONFIG 0
 #define HONE_NEWER_HIP_FUNCTIONS(X)
@@ -30,6 +34,7 @@
   HONE_NEWER_HIP_FUNCTIONS(X)                                                  \
   X(__hipRegisterFatBinary)                                                    \
   X(__hipRegisterFunction)                                                     \
+  X(__hipRegisterVar)                                                          \
   X(__hipUnregisterFatBinary)                                                  \
   X(hipDeviceGetAttribute)                                                     \
   X(hipDeviceGetLimit)                                                         \
@@ -53,6 +58,7 @@
   X(hipGetFuncBySymbol)                                                        \
   X(hipGetLastError)                                                           \
   X(hipGetStreamDeviceId)                                                      \
+  X(hipGetSymbolAddress)                                                       \
   X(hipGraphChildGraphNodeGetGraph)                                            \
   X(hipGraphClone)                                                             \
   X(hipGraphDestroy)                                                           \

@@ -31,6 +31,8 @@ Error Kernel::read() {
   DeviceLds = Device.LdsBytes;
   MaxDynamicLds = DeviceLds - std::min(DeviceLds, Metadata->Used.LdsBytes);
   MaxBlockSize = Metadata->MaxBlockSize;
+  Choices.emplace(*Info, Hone.Set.ExactVariants, Hone.Set.Use == Mode::Eager);
+  SteadyLength = launchesUntilHot();
 
   // What `eager` compiles must not depend on earlier runs.
   for (const Remembered &Entry : Hone.profile().recall(Symbol))
@@ -145,14 +147,17 @@ VariantSlot *Kernel::miss(const Launch &Call, ArgumentView Arguments) {
   Match Found = match(Call, Arguments);
   VariantSlot *Awaited = IsEager ? Found.Known : nullptr;
   if (!Found.Usable && !Found.Known && Stage == Phase::Watching) {
-    watch(Call, Arguments);
-    if (IsEager)
-      Awaited = request(history().propose(Slots.size(), true));
+    MissCount = Choices->addMiss(describe(Call, Arguments));
+    if (IsEager && MissCount)
+      Awaited = request(Choices->propose());
     else if (Awaited = warmStart(Call, Arguments); !Awaited && isHot())
-      request(history().propose(Slots.size(), false));
+      request(Choices->propose());
   }
   if (!Awaited)
     return Found.Usable;
+  // This launch may be the first of a streak.
+  StreakKey = Choices->keyOf(Arguments, Call.Shape);
+  StreakLength = 1;
   await(Held, *Awaited, IsEager);
   return match(Call, Arguments).Usable;
 }
@@ -172,30 +177,17 @@ Error Kernel::prepare(const Launch &Call) {
   if (Found.Usable || Found.Known)
     return Error::success();
   if (Stage == Phase::Watching) {
-    watch(Call, *Arguments);
-    if (warmStart(Call, *Arguments) ||
-        request(history().propose(Slots.size(), true)))
+    if (!Choices->addMiss(describe(Call, *Arguments)))
+      return failure("it has as many variants as Hone allows");
+    if (warmStart(Call, *Arguments) || request(Choices->propose()))
       return Error::success();
   }
   return createStringError(Reason);
 }
 
-History &Kernel::history() {
-  if (!Misses)
-    Misses = std::make_unique<History>(*Info, Hone.Set.ExactVariants);
-  if (auto First = std::move(FirstMiss))
-    Misses->add(std::move(*First));
-  return *Misses;
-}
-
-void Kernel::watch(const Launch &Call, ArgumentView Arguments) {
-  Specialization Seen =
-      observe(*Info, Arguments, Call.Shape, Hone.Memory, ComputeUnits);
-  ++MissCount;
-  if (Misses || FirstMiss)
-    history().add(std::move(Seen));
-  else
-    FirstMiss = std::make_unique<Specialization>(std::move(Seen));
+Specialization Kernel::describe(const Launch &Call,
+                                ArgumentView Arguments) const {
+  return observe(*Info, Arguments, Call.Shape, Hone.Memory, ComputeUnits);
 }
 
 VariantSlot *Kernel::warmStart(const Launch &Call, ArgumentView Arguments) {
@@ -206,6 +198,7 @@ VariantSlot *Kernel::warmStart(const Launch &Call, ArgumentView Arguments) {
     return nullptr;
   const Remembered &Entry = *Found->Entry;
   Earlier.erase(Found);
+  Choices->countVariant();
   VariantSlot *Slot = request({Entry.Spec, Entry.IsWide}, &Entry);
   // A wide variant would take the launches that these wait for.
   while (Entry.IsWide && Slots.size() <= Hone.Set.ExactVariants &&
@@ -218,27 +211,56 @@ VariantSlot *Kernel::warmStart(const Launch &Call, ArgumentView Arguments) {
   return Slot;
 }
 
-bool Kernel::isHot() const {
-  bool TookLong = TimedLaunches && MissCount >= 2 &&
-                  TimedUs / TimedLaunches * MissCount >= 1e3 * Hone.Set.HotMs;
-  return !PendingCount && (MissCount >= Hone.Set.HotLaunches || TookLong);
+/// By their number or by their time.
+uint64_t Kernel::launchesUntilHot() const {
+  if (Hone.Set.Use == Mode::Eager)
+    return 2;
+  double Count = Hone.Set.HotLaunches;
+  if (TimedLaunches)
+    Count = std::min(Count, std::max(2.0, std::ceil(1e3 * Hone.Set.HotMs *
+                                                    TimedLaunches / TimedUs)));
+  return Count;
 }
 
-/// What varied at first may have become steady, and deserves its own variant.
-void Kernel::review(const Launch &Call, ArgumentView Arguments) {
-  constexpr unsigned SteadySamples = 8;
-  Locked Held(Lock, std::try_to_lock);
-  if (!Held || Stage != Phase::Watching || PendingCount ||
-      Slots.size() > Hone.Set.ExactVariants)
-    return;
-  if (!Streak)
-    Streak = std::make_unique<History>(*Info, 1);
-  Streak->add(observe(*Info, Arguments, Call.Shape, Hone.Memory, ComputeUnits));
-  if (++StreakLength % SteadySamples)
-    return;
-  Proposal Steady = std::exchange(Streak, nullptr)->propose(0, false);
-  if (!Steady.IsWide && !match(Call, Arguments).Known)
-    request(std::move(Steady));
+bool Kernel::isHot() const {
+  return !PendingCount && MissCount >= launchesUntilHot();
+}
+
+bool Kernel::hasBecomeSteady(const Launch &Call, ArgumentView Arguments) {
+  // What was taken for a slow counter gets another look.
+  constexpr uint64_t VeryLong = 1 << 16;
+  constexpr auto Relaxed = std::memory_order_relaxed;
+  uint64_t Key = Choices->keyOf(Arguments, Call.Shape);
+  uint64_t Length = Key == StreakKey ? StreakLength + 1 : 1;
+  StreakKey.store(Key, Relaxed);
+  StreakLength.store(Length, Relaxed);
+  return Length == SteadyLength || Length == VeryLong;
+}
+
+VariantSlot *Kernel::promote(const Launch &Call, ArgumentView Arguments) {
+  // The rest are kept for launches that have no variant at all.
+  constexpr unsigned MaxPromotedSlots = MaxSlots - 8;
+  bool IsEager = Hone.Set.Use == Mode::Eager;
+  Locked Held(Lock);
+  if (Stage != Phase::Watching || Slots.size() >= MaxPromotedSlots ||
+      any_of(Slots, [&](const auto &Slot) {
+        return !Slot->IsWide &&
+               Slot->Check.admits(Arguments, Call.Shape, Hone.Memory);
+      }))
+    return nullptr;
+  auto Exact = Choices->promote(describe(Call, Arguments));
+  VariantSlot *Slot = Exact ? request(std::move(*Exact)) : nullptr;
+  if (!Slot)
+    return nullptr;
+  if (!IsEager) {
+    // Short phases must not keep the compiler busy.
+    SteadyLength = launchesUntilHot() << std::min(2 * ++Promotions, 12U);
+    return nullptr;
+  }
+  // Should the next launch differ in its pointers, it asks again.
+  StreakLength = 1;
+  await(Held, *Slot, /*EvenForCompile=*/true);
+  return match(Call, Arguments).Usable;
 }
 
 bool Kernel::wantsTiming(const Launch &Call) const {
@@ -257,8 +279,10 @@ void Kernel::addDeviceTime(double Us) {
   std::lock_guard Held(Lock);
   TimedUs += Us;
   ++TimedLaunches;
+  if (!Promotions)
+    SteadyLength = launchesUntilHot();
   if (Stage == Phase::Watching && Slots.empty() && isHot())
-    request(history().propose(0, false));
+    request(Choices->propose());
 }
 
 } // namespace hone

@@ -5,7 +5,7 @@
 #define HONE_RUNTIME_HIP_KERNEL_H
 
 #include "runtime/core/Guard.h"
-#include "runtime/core/History.h"
+#include "runtime/core/Policy.h"
 #include "runtime/core/Profile.h"
 #include "runtime/core/Trial.h"
 #include "runtime/hip/DeviceCode.h"
@@ -93,8 +93,7 @@ private:
     Watching,
     Settled ///< It gets no more variants.
   };
-  static constexpr unsigned MaxSlots =
-      Settings::MaxExactVariants + History::WideVariants;
+  static constexpr unsigned MaxSlots = 48;
 
   struct Match {
     VariantSlot *Usable = nullptr;
@@ -116,12 +115,14 @@ private:
   VariantSlot *selectSlowly(const Launch &Call, Match Found, bool *IsFinal);
   VariantSlot *miss(const Launch &Call, ArgumentView Arguments);
   VariantSlot *warmStart(const Launch &Call, ArgumentView Arguments);
-  void review(const Launch &Call, ArgumentView Arguments);
-  void watch(const Launch &Call, ArgumentView Arguments);
+  bool hasBecomeSteady(const Launch &Call, ArgumentView Arguments);
+  VariantSlot *promote(const Launch &Call, ArgumentView Arguments);
+  Specialization describe(const Launch &Call, ArgumentView Arguments) const;
+  uint64_t launchesUntilHot() const;
   bool isHot() const;
 
   // These need the lock.
-  History &history();
+
   VariantSlot *request(Proposal Wanted, const Remembered *Before = nullptr);
   void await(Locked &Held, VariantSlot &Slot, bool EvenForCompile);
   void conclude(VariantSlot &Slot, VariantState State, std::string Why = "");
@@ -136,11 +137,14 @@ private:
   Runtime &Hone;
   std::atomic<Phase> Stage = Phase::Unread;
   std::atomic<bool> IsEnabled = true, IsBeingRead = false;
-  /// Exact variants, then wide ones, then null. Reordered under readers, who
-  /// may then miss one and find it again under the lock.
+  /// Exact variants from the newest, then wide ones, then null. Reordered under
+  /// readers, who may then miss one and find it again under the lock.
   std::array<std::atomic<VariantSlot *>, MaxSlots + 1> Order{};
   std::atomic<uint64_t> OriginalLaunches = 0;
   std::atomic<const char *> LastObstacle = nullptr;
+  /// The launches in a row with one key under wide variants, and how many it
+  /// takes to get an exact one. Threads that race only delay that.
+  std::atomic<uint64_t> StreakKey = 0, StreakLength = 0, SteadyLength = 2;
 
   const std::shared_ptr<DeviceCode> Code;
   const std::string Symbol;
@@ -150,6 +154,7 @@ private:
   // Set before the phase leaves Unread.
   std::shared_ptr<const Image> Source;
   const KernelInfo *Info = nullptr;
+  std::optional<Policy> Choices; ///< Changed under the lock.
   uint32_t ArgumentBytes = 0, MaxBlockSize = 1024, MaxDynamicLds = 1 << 16;
   uint32_t DeviceLds = 0, ComputeUnits = 0;
 
@@ -158,16 +163,11 @@ private:
   std::string Reason;
   std::vector<std::unique_ptr<VariantSlot>> Slots;
   std::vector<Recalled> Earlier; ///< From earlier runs; not yet asked for.
-  /// Most kernels are launched once or become hot, so this spares a history.
-  std::unique_ptr<Specialization> FirstMiss;
-  std::unique_ptr<History> Misses;
-  uint64_t MissCount = 0; ///< Since the last request.
+  uint64_t MissCount = 0;        ///< As the policy gave it for the last miss.
+  unsigned Promotions = 0;
   unsigned PendingCount = 0;
   double TimedUs = 0;
   unsigned TimedLaunches = 0;
-  /// What the samples of a wide variant's launches have had in common lately.
-  std::unique_ptr<History> Streak;
-  unsigned StreakLength = 0;
 };
 
 } // namespace hone

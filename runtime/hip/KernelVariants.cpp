@@ -26,13 +26,13 @@ VariantSlot *Kernel::request(Proposal Wanted, const Remembered *Before) {
       cantFail(Guard::create(*Info, std::move(Wanted.Spec))), Wanted.IsWide));
   Slot.Notes.RequestedMs = Hone.elapsedMs();
   size_t Place = Slots.size() - 1;
-  for (; Place && !Slot.IsWide && Order[Place - 1].load()->IsWide; --Place)
+  for (; Place && !Slot.IsWide; --Place)
     Order[Place] = Order[Place - 1].load();
   Order[Place] = &Slot;
 
   MissCount = 0;
   ++PendingCount;
-  if (Slots.size() == Hone.Set.ExactVariants + History::WideVariants)
+  if (Slots.size() == MaxSlots)
     settle("it has as many variants as Hone allows");
   Hone.Home.post([Self = shared_from_this(), &Slot, Before] {
     Self->fetch(Slot, Before);

@@ -109,11 +109,9 @@ std::optional<hipError_t> tryLaunch(const Launch &Call) {
   Runtime *Hone = Runtime::active();
   if (Hone && Hone->Recording) [[unlikely]]
     return Hone->Recording->launch(Call);
+  Kernel *Target = Hone ? Hone->kernelOf(Call) : nullptr;
   // A graph's template keeps the original, since its arguments can be changed.
-  if (!Hone || Hone->isCapturing(Call.Stream))
-    return std::nullopt;
-  Kernel *Target = Hone->kernelOf(Call);
-  if (!Target)
+  if (!Target || Hone->isCapturing(Call.Stream))
     return std::nullopt;
   VariantSlot *Slot = Target->select(Call);
   if (!Slot)

@@ -105,6 +105,18 @@ std::vector<LoadedObject> loadedObjects(StringRef Kernel) {
   return Found;
 }
 
+uint64_t executableOfVariable(const void *Shadow, int Device) {
+  DeviceScope Scope(Device);
+  void *Address = nullptr;
+  hsa_executable_t Executable{};
+  if (hip().hipGetSymbolAddress(&Address, Shadow) == hipSuccess)
+    hsaFunctions().Loader.hsa_ven_amd_loader_query_executable(Address,
+                                                              &Executable);
+  else
+    std::ignore = hip().hipGetLastError();
+  return Executable.handle;
+}
+
 // HIP reorders and hides agents, and partitions of a GPU share its PCI address,
 // so only memory tells. The page is kept: freeing it would wait for the device.
 uint64_t agentOfDevice(int Device) {

@@ -24,6 +24,13 @@ void Registry::addStub(const void *Key, const void *Stub, const char *Symbol) {
   addHandle(Binaries[Key], Stub, Stub, Symbol);
 }
 
+void Registry::addVariable(const void *Key, const void *Shadow) {
+  std::lock_guard Held(Lock);
+  // One that several files define, such as a template's, belongs to the first.
+  if (Variables.insert(Shadow).second)
+    Binaries[Key].Variables.push_back(Shadow);
+}
+
 void Registry::addModule(const void *Key, std::shared_ptr<DeviceCode> Code) {
   std::lock_guard Held(Lock);
   Claimed.insert(Code->loaded().Executable);
@@ -58,6 +65,8 @@ std::vector<std::shared_ptr<Kernel>> Registry::remove(const void *Key) {
     return {};
   for (const Handle &Named : Node.mapped().Handles)
     Handles.set(Named.Key, nullptr);
+  for (const void *Shadow : Node.mapped().Variables)
+    Variables.erase(Shadow);
   for (const auto &[Device, Place] : Node.mapped().Devices)
     Claimed.erase(Place.Code->loaded().Executable);
   Held.unlock();
@@ -96,6 +105,10 @@ Expected<LoadedObject> Registry::locate(const Handle &Named, unsigned Device,
              [&](auto &One) { return One.Agent != Candidates[0].Agent; })) {
     uint64_t Agent = agentOf(Device);
     erase_if(Candidates, [&](auto &One) { return One.Agent != Agent; });
+  }
+  if (Candidates.size() > 1 && !Named.Owner->Variables.empty()) {
+    uint64_t Home = executableOfVariable(Named.Owner->Variables.back(), Device);
+    Prefer([&](auto &One) { return One.Executable == Home; });
   }
   Prefer([&](auto &One) { return !Older.contains(One.Executable); });
   std::lock_guard Held(Lock);

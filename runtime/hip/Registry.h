@@ -48,6 +48,7 @@ public:
   /// \p Key is HIP's handle for the fat binary, or the module.
   void addFatBinary(const void *Key, const void *Bundle);
   void addStub(const void *Key, const void *Stub, const char *Symbol);
+  void addVariable(const void *Key, const void *Shadow);
   void addModule(const void *Key, std::shared_ptr<DeviceCode> Code);
   void addModuleFunction(const void *Key, hipFunction_t Function,
                          llvm::StringRef Symbol);
@@ -70,6 +71,7 @@ private:
   };
   struct Binary {
     const void *Bundle = nullptr;
+    std::vector<const void *> Variables; ///< By their shadows on the host.
     std::forward_list<Handle> Handles;
     std::forward_list<std::string> Symbols; ///< Of a module's functions.
     std::map<unsigned, Residence> Devices;
@@ -86,6 +88,7 @@ private:
   mutable std::mutex Lock;
   std::map<const void *, Binary> Binaries;
   llvm::DenseSet<uint64_t> Claimed; ///< Executables whose binary is known.
+  llvm::DenseSet<const void *> Variables;
   std::map<unsigned, uint64_t> Agents;
 };
 

@@ -30,9 +30,6 @@ Kernel::match(const Launch &Call, ArgumentView Arguments) const {
 
 [[gnu::always_inline]] inline VariantSlot *Kernel::select(const Launch &Call,
                                                           bool *IsFinal) {
-  // One in this many launches of a wide variant is looked at. A prime, so that
-  // the samples do not fall in step with a cycle of shapes.
-  constexpr uint64_t ReviewInterval = 509;
   if (Stage.load(std::memory_order_acquire) < Phase::Watching ||
       Call.Obstacle || !IsEnabled.load(std::memory_order_relaxed) ||
       Hone.isOffInThisThread())
@@ -41,12 +38,11 @@ Kernel::match(const Launch &Call, ArgumentView Arguments) const {
   if (!Arguments)
     return selectSlowly(Call, {}, IsFinal);
   Match Found = match(Call, *Arguments);
-  VariantSlot *Slot = Found.Usable;
-  if (!Slot)
-    return selectSlowly(Call, Found, IsFinal);
-  if (Slot->IsWide && Slot->Launches % ReviewInterval == ReviewInterval - 1)
-    review(Call, *Arguments);
-  return Slot;
+  VariantSlot *Best = Found.Usable ? Found.Usable : Found.Known;
+  if (Best && Best->IsWide && hasBecomeSteady(Call, *Arguments))
+    if (VariantSlot *Exact = promote(Call, *Arguments))
+      return Exact;
+  return Found.Usable ? Found.Usable : selectSlowly(Call, Found, IsFinal);
 }
 
 } // namespace hone

@@ -20,12 +20,12 @@ target_link_libraries(runtime-shim PRIVATE hone-rocm-headers ${CMAKE_DL_LIBS})
 add_library(runtime-harness STATIC Harness.cpp Parsers.cpp)
 target_link_libraries(runtime-harness PUBLIC hone-core hone-test-support hone-llvm-private)
 
-hone_test(runtime-unit-tests SOURCES CoreTest.cpp HistoryTest.cpp ParserTest.cpp
+hone_test(runtime-unit-tests SOURCES CoreTest.cpp GuardTest.cpp ParserTest.cpp
   LIBRARIES runtime-harness)
 hone_test(runtime-tests SOURCES CacheTest.cpp FaultTest.cpp LaunchTest.cpp PolicyTest.cpp
   LIBRARIES runtime-harness
   PROGRAMS runtime-api runtime-cost runtime-graphs runtime-life runtime-life-plain
-           runtime-packed.so runtime-part.co runtime-part.so runtime-paths)
+           runtime-packed.so runtime-part.co runtime-part.so runtime-paths sample-api)
 hone_benchmark(overhead SOURCES Bench.cpp LIBRARIES runtime-harness
   PROGRAMS runtime-cost runtime-life runtime-part.co)
 add_dependencies(runtime-tests runtime-shim)

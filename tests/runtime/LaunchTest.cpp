@@ -136,6 +136,12 @@ TEST(Api, SourceKernelIsSpecializedAndCached) {
   EXPECT_TRUE(right(Here.run({"api", "source"}, {Off})));
 }
 
+TEST(Api, SampleRunsItsVariant) {
+  Outcome Sample = runSimulated({program("sample-api")});
+  EXPECT_EQ(Sample.Out, "0 of 4096 values are wrong\n");
+  EXPECT_EQ(Sample.Err, "1 launch used a variant\n");
+}
+
 TEST(Api, SourceErrorsCarryDiagnostics) {
   EXPECT_TRUE(right(Site().run({"api", "wrong-source"})));
 }

@@ -95,12 +95,28 @@ TEST(Auto, ShapesThatAlternateGetAVariantEach) {
 
 TEST(Auto, ValueThatBecomesSteadyIsFoldedAfterAll) {
   Ran Run =
-      Site().run({"life", "changing", "at-first", "4500"}, {"HONE_TRIALS=0"});
+      Site().run({"life", "changing", "at-first", "200"}, {"HONE_TRIALS=0"});
   ASSERT_TRUE(right(Run));
   KernelReport Kernel = Run.kernel();
   ASSERT_EQ(Kernel.Variants.size(), 2U);
   EXPECT_THAT(Kernel.Variants[1].Facts, Contains("arg3=5"));
   EXPECT_GT(Kernel.Variants[1].Launches, 0U);
+}
+
+TEST(Eager, SweepGetsExactVariantsButASlowCounterDoesNot) {
+  Ran Sweep = Site().run({"life", "changing", "sweep", "30"}, {Eager});
+  ASSERT_TRUE(right(Sweep));
+  EXPECT_EQ(llvm::count_if(Sweep.kernel().Variants,
+                           [](const VariantReport &One) {
+                             return llvm::any_of(
+                                 One.Facts, [](llvm::StringRef Fact) {
+                                   return Fact.starts_with("arg3=");
+                                 });
+                           }),
+            10);
+  Ran Counter = Site().run({"life", "changing", "twice", "50"}, {Eager});
+  ASSERT_TRUE(right(Counter));
+  EXPECT_EQ(Counter.Written.Compiles, 4U);
 }
 
 TEST(Auto, ApplicationsStateIsUntouched) {

@@ -45,6 +45,9 @@ static void changing() {
       {"index", [](Job &J, int I) { J.Step = I; }},
       {"grid", [](Job &J, int I) { J.Count = 1 + I * 61 % 300; }},
       {"shapes", [](Job &J, int I) { J.Width = I % 2 ? 3 : 8, J.Step = I; }},
+      {"sweep",
+       [](Job &J, int I) { J.Block = 64 << I / 15, J.Width = 1 << I / 3 % 5; }},
+      {"twice", [](Job &J, int I) { J.Width = 1 + I / 2; }},
       {"at-first", [](Job &J, int I) { J.Width = I < 40 ? 1 + I % 13 : 5; }}};
   Job J;
   J.Count = 64;
@@ -145,6 +148,24 @@ static void reopen() {
   }
 }
 
+static bool LaunchesOnLoad;
+
+extern "C" void onPartLoad() {
+  if (!LaunchesOnLoad)
+    return;
+  Job J;
+  repeat(J, 1);
+}
+
+/// The first launch is made while the dynamic loader holds its lock.
+static void duringLoad() {
+  LaunchesOnLoad = true;
+  Library Part(Words.at(0));
+  waitForHone();
+  Job J;
+  repeat(J, 1);
+}
+
 /// Libraries whose kernels and variables share their names, on every device.
 static void namesakes() {
   Library First(Words.at(0)), Second(Words.at(1));
@@ -154,6 +175,8 @@ static void namesakes() {
     for (int Device = 0; Device < Devices; ++Device) {
       HIP(hipSetDevice(Device));
       Job J;
+      for (const Library *Part : {&First, &Second})
+        reinterpret_cast<void (*)()>(dlsym(Part->Handle, "touchPart"))();
       First.run(J, Round + Round * Device, 1);
       Second.run(J, Round, 1);
       if (Device && !Round)
@@ -204,6 +227,7 @@ int main(int Count, char **Given) {
                       {"fork", forkChildren},
                       {"reset", reset},
                       {"reopen", reopen},
+                      {"during-load", duringLoad},
                       {"namesakes", namesakes},
                       {"rank", rank},
                       {"bystander", bystander}});

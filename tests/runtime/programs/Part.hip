@@ -16,15 +16,16 @@ static __global__ void biased(const int *In, int *Out, int Count, int Width,
     Out[Index] = blend(In, Index, Count, Width, Step) + Bias + BIAS;
 }
 
-static const struct OnLoad {
-  OnLoad() {
-    if (!getenv("PART_LAUNCHES_ON_LOAD"))
-      return;
-    Job Work;
-    Work.launch(fromFile);
-    Work.check();
-  }
-} Constructor;
+__attribute__((constructor)) static void onLoad() {
+  if (void *Callback = dlsym(RTLD_DEFAULT, "onPartLoad"))
+    reinterpret_cast<void (*)()>(Callback)();
+}
+
+/// Makes HIP load the code before any launch.
+extern "C" void touchPart() {
+  void *Address;
+  HIP(hipGetSymbolAddress(&Address, HIP_SYMBOL(Bias)));
+}
 
 /// \p Raised is how often this device has been here before.
 extern "C" void runPart(Job &Work, int Raised, int Launches) {

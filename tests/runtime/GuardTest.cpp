@@ -1,8 +1,8 @@
 // Guards, and what the policy proposes, without a GPU.
 
-#include "runtime/core/History.h"
-#include "jit/model/FactText.h"
 #include "runtime/core/Guard.h"
+#include "jit/model/FactText.h"
+#include "runtime/core/Policy.h"
 #include "runtime/core/Trial.h"
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
@@ -59,10 +59,9 @@ public:
     auto Admits = [&](const Guard &Check) { return admits(Check, One); };
     if (any_of(Variants, Admits))
       return true;
-    Misses.add(observe(Kernel, One.arguments(), One.Shape, Memory, 8));
-    if (++Missed % Patience == 0)
-      Variants.push_back(cantFail(Guard::create(
-          Kernel, Misses.propose(Variants.size(), Patience == 1).Spec)));
+    if (Choices.addMiss(describe(One)) >= Patience)
+      Variants.push_back(
+          cantFail(Guard::create(Kernel, Choices.propose().Spec)));
     return any_of(Variants, Admits);
   }
 
@@ -82,9 +81,16 @@ public:
   Allocations Memory;
   std::vector<Guard> Variants;
 
+  bool promotes(const Call &One) {
+    return Choices.promote(describe(One)).has_value();
+  }
+
 private:
-  History Misses{Kernel, 3};
-  unsigned Patience, Missed = 0;
+  Specialization describe(const Call &One) const {
+    return observe(Kernel, One.arguments(), One.Shape, Memory, 8);
+  }
+  unsigned Patience;
+  Policy Choices{Kernel, 3, Patience == 1};
 };
 
 Call arbitraryCall() {
@@ -116,6 +122,7 @@ bool factsHold(const Model &Setting, const Specialization &Spec,
   for (const FieldFact &Fact : Spec.Fields) {
     uint64_t Value = ValueOf(Fact);
     if ((Value & Fact.Mask) != Fact.Bits || (Fact.NonZero && !Value) ||
+        Fact.Readable > BufferBytes - Value % BufferBytes ||
         (Fact.Allocation &&
          (Value < BufferA || Value >= BufferB + BufferBytes)))
       return false;
@@ -146,7 +153,8 @@ RC_GTEST_PROP(Guard, AdmitsExactlyTheLaunchesOfWhichItsFactsHold, ()) {
     for (const Guard &Check : Setting.Variants)
       RC_ASSERT(Setting.admits(Check, One) ==
                 factsHold(Setting, Check.specialization(), One));
-    RC_ASSERT(Setting.launch(One));
+    size_t Before = Setting.Variants.size();
+    RC_ASSERT(Setting.launch(One) || Setting.Variants.size() == Before);
   }
 }
 
@@ -163,10 +171,11 @@ TEST(History, FirstVariantHasEveryFact) {
   Model Setting;
   Setting.launch({.B = BufferA + 260});
   EXPECT_THAT(Setting.newestFacts(),
-              ElementsAre("arg0%16=0", "arg0!=0", "arg0@1:260", "arg1%4=0",
-                          "arg1!=0", "arg1@1:140737488355328", "arg2=0",
-                          "arg3=100", "arg4=8", "arg5=1", "arg6=0",
-                          "grid=40,1,1", "block=64,1,1", "lds=0"));
+              ElementsAre("arg0%16=0", "arg0!=0", "arg0@1:260", "arg0[65536]",
+                          "arg1%4=0", "arg1!=0", "arg1@1:140737488355328",
+                          "arg1[65276]", "arg2=0", "arg3=100", "arg4=8",
+                          "arg5=1", "arg6=0", "grid=40,1,1", "block=64,1,1",
+                          "lds=0"));
 }
 
 TEST(History, WhatChangesOnEveryLaunchTakesFourVariantsAtMost) {
@@ -205,6 +214,25 @@ TEST(History, WidensToAClassAndThenToNothing) {
   EXPECT_THAT(Setting.newestFacts(),
               Not(Contains(testing::StartsWith("arg4"))));
   EXPECT_EQ(Setting.Variants.size(), 6U);
+}
+
+TEST(History, UsualBlockSizesAreNeverWidenedButACountingOneIs) {
+  Model Sweep, Counter;
+  Sweep.repeat(5, [](Call &C, int I) {
+    C.Shape = {{64U >> I, 1, 1}, {64U << I, 1, 1}, 256U << I};
+  });
+  EXPECT_THAT(Sweep.newestFacts(),
+              IsSupersetOf({"grid=4,1,1", "block=1024,1,1", "lds=4096"}));
+  Counter.repeat(1024, [](Call &C, int I) { C.Shape.Block[0] = I + 1; });
+  EXPECT_EQ(Counter.Variants.size(), 4U);
+}
+
+TEST(History, SteadyShapeIsPromotedUnlessItIsCounting) {
+  Model Sweep, Counter;
+  for (int Count : {3, 5, 7, 9, 3, 64, 128, 256, 512, 1024})
+    EXPECT_TRUE(Sweep.promotes({.Count = Count})) << Count;
+  for (int Count = 0; Count < 100; ++Count)
+    EXPECT_EQ(Counter.promotes({.Count = Count}), Count < 3) << Count;
 }
 
 TEST(History, WideGridKeepsPowerOfTwoBounds) {

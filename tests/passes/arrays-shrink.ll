@@ -58,6 +58,8 @@ define amdgpu_kernel void @parts(ptr addrspace(1) %out) {
 ; The bin comes from data. Eight are cleared; any other goes to a spare ninth.
 ; HISTOGRAM: "declared_bytes":1024,"place":"lds"{{.*}}"used_bytes":36}
 ; HISTOGRAM: @llvm.smin.i32(i32 %bin, i32 8)
+; HISTOGRAM: load i32, ptr addrspace(3) [[BIN:%[0-9]+]]
+; HISTOGRAM: store i32 %new, ptr addrspace(3) [[BIN]]
 define amdgpu_kernel void @histogram(ptr addrspace(1) %data) {
   %a = alloca [256 x i32], addrspace(5)
   call void @llvm.memset.p5.i32(ptr addrspace(5) align 4 %a, i8 0, i32 32, i1 false)

@@ -158,14 +158,19 @@ void cutTail(PrivateArray &Array) {
     return;
   dropAccesses(Array,
                [&](ArrayAccess &Access) { return Access.At.Range.Low > Last; });
+  // A load goes where a store through its pointer does, to share the address.
+  SmallPtrSet<Value *, 8> Redirected;
+  for (const ArrayAccess &Access :
+       make_filter_range(Array.Accesses, Overshoots))
+    Redirected.insert(*Access.Address);
   for (ArrayAccess &Access : Array.Accesses) {
     Offset &At = Access.At;
     if (At.Range.High <= Last)
       continue;
     Array.Strays = true;
     Access.IsBounded = false;
-    At.IsClamped = Access.Writes;
-    At.restrict({0, Access.Writes ? Last + At.Step : Last});
+    At.IsClamped = Redirected.contains(*Access.Address);
+    At.restrict({0, At.IsClamped ? Last + At.Step : Last});
   }
 }
 

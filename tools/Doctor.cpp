@@ -46,6 +46,19 @@ Finding checkCache(const Settings &Chosen) {
   return Folder;
 }
 
+Finding explainNoGpu() {
+  int Driver = open("/dev/kfd", O_RDWR | O_CLOEXEC);
+  if (Driver < 0 && errno == ENOENT)
+    return "none; programs can be built and inspected here, but not run";
+  if (Driver < 0)
+    return failure("cannot open /dev/kfd: {0}; join the group that owns it, "
+                   "usually 'render'",
+                   errnoAsErrorCode().message());
+  close(Driver);
+  return failure("HIP finds none; check HIP_VISIBLE_DEVICES and "
+                 "ROCR_VISIBLE_DEVICES, and that ROCm supports the GPU");
+}
+
 /// The HIP library that programs on this machine would get.
 class InstalledHip {
 public:
@@ -70,14 +83,6 @@ public:
 
   /// Also adds each GPU's target to \p Targets.
   Finding describeGpus(std::vector<std::string> &Targets) const {
-    int Driver = open("/dev/kfd", O_RDWR | O_CLOEXEC);
-    if (Driver < 0 && errno == ENOENT)
-      return "none; programs can be built and inspected here, but not run";
-    if (Driver < 0)
-      return failure("cannot open /dev/kfd: {0}; join the group that owns it, "
-                     "usually 'render'",
-                     errnoAsErrorCode().message());
-    close(Driver);
     auto *Describe =
         find<decltype(hipGetDeviceProperties)>("hipGetDevicePropertiesR0600");
     std::vector<std::string> Names;
@@ -87,8 +92,7 @@ public:
       Names.push_back(formatv("{0} ({1})", +Gpu.name, Targets.back()));
     }
     if (Names.empty())
-      return failure("HIP finds none; check HIP_VISIBLE_DEVICES and "
-                     "ROCR_VISIBLE_DEVICES, and that ROCm supports the GPU");
+      return explainNoGpu();
     return join(Names, ", ");
   }
 

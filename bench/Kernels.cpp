@@ -88,15 +88,10 @@ void printFindings(const Columns &Ways) {
 
 double secondsToBuild(const Words &Flags) {
   Folder Scratch;
-  Words Line = {HONE_HIPCC,
-                "-std=c++17",
-                "-O3",
-                "--offload-arch=gfx942",
-                "-I",
-                HONE_SOURCE_DIR,
-                "-c",
-                HONE_BINARY_DIR "/kernels/Kernels.hip",
-                "-o" + Scratch / "kernels.o"};
+  const char *Source = HONE_BINARY_DIR "/kernels/Kernels.hip";
+  Words Line = {
+      HONE_HIPCC,      "-std=c++17", "-O3",  "--offload-arch=gfx942",     "-I",
+      HONE_SOURCE_DIR, "-c",         Source, "-o" + Scratch / "kernels.o"};
   append_range(Line, Flags);
   double Start = childSeconds();
   if (Outcome Result = run(Line); Result.Status != 0)

@@ -100,6 +100,7 @@ void Run::submit(const Launch &Next) {
     Compiled = Kernel.Function;
   }
   std::vector<std::string> Values;
+  Values.reserve(Next.Arguments.size());
   for (const Launch::Argument &Argument : Next.Arguments)
     Values.emplace_back(static_cast<char *>(Argument.Bytes), Argument.Size);
   Self->Launch = [=, Kernel = Next.Kernel, Sizes = Next.Sizes]() mutable {

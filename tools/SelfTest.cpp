@@ -80,7 +80,9 @@ Expected<std::string> SelfTest::findCompiler() {
   }
   std::string Rocm = sys::Process::GetEnv("ROCM_PATH").value_or("/opt/rocm");
   auto Found = sys::findProgramByName("hipcc");
-  if (!Found && !(Found = sys::findProgramByName("hipcc", {Rocm + "/bin"})))
+  if (!Found)
+    Found = sys::findProgramByName("hipcc", {Rocm + "/bin"});
+  if (!Found)
     return failure("hipcc was not found; add ROCm's bin folder to PATH");
   Compiler = *Found;
   auto Banner = execute({Compiler, "--version"});

@@ -73,7 +73,7 @@ void KernelGenerator::assign() {
 }
 
 void KernelGenerator::branch() {
-  for (std::string Head : {expand("if $c", 1), std::string("else")}) {
+  for (const std::string &Head : {expand("if $c", 1), std::string("else")}) {
     open(Head);
     Here.IsUniform = false;
     statements(between(1, 2));
@@ -109,7 +109,8 @@ void KernelGenerator::privateArray() {
   int64_t Repeats = Here.Repeats;
   for (auto Rank = pick({1, 1, 2}); Rank; --Rank) {
     Index Extent = smallSize();
-    if ((Repeats *= Extent.High) > 2 * MaxRepeats)
+    Repeats *= Extent.High;
+    if (Repeats > 2 * MaxRepeats)
       break;
     Array.Extents.push_back(Extent);
     Declared += formatv("[{0}]", Extent.High + pick({0, 1, 5, 12}));

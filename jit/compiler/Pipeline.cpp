@@ -50,6 +50,7 @@ static void specialize(Job &J) {
   keepLockStep(J);
   allowOverflow(J);
   applyFacts(J);
+  boundLaneIds(J);
   J.runLlvm("instsimplify,dce");
   mergeBlocks(J);
   foldConstants(J);
@@ -69,6 +70,8 @@ static void removeLoops(Job &J) {
 }
 
 static void cleanUp(Job &J) {
+  foldFloatTests(J);
+  simplifyShuffles(J);
   J.runLlvm("gvn,dse,adce,instcombine<no-verify-fixpoint>,simplifycfg");
 }
 
@@ -88,16 +91,20 @@ static void legalize(Job &J) {
   resolveFlatPointers(J);
   formAddresses(J);
   expandDivisions(J);
+  poolConstants(J);
   J.runLlvm("instsimplify,adce");
   protectShortProducts(J);
 }
 
 static void lower(Job &J) {
+  expandFloatDivisions(J);
   J.runLlvm("infer-alignment,slp-vectorizer,instcombine<no-verify-fixpoint>");
   revealOperands(*J.Kernel.getParent());
+  pinSelection(*J.Kernel.getParent());
   J.forgetAnalyses();
   J.runLlvmOnModule("globaldce");
   redirectSharedGlobals(J);
+
   legalize(J);
   describeEntry(J);
 }

@@ -53,7 +53,8 @@ struct FieldFact {
   /// that start at this one. Separates buffers that share a pool.
   uint64_t Room = 0;
   /// This many bytes from the pointer on can be read without a fault, so a load
-  /// there need not wait for its condition.
+  /// there need not wait for its condition. If not 0, the allocation is also
+  /// smaller than 2 GiB, so every offset into it fits 32 bits.
   uint64_t Readable = 0;
 
   uint64_t fullMask() const { return UINT64_MAX >> (64 - 8 * Size); }

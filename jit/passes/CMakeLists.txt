@@ -1,5 +1,5 @@
 # Also part of the plugin.
-add_library(hone-opaque STATIC Opaque.cpp)
+add_library(hone-opaque STATIC Opaque.cpp PinSelection.cpp)
 target_link_libraries(hone-opaque PUBLIC hone-llvm-headers)
 
 add_library(hone-passes STATIC
@@ -19,7 +19,9 @@ add_library(hone-passes STATIC
   arrays/Vectors.cpp
   ApplyFacts.cpp
   Divide.cpp
+  DivideFloats.cpp
   Entry.cpp
+  FloatBounds.cpp
   FormAddresses.cpp
   Job.cpp
   Legalize.cpp
@@ -32,8 +34,10 @@ add_library(hone-passes STATIC
   Narrow.cpp
   Overflow.cpp
   Overlap.cpp
+  PoolConstants.cpp
   Ranges.cpp
   ShareGlobals.cpp
+  Shuffles.cpp
   Speculate.cpp
   TripCounts.cpp
   Unroll.cpp

@@ -2,7 +2,6 @@
 // and at 64 bits it may take longer than for a variable.
 
 #include "jit/passes/Ids.h"
-#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -99,39 +98,6 @@ void expand(const Division &D) {
   D.Operation->eraseFromParent();
 }
 
-/// Whether rounding x * (1 / Divisor), computed in double, always gives the
-/// float x / Divisor. The product is nearer to the quotient than any quotient
-/// is to a point halfway between floats, unless it is on one. That takes a
-/// denormal result and an even divisor, and then the product must be exact too.
-bool hasSafeReciprocal(const APFloat &Divisor) {
-  double Value = Divisor.convertToFloat();
-  double Error = std::abs(std::fma(1 / Value, Value, -1));
-  return Divisor.isNormal() &&
-         (std::fmod(Value, 2) != 0 || Error <= std::ldexp(1, -54));
-}
-
-/// Three instructions for eleven, where double runs as fast as float.
-void expandFloatDivisions(Job &J) {
-  if (!J.has("+full-rate-64-ops") ||
-      J.Kernel.getDenormalMode(APFloat::IEEEsingle()) !=
-          DenormalMode::getIEEE())
-    return;
-  for (Instruction &I : make_early_inc_range(instructions(J.Kernel))) {
-    const APFloat *Divisor;
-    if (!I.getType()->getScalarType()->isFloatTy() ||
-        !match(&I, m_FDiv(m_Value(), m_APFloat(Divisor))) || isApproximate(I) ||
-        !hasSafeReciprocal(*Divisor))
-      continue;
-    IRBuilder<> Builder(&I);
-    Type *Wide = I.getType()->getWithNewType(Builder.getDoubleTy());
-    Value *Product = Builder.CreateFMul(
-        Builder.CreateFPExt(I.getOperand(0), Wide),
-        ConstantFP::get(Wide, 1 / double(Divisor->convertToFloat())));
-    I.replaceAllUsesWith(Builder.CreateFPTrunc(Product, I.getType()));
-    I.eraseFromParent();
-  }
-}
-
 } // namespace
 
 void expandDivisions(Job &J) {
@@ -147,7 +113,6 @@ void expandDivisions(Job &J) {
   }
   for (const Division &D : Divisions)
     expand(D);
-  expandFloatDivisions(J);
   J.forgetAnalyses();
 }
 

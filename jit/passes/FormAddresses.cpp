@@ -4,7 +4,7 @@
 // each access instead. This pass groups the accesses that differ by a constant
 // and computes one offset for each group.
 
-#include "jit/passes/LinearForm.h"
+#include "jit/passes/Mask.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -73,6 +73,7 @@ private:
           Known.try_emplace({Base, Offset.Terms}, Groups.size());
       if (IsNew)
         Groups.push_back({Base, Offset.Terms, {}});
+      GroupsAt[Base] += IsNew;
       Groups[Entry->second].Accesses.push_back({Address, Offset.Constant});
     }
   }
@@ -200,8 +201,8 @@ private:
   }
 
   /// Adds what changes least often first, so that partial sums are shared.
-  Value *sum(std::vector<Term> Terms, IntegerType *Ty,
-             const AccessGroup &Group) {
+  Value *sum(std::vector<Term> Terms, IntegerType *Ty, const AccessGroup &Group,
+             int64_t Constant = 0) {
     if (Ty->getBitWidth() == 32)
       reuseLiveSums(Terms, Group);
     auto Rank = [&](const Term &T) {
@@ -217,9 +218,9 @@ private:
     });
     Value *Innermost = sumInOrder({Inner, Terms.end()}, Ty);
     if (Inner == Terms.begin())
-      return Innermost;
-    return compute(Instruction::Add, sum({Terms.begin(), Inner}, Ty, Group),
-                   Innermost);
+      return plus(Innermost, Constant);
+    return compute(Instruction::Add,
+                   sum({Terms.begin(), Inner}, Ty, Group, Constant), Innermost);
   }
 
   /// An offset that may not fit 32 bits. Its index often does.
@@ -274,6 +275,22 @@ private:
     return Low;
   }
 
+  /// An index that is data has no known range, but a valid one stays within its
+  /// allocation. In a small one, an offset from 2 GiB before the pointer then
+  /// fits 32 bits. Moving the base back costs three instructions, once.
+  bool isWorthBiasing(const AccessGroup &Group) {
+    return Group.Base->getType()->getPointerAddressSpace() ==
+               AMDGPUAS::GLOBAL_ADDRESS &&
+           !isa<GlobalVariable>(Group.Base) && readableBytes(*Group.Base, J) &&
+           all_of(Group.Terms,
+                  [](const Term &T) {
+                    return T.Variable->getType()->getIntegerBitWidth() <= 32;
+                  }) &&
+           (GroupsAt[Group.Base] > 2 || any_of(Group.Terms, [&](const Term &T) {
+              return depthOf(T.Variable);
+            }));
+  }
+
   Value *advance(Value *Pointer, int64_t Bytes) {
     Type *Index = J.Kernel.getDataLayout().getIndexType(Pointer->getType());
     return Bytes ? compute(Instruction::GetElementPtr, Pointer,
@@ -288,6 +305,11 @@ private:
       return {Base,
               plus(sum(Group.Terms, Builder.getInt32Ty(), Group), Anchor)};
     std::optional<int64_t> Low = lowestNarrowOffset(Group);
+    if (!Low && isWorthBiasing(Group)) {
+      constexpr int64_t Bias = 1LL << 31;
+      return {advance(Base, -Bias),
+              sum(Group.Terms, Builder.getInt32Ty(), Group, Bias + Anchor)};
+    }
     if (!Low)
       return {
           advance(compute(Instruction::GetElementPtr, Base, wideOffset(Group)),
@@ -351,6 +373,7 @@ private:
   UniformityInfo &Uniformity;
   IRBuilder<> Builder;
   std::vector<AccessGroup> Groups;
+  DenseMap<Value *, unsigned> GroupsAt;
   std::vector<std::pair<Instruction *, std::vector<Term>>> LiveSums;
   DenseMap<std::tuple<unsigned, Value *, Value *>, Value *> Computed;
   DenseMap<std::tuple<BasicBlock *, Value *, Value *>, Value *> Joined;

@@ -43,10 +43,11 @@ std::optional<double> likelihoodOf(Value &Condition, bool Outcome, Job &J) {
   }
 
   auto *Test = dyn_cast<ICmpInst>(&Condition);
-  const APInt *Bound;
-  if (!Test || !match(Test->getOperand(1), m_APInt(Bound)) ||
-      mayDependOnData(*Test))
+  if (!Test || mayDependOnData(*Test))
     return std::nullopt;
+  const APInt *Bound;
+  if (!match(Test->getOperand(1), m_APInt(Bound)))
+    return Test->isEquality() ? std::nullopt : std::optional(0.5);
   ConstantRange Values = J.rangeOf(*Test->getOperand(0));
   ConstantRange Passing = ConstantRange::makeExactICmpRegion(
       Outcome ? Test->getPredicate() : Test->getInversePredicate(), *Bound);

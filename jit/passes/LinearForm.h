@@ -41,6 +41,8 @@ public:
   LinearForm exact(llvm::Value &V, bool IsSigned);
   LinearAddress address(llvm::Value &Pointer);
 
+  void add(LinearForm &Sum, const LinearForm &Addend, int64_t Scale) const;
+
   /// The values that \p Form can have, as numbers of RangeWidth bits.
   llvm::ConstantRange rangeOf(const LinearForm &Form);
 
@@ -55,7 +57,6 @@ private:
   LinearForm read(llvm::Value &V, Reading As);
   std::optional<LinearForm> takeApart(llvm::Value &V, Reading As);
   bool fits(const LinearForm &Form, unsigned Width, bool IsSigned);
-  void add(LinearForm &Sum, const LinearForm &Addend, int64_t Scale) const;
 
   Job &J;
   llvm::DenseMap<const llvm::Value *, unsigned> Positions;

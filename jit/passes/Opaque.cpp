@@ -106,6 +106,10 @@ Value *behindAssembly(IRBuilderBase &Builder, Value *V) {
   return Builder.CreateBitCast(Builder.CreateTrunc(Hidden, Bits), V->getType());
 }
 
+bool allowsAnyRounding(const Function &F) {
+  return F.getFnAttribute("unsafe-fp-math").getValueAsBool();
+}
+
 Value *createMarkerCall(StringRef Prefix, ArrayRef<Value *> Arguments,
                         Instruction *Place) {
   auto Types = to_vector(map_range(Arguments, std::mem_fn(&Value::getType)));
@@ -205,6 +209,7 @@ bool revealOperands(Module &M) {
     Opaque.eraseFromParent();
     Changed = true;
   }
+
   return Changed;
 }
 

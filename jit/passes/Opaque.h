@@ -18,6 +18,9 @@ class Value;
 
 namespace hone {
 
+/// Whether \p F was built with -ffast-math, which asks for no particular bits.
+bool allowsAnyRounding(const llvm::Function &F);
+
 /// Whether IEEE 754 leaves the result of \p I open, as for rcp and exp2.
 bool isApproximate(const llvm::Instruction &I);
 void hideApproximateOperands(llvm::Function &F);
@@ -32,6 +35,9 @@ bool revealHarmlessOperands(llvm::Function &F);
 /// Removes the opaque calls. A constant goes behind empty assembly, which hides
 /// it from the back end too.
 bool revealOperands(llvm::Module &M);
+
+/// Keeps the back end from selecting code that gives other bits.
+bool pinSelection(llvm::Module &M);
 
 /// \p V, of which not even the back end knows anything. Emits no instruction.
 llvm::Value *behindAssembly(llvm::IRBuilderBase &Builder, llvm::Value *V);

@@ -101,6 +101,26 @@ void protectShortProducts(Job &J);
 /// Replaces division by a constant where the back end would do worse.
 void expandDivisions(Job &J);
 
+// DivideFloats.cpp
+
+void expandFloatDivisions(Job &J);
+
+// FloatBounds.cpp
+
+bool foldFloatTests(Job &J);
+
+// Shuffles.cpp
+
+void boundLaneIds(Job &J);
+void simplifyShuffles(Job &J);
+
+// PoolConstants.cpp
+
+/// Whether \p Operand is a floating-point constant that must be put in a
+/// register before a three-operand instruction can use it.
+bool costsMoves(const llvm::Value &Operand);
+void poolConstants(Job &J);
+
 // FormAddresses.cpp
 
 /// Rewrites addresses to the forms that memory instructions take. Nothing that

@@ -56,8 +56,8 @@ ConstantRange RangeAnalysis::Result::compute(Instruction &I) {
     return Operand(1).unionWith(Operand(2), ConstantRange::Signed);
   if (isa<FreezeInst>(I))
     return Operand(0);
-  if (auto *MinMax = dyn_cast<MinMaxIntrinsic>(&I))
-    return ConstantRange::intrinsic(MinMax->getIntrinsicID(),
+  if (isa<MinMaxIntrinsic, SaturatingInst>(I))
+    return ConstantRange::intrinsic(cast<IntrinsicInst>(I).getIntrinsicID(),
                                     {Operand(0), Operand(1)});
   return computeConstantRange(&I, /*ForSigned=*/true);
 }

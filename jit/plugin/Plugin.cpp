@@ -46,19 +46,24 @@ void writeWithoutDebugInfo(const Module &M, raw_ostream &OS) {
   WriteBitcodeToFile(*Copy, OS);
 }
 
+bool isDeviceCode(const Module &M) {
+  return Triple(M.getTargetTriple()).isAMDGCN() &&
+         !M.getModuleFlag("openmp-device");
+}
+
 struct SnapshotPass : PassInfoMixin<SnapshotPass> {
   static bool isRequired() { return true; }
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    if (!Triple(M.getTargetTriple()).isAMDGCN() ||
-        M.getModuleFlag("openmp-device"))
+    if (!isDeviceCode(M))
       return PreservedAnalyses::all();
 
     dropSnapshots(M);
     pinGlobals(M);
     Snapshot Taken;
     for (Function &F : M) {
-      pinContraction(F);
+      if (!allowsAnyRounding(F))
+        pinContraction(F);
       pinShifts(F);
       if (F.isDeclaration() || F.getCallingConv() != CallingConv::AMDGPU_KERNEL)
         continue;
@@ -68,7 +73,8 @@ struct SnapshotPass : PassInfoMixin<SnapshotPass> {
     sort(Taken.Kernels, [](auto &A, auto &B) { return A.Name < B.Name; });
 
     for (Function &F : M)
-      hideApproximateOperands(F);
+      if (!allowsAnyRounding(F))
+        hideApproximateOperands(F);
     if (!Taken.Kernels.empty()) {
       SmallString<0> Bitcode;
       raw_svector_ostream OS(Bitcode);
@@ -84,8 +90,11 @@ struct RevealPass : PassInfoMixin<RevealPass> {
   static bool isRequired() { return true; }
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    return revealOperands(M) ? PreservedAnalyses::none()
-                             : PreservedAnalyses::all();
+    if (!isDeviceCode(M))
+      return PreservedAnalyses::all();
+    revealOperands(M);
+    pinSelection(M);
+    return PreservedAnalyses::none();
   }
 };
 

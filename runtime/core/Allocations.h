@@ -19,10 +19,10 @@ struct Allocation {
   explicit operator bool() const { return Size != 0; }
   bool contains(uint64_t Address) const { return Address - Begin < Size; }
   /// The bytes from \p Address to the end of the last page, which is mapped
-  /// whole.
+  /// whole; 0 if the allocation has 2 GiB or more.
   uint64_t readableFrom(uint64_t Address) const {
     constexpr uint64_t PageMask = 4095;
-    return ((Begin + Size + PageMask) & ~PageMask) - Address;
+    return Size >> 31 ? 0 : ((Begin + Size + PageMask) & ~PageMask) - Address;
   }
   bool operator==(const Allocation &) const = default;
 };

@@ -4,6 +4,7 @@
 #include "jit/passes/Mask.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/Opaque.h"
+#include "jit/passes/Passes.h"
 #include "jit/passes/merge/Steps.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
@@ -50,6 +51,13 @@ double weightOf(const Instruction &I) {
   return 1;
 }
 
+/// About what it takes to put the constants of \p I in registers, which lanes
+/// share. In a loop they are there already.
+double movesFor(const Instruction &I) {
+  return 0.5 * count_if(I.operand_values(),
+                        [](const Value *V) { return costsMoves(*V); });
+}
+
 class Estimator {
 public:
   Estimator(Job &J, LinearForms &Forms, const Lanes &Shapes,
@@ -75,8 +83,9 @@ public:
       for (Instruction &I : *Block) {
         if (needsAllLanes(I) && Masked.contains(Block))
           return HUGE_VAL;
-        double Cost = mergedCost(I);
-        Before += Trips * Reaching * weightOf(I);
+        double Moves = Trips > 1 ? 0 : movesFor(I);
+        double Cost = mergedCost(I) + Moves;
+        Before += Trips * Reaching * (weightOf(I) + Moves);
         After += Trips * Cost;
         Size += Cost;
       }

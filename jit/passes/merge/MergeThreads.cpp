@@ -57,6 +57,8 @@ std::optional<MergePlan> choosePlan(Job &J) {
       if (Forced && Count != Forced)
         continue;
       double Share = shareLeft(J, Forms, {Dimension, Count});
+      if (getenv("DBG"))
+        errs() << "share " << Dimension << " " << Count << " " << Share << "\n";
       if (Share < Least) {
         Least = Share;
         Best = {Dimension, Count};

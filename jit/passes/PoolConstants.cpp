@@ -1,0 +1,106 @@
+// No instruction can hold a 64-bit constant, so each one costs two moves, and a
+// polynomial in double is two thirds moves. One scalar load brings in eight.
+// Loops are left alone, since their moves are hoisted.
+
+#include "jit/passes/Ids.h"
+#include "jit/passes/Passes.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace hone {
+namespace {
+
+constexpr unsigned BatchSize = 8;
+/// Fewer do not repay the load and finding the table.
+constexpr unsigned MinBatchSize = 4;
+
+/// Constants that one load provides, and the operands that want them.
+struct Batch {
+  SmallSetVector<Value *, BatchSize> Constants;
+  SmallVector<Use *> Uses;
+};
+
+/// An instruction reads at most one scalar register.
+Use *poolableOperand(Instruction &I) {
+  if (!I.getType()->isDoubleTy() ||
+      (I.getOpcode() != Instruction::FAdd &&
+       I.getOpcode() != Instruction::FMul && intrinsicOf(I) != Intrinsic::fma))
+    return nullptr;
+  for (Use &Operand : reverse(I.operands()))
+    if (isa<ConstantFP>(Operand) && costsMoves(*Operand))
+      return &Operand;
+  return nullptr;
+}
+
+std::vector<Batch> findBatches(Job &J) {
+  std::vector<Batch> Batches;
+  for (BasicBlock &Block : J.Kernel) {
+    if (J.get<LoopAnalysis>().getLoopFor(&Block))
+      continue;
+    Batches.emplace_back();
+    for (Instruction &I : Block)
+      if (Use *Operand = poolableOperand(I)) {
+        if (Batches.back().Constants.size() == BatchSize &&
+            !Batches.back().Constants.contains(*Operand))
+          Batches.emplace_back();
+        Batches.back().Constants.insert(*Operand);
+        Batches.back().Uses.push_back(Operand);
+      }
+  }
+  erase_if(Batches, [](Batch &B) { return B.Constants.size() < MinBatchSize; });
+  return Batches;
+}
+
+} // namespace
+
+bool costsMoves(const Value &Operand) {
+  const APFloat *Number;
+  if (!match(&Operand, m_APFloat(Number)))
+    return false;
+  // The instruction set has codes for these.
+  double Size = std::abs(Number->convertToDouble());
+  return !is_contained({0.0, 0.5, 1.0, 2.0, 4.0}, Size);
+}
+
+void poolConstants(Job &J) {
+  std::vector<Batch> Batches = findBatches(J);
+  if (Batches.empty())
+    return;
+  SmallVector<double> Numbers;
+  for (auto [Index, B] : enumerate(Batches)) {
+    for (Value *Number : B.Constants)
+      Numbers.push_back(cast<ConstantFP>(Number)->getValue().convertToDouble());
+    Numbers.resize((Index + 1) * BatchSize);
+  }
+  Constant *Contents = ConstantDataArray::get(J.Kernel.getContext(), Numbers);
+  auto *Table = new GlobalVariable(
+      *J.Kernel.getParent(), Contents->getType(), /*isConstant=*/true,
+      GlobalValue::InternalLinkage, Contents, "hone.constants", nullptr,
+      GlobalValue::NotThreadLocal, AMDGPUAS::CONSTANT_ADDRESS,
+      /*isExternallyInitialized=*/true);
+  Align Alignment(BatchSize * sizeof(double));
+  Table->setAlignment(Alignment);
+
+  for (auto [Index, B] : enumerate(Batches)) {
+    IRBuilder<> Builder(cast<Instruction>(B.Uses.front()->getUser()));
+    Value *Loaded = Builder.CreateAlignedLoad(
+        FixedVectorType::get(Builder.getDoubleTy(),
+                             bit_ceil(B.Constants.size())),
+        Builder.CreateConstGEP1_64(Builder.getDoubleTy(), Table,
+                                   Index * BatchSize),
+        Alignment);
+    for (Use *Operand : B.Uses)
+      *Operand = Builder.CreateExtractElement(
+          Loaded, find(B.Constants, Operand->get()) - B.Constants.begin());
+  }
+  J.forgetAnalyses();
+}
+
+} // namespace hone

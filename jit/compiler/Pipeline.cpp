@@ -79,9 +79,10 @@ static void widen(Job &J) {
   // An outer test can go once those inside it have.
   for (unsigned Depth = 0; Depth < 3 && speculateLoads(J); ++Depth)
     J.runLlvm("simplifycfg,early-cse,adce");
-  if (mergeThreads(J))
-    J.runLlvm("early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
-              "correlated-propagation,early-cse");
+  if (mergeThreads(J)) {
+    J.runLlvm(
+        "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,early-cse");
+  }
   if (lowerMasks(J))
     J.runLlvm(
         "early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm)");
@@ -116,6 +117,10 @@ void optimize(Job &J) {
   widen(J);
   promoteArrays(J);
   if (hasLoops(J)) {
+    // Only there may a sum be split, as it is in the original.
+    if (allowsAnyRounding(J.Kernel) &&
+        J.Result.Merged.Threads == Merging().Threads)
+      J.runLlvm("loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg");
     unrollPartly(J);
     J.runLlvm(
         "loop-unroll<O3>,early-cse<memssa>,instcombine<no-verify-fixpoint>,"

@@ -10,6 +10,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
@@ -170,6 +171,21 @@ void boundId(Job &J, Intrinsic::ID Id, uint32_t Count) {
   }
 }
 
+/// Dynamic LDS follows the static. If no padding is needed to align it, wide
+/// accesses can be used on it.
+void alignDynamicLds(Module &M) {
+  constexpr Align Widest = Align::Constant<16>();
+  auto Lds = make_filter_range(M.globals(), [](GlobalVariable &Variable) {
+    return Variable.getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS;
+  });
+  if (all_of(Lds, [&](GlobalVariable &Variable) {
+        return isAligned(Widest, M.getDataLayout().getTypeAllocSize(
+                                     Variable.getValueType()));
+      }))
+    for (GlobalVariable &Variable : Lds)
+      Variable.setAlignment(std::max(Variable.getAlign().valueOrOne(), Widest));
+}
+
 } // namespace
 
 void applyGeometry(Job &J) {
@@ -198,6 +214,7 @@ void applyFacts(Job &J) {
     if (std::optional<uint32_t> Offset = argumentOffsetOf(Arg, J))
       applyTo(Arg, Known.read(*Offset, sizeOf(Arg, J)), J.Spec.factAt(*Offset),
               Start);
+  alignDynamicLds(*J.Kernel.getParent());
   applyGeometry(J);
   foldArgumentLoads(J);
 }

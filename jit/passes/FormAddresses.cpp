@@ -236,6 +236,11 @@ private:
                  Factor);
   }
 
+  bool hasNarrowPointers(const AccessGroup &Group) const {
+    return J.Kernel.getDataLayout().getIndexTypeSizeInBits(
+               Group.Base->getType()) == 32;
+  }
+
   Reach reachOf(const AccessGroup &Group) const {
     auto IsUniform = [&](const Term &T) {
       return Uniformity.isUniform(T.Variable);
@@ -286,9 +291,9 @@ private:
                   [](const Term &T) {
                     return T.Variable->getType()->getIntegerBitWidth() <= 32;
                   }) &&
-           (GroupsAt[Group.Base] > 2 || any_of(Group.Terms, [&](const Term &T) {
-              return depthOf(T.Variable);
-            }));
+           (GroupsAt[Group.Base] > 2 || Group.Terms.size() > 1 ||
+            any_of(Group.Terms,
+                   [&](const Term &T) { return depthOf(T.Variable); }));
   }
 
   Value *advance(Value *Pointer, int64_t Bytes) {
@@ -301,7 +306,7 @@ private:
   /// The base and offset for the accesses around the constant \p Anchor.
   std::pair<Value *, Value *> anchor(const AccessGroup &Group, int64_t Anchor) {
     Value *Base = Group.Base;
-    if (J.Kernel.getDataLayout().getIndexTypeSizeInBits(Base->getType()) == 32)
+    if (hasNarrowPointers(Group))
       return {Base,
               plus(sum(Group.Terms, Builder.getInt32Ty(), Group), Anchor)};
     std::optional<int64_t> Low = lowestNarrowOffset(Group);
@@ -331,6 +336,10 @@ private:
       return;
     stable_sort(Group.Accesses,
                 [](Access A, Access B) { return A.Constant < B.Constant; });
+    // The source's own way to a lone wide address is as short as any.
+    if (Group.Accesses.size() == 1 && !hasNarrowPointers(Group) &&
+        !lowestNarrowOffset(Group) && !isWorthBiasing(Group))
+      return;
     Reach Encodes = reachOf(Group);
     int64_t Anchor = 0;
     std::pair<Value *, Value *> Anchored;

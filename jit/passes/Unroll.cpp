@@ -13,6 +13,7 @@
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/UnrollLoop.h"
 
@@ -25,21 +26,26 @@ namespace {
 constexpr uint32_t DefaultUnrollBudget = 600;
 /// Unrolling a loop over a private array can free it from scratch memory.
 constexpr uint32_t ArrayBudgetFactor = 4;
+/// A loop in which little folds gains nearly as much from partial unrolling.
+constexpr uint32_t PlainBudgetDivisor = 3;
 /// The kernel stops growing at this many times the budget, in IR instructions.
 constexpr uint32_t KernelBudgetFactor = 32;
 /// A partly unrolled body has at most this size and this many iterations.
-constexpr uint32_t PartialSize = 160, PartialCount = 32;
+constexpr uint32_t PartialSize = 200, PartialCount = 32;
 
 /// What one iteration of a loop costs, without its inner loops.
 struct BodyCost {
   uint64_t Remaining = 0; ///< Instructions that survive unrolling.
   uint64_t Overhead = 0;  ///< Those that do not.
-  bool IndexesArray = false;
+  uint64_t Folded =
+      0; ///< The part of Overhead that only full unrolling removes.
 };
 
 /// The same for a fully unrolled nest.
 struct NestCost : BodyCost {
   bool IsBounded = true;
+  /// Some inner loop has a bound but no fixed trip count.
+  bool IsTriangular = false;
 };
 
 class Unroller {
@@ -111,7 +117,8 @@ private:
   /// Whether \p I becomes a constant, given the values in \p Known that do.
   bool folds(Instruction &I, const SmallPtrSetImpl<Value *> &Known) {
     auto IsKnown = [&](Value *V) {
-      return isa<Constant>(V) || Known.contains(V);
+      return isa<Constant>(V) || Known.contains(V) ||
+             (isa<Argument>(V) && cast<Argument>(V)->hasByRefAttr());
     };
     if (auto *Phi = dyn_cast<PHINode>(&I)) {
       Loop *Home = Loops.getLoopFor(Phi->getParent());
@@ -120,10 +127,27 @@ private:
              IsKnown(Phi->getIncomingValueForBlock(Home->getLoopPreheader())) &&
              Phi->getType()->isIntegerTy();
     }
+    // Of all memory, only tables and struct arguments are known.
+    if (auto *Load = dyn_cast<LoadInst>(&I))
+      return IsKnown(Load->getPointerOperand()) &&
+             Load->getPointerAddressSpace() == AMDGPUAS::CONSTANT_ADDRESS;
     if (auto *Branch = dyn_cast<BranchInst>(&I))
       return Branch->isUnconditional() || IsKnown(Branch->getCondition());
     return !I.mayHaveSideEffects() && all_of(I.operand_values(), IsKnown) &&
            !(isMarkerCall(I) && I.getType()->isFPOrFPVectorTy());
+  }
+
+  /// Finds the loops whose counters lead to the address or index \p V.
+  void noteIndices(Value &V) {
+    auto *I = dyn_cast<Instruction>(&V);
+    Loop *Home = I ? Loops.getLoopFor(I->getParent()) : nullptr;
+    if (!Home || !(I->getType()->isPointerTy() || Constants.contains(I)) ||
+        !Indices.insert(I).second)
+      return;
+    if (isa<PHINode>(I) && Home->getHeader() == I->getParent())
+      IndexingArrays.insert(Home);
+    for (Value *Operand : I->operand_values())
+      noteIndices(*Operand);
   }
 
   BodyCost bodyCost(Loop &L) {
@@ -135,15 +159,23 @@ private:
         continue;
       for (Instruction &I : *Block) {
         Use *Address = addressOf(I);
+
         // No unrolling makes a constant of an index that comes from data.
         bool IsArrayAccess =
             Address && isPrivate(*Address) && !mayDependOnData(**Address);
-        Cost.IndexesArray |= IsArrayAccess && !L.isLoopInvariant(*Address);
+        if (IsArrayAccess)
+          noteIndices(**Address);
         bool Folds = folds(I, Constants);
         if (Folds)
           Constants.insert(&I);
-        bool IsFree = isa<PHINode, GetElementPtrInst, FenceInst>(I) ||
-                      isMarkerCall(I) || IsArrayAccess;
+        Cost.Folded +=
+            Folds &&
+            !isa<PHINode, BranchInst, CastInst, GetElementPtrInst>(I) &&
+            !isLinear(I) && &I != L.getLatchCmpInst();
+        bool IsFree =
+            isa<PHINode, GetElementPtrInst, FenceInst, ExtractElementInst,
+                InsertElementInst, ShuffleVectorInst>(I) ||
+            isMarkerCall(I) || IsArrayAccess;
         ++(Folds || IsFree || isLinear(I) ? Cost.Overhead : Cost.Remaining);
       }
     }
@@ -156,21 +188,26 @@ private:
       NestCost Part = nestCost(*Inner);
       Cost.Remaining = SaturatingAdd(Cost.Remaining, Part.Remaining);
       Cost.Overhead = SaturatingAdd(Cost.Overhead, Part.Overhead);
-      Cost.IndexesArray |= Part.IndexesArray;
+      Cost.IsTriangular |=
+          Part.IsTriangular || !Evolution.getSmallConstantTripCount(Inner);
       Cost.IsBounded &= Part.IsBounded;
     }
     uint64_t Trips = Evolution.getSmallConstantMaxTripCount(&L);
     Cost.IsBounded &= Trips && !isForbidden(L);
     Cost.Remaining = SaturatingMultiply(Cost.Remaining, Trips);
     Cost.Overhead = SaturatingMultiply(Cost.Overhead, Trips);
+    Cost.Folded = SaturatingMultiply(Cost.Folded, Trips);
     return Cost;
   }
 
   /// Adds the loops to unroll, inner ones first.
   void choose(Loop &L, SmallVectorImpl<Loop *> &Chosen) {
     NestCost Cost = nestCost(L);
-    uint64_t Limit =
-        uint64_t(Budget) * (Cost.IndexesArray ? ArrayBudgetFactor : 1);
+    uint64_t Limit = Budget / PlainBudgetDivisor;
+    if (IndexingArrays.contains(&L))
+      Limit = uint64_t(Budget) * ArrayBudgetFactor;
+    else if (Cost.Folded >= Cost.Remaining / 8 || Cost.IsTriangular)
+      Limit = Budget;
     if (Cost.IsBounded && Cost.Remaining <= Limit &&
         reserve(SaturatingAdd(Cost.Remaining, Cost.Overhead)))
       return takeNest(L, Chosen);
@@ -206,6 +243,8 @@ private:
   uint64_t Size;
   /// Values that are constants once their loops are unrolled.
   SmallPtrSet<Value *, 32> Constants;
+  SmallPtrSet<Value *, 32> Indices;
+  SmallPtrSet<Loop *, 8> IndexingArrays;
 };
 
 } // namespace

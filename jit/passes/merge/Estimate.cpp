@@ -7,6 +7,8 @@
 #include "jit/passes/Passes.h"
 #include "jit/passes/merge/Steps.h"
 #include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -17,7 +19,7 @@ using namespace llvm;
 namespace hone {
 namespace {
 
-constexpr double BranchCost = 3;
+constexpr double BranchCost = 3, LeftByUnrolling = 0.2;
 /// A merged body past this size takes too many registers, and too long to
 /// compile.
 constexpr double MaxMergedSize = 1500;
@@ -85,8 +87,9 @@ public:
           return HUGE_VAL;
         double Moves = Trips > 1 ? 0 : movesFor(I);
         double Cost = mergedCost(I) + Moves;
-        Before += Trips * Reaching * (weightOf(I) + Moves);
-        After += Trips * Cost;
+        double Runs = Trips * (isLoopOverhead(I) ? LeftByUnrolling : 1);
+        Before += Runs * Reaching * (weightOf(I) + Moves);
+        After += Runs * Cost;
         Size += Cost;
       }
     }
@@ -96,6 +99,18 @@ public:
 private:
   static bool needsAllLanes(const Instruction &I) {
     return isa<CallBase>(I) && cast<CallBase>(I).isConvergent();
+  }
+
+  /// Whether partial unrolling would share \p I among iterations anyway.
+  bool isLoopOverhead(Instruction &I) {
+    ScalarEvolution &Evolution = J.get<ScalarEvolutionAnalysis>();
+    Loop *L = J.get<LoopAnalysis>().getLoopFor(I.getParent());
+    if (!L || !L->isInnermost() || !Evolution.getSmallConstantTripCount(L))
+      return false;
+    return &I == L->getLatchCmpInst() ||
+           &I == L->getLoopLatch()->getTerminator() ||
+           (I.getType()->isIntegerTy() &&
+            isa<SCEVAddRecExpr>(Evolution.getSCEV(&I)));
   }
 
   /// Of the waves that become one, how many entered \p Block. Where only some
@@ -130,7 +145,7 @@ private:
     double Cost = IsDense ? divideCeil(Size * Count, WidestAccess) : Count;
     // Lanes of bytes are packed and unpacked, and unaligned LDS goes by twos.
     if (IsDense && Size < 4)
-      Cost += Count / 2.0;
+      Cost += isa<LoadInst>(I) ? Count / 2.0 : Count / double(Size);
     if (IsDense && getLoadStoreAddressSpace(&I) == AMDGPUAS::LOCAL_ADDRESS)
       Cost *= 1.5;
     if (!IsMasked)

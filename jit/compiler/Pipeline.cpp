@@ -77,7 +77,7 @@ static void cleanUp(Job &J) {
 
 static void widen(Job &J) {
   // An outer test can go once those inside it have.
-  for (unsigned Depth = 0; Depth < 3 && speculateLoads(J); ++Depth)
+  for (unsigned Depth = 0; Depth < 3 && flattenBranches(J); ++Depth)
     J.runLlvm("simplifycfg,early-cse,adce");
   if (mergeThreads(J)) {
     J.runLlvm(

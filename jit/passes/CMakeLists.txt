@@ -21,6 +21,7 @@ add_library(hone-passes STATIC
   Divide.cpp
   DivideFloats.cpp
   Entry.cpp
+  Flatten.cpp
   FloatBounds.cpp
   FormAddresses.cpp
   Job.cpp
@@ -38,7 +39,6 @@ add_library(hone-passes STATIC
   Ranges.cpp
   ShareGlobals.cpp
   Shuffles.cpp
-  Speculate.cpp
   TripCounts.cpp
   Unroll.cpp
   merge/Estimate.cpp

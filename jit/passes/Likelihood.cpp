@@ -1,5 +1,7 @@
 #include "jit/passes/Likelihood.h"
+#include "jit/passes/Opaque.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/PatternMatch.h"
@@ -52,6 +54,36 @@ std::optional<double> likelihoodOf(Value &Condition, bool Outcome, Job &J) {
   ConstantRange Passing = ConstantRange::makeExactICmpRegion(
       Outcome ? Test->getPredicate() : Test->getInversePredicate(), *Bound);
   return sizeOf(Values.intersectWith(Passing)) / std::max(sizeOf(Values), 1.0);
+}
+
+double instructionsFor(const Instruction &I) {
+  if (isa<PHINode, GetElementPtrInst, FenceInst, BitCastInst, ZExtInst,
+          TruncInst, AddrSpaceCastInst, FreezeInst, UnaryOperator,
+          ExtractElementInst, InsertElementInst>(I) ||
+      isMarkerCall(I) ||
+      (isa<CallBase>(I) && cast<CallBase>(I).arg_empty() &&
+       !I.getType()->isVoidTy()))
+    return 0;
+  if (const auto *Branch = dyn_cast<BranchInst>(&I))
+    return Branch->isConditional() ? BranchCost : 0;
+  if (I.isIntDivRem())
+    return isa<Constant>(I.getOperand(1)) ? 2 : 20;
+  if (I.getOpcode() == Instruction::FDiv)
+    return 10;
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
+    switch (Call->getIntrinsicID()) {
+    case Intrinsic::sqrt:
+    case Intrinsic::exp:
+    case Intrinsic::log:
+      return 12;
+    case Intrinsic::abs:
+ return 2;
+ case Intrinsic::fabs:
+      return 0;
+    default:
+      break;
+    }
+  return 1;
 }
 
 double tripsAround(const BasicBlock &Block, Job &J) {

@@ -1,4 +1,4 @@
-// Estimates of how often code runs, from ranges and trip counts.
+// Estimates of what code costs, and how often it runs.
 
 #ifndef HONE_JIT_PASSES_LIKELIHOOD_H
 #define HONE_JIT_PASSES_LIKELIHOOD_H
@@ -14,6 +14,12 @@ bool mayDependOnData(llvm::Value &V);
 /// depends on data.
 std::optional<double> likelihoodOf(llvm::Value &Condition, bool Outcome,
                                    Job &J);
+
+/// Narrowing the mask of active lanes, jumping, and widening it again.
+constexpr double BranchCost = 3;
+
+/// About how many machine instructions \p I becomes.
+double instructionsFor(const llvm::Instruction &I);
 
 /// The product of the trips of the loops around \p Block.
 double tripsAround(const llvm::BasicBlock &Block, Job &J);

@@ -63,10 +63,10 @@ bool unrollFully(Job &J);
 /// Shares the overhead of the remaining inner loops among several iterations.
 bool unrollPartly(Job &J);
 
-// Speculate.cpp
+// Flatten.cpp
 
-/// Replaces branches around a few loads by masks and selects.
-bool speculateLoads(Job &J);
+/// Replaces branches around little work by masks and selects.
+bool flattenBranches(Job &J);
 
 // merge/MergeBlocks.cpp
 
@@ -79,7 +79,7 @@ bool mergeThreads(Job &J);
 
 // LowerMasks.cpp
 
-/// Must follow speculateLoads and mergeThreads.
+/// Must follow flattenBranches and mergeThreads.
 bool lowerMasks(Job &J);
 
 // arrays/Promote.cpp

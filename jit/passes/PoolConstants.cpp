@@ -3,7 +3,9 @@
 // Loops are left alone, since their moves are hoisted.
 
 #include "jit/passes/Ids.h"
+#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IRBuilder.h"
@@ -25,6 +27,8 @@ constexpr unsigned MinBatchSize = 4;
 struct Batch {
   SmallSetVector<Value *, BatchSize> Constants;
   SmallVector<Use *> Uses;
+
+ Instruction *firstUser() const { return cast<Instruction>(Uses.front()->getUser()); }
 };
 
 /// An instruction reads at most one scalar register.
@@ -88,12 +92,19 @@ void poolConstants(Job &J) {
   Align Alignment(BatchSize * sizeof(double));
   Table->setAlignment(Alignment);
 
+  // The back end would compute the address anew for each batch.
+  Instruction *First = Batches.front().firstUser();
+  for (const Batch &B : Batches)
+    First = J.get<DominatorTreeAnalysis>().findNearestCommonDominator(First, B.firstUser());
+  IRBuilder<> Builder(First);
+  Value *Start = Builder.CreateIntToPtr(
+      behindAssembly(Builder, ConstantExpr::getPtrToInt(Table, Builder.getInt64Ty())), Table->getType());
   for (auto [Index, B] : enumerate(Batches)) {
-    IRBuilder<> Builder(cast<Instruction>(B.Uses.front()->getUser()));
+    Builder.SetInsertPoint(B.firstUser());
     Value *Loaded = Builder.CreateAlignedLoad(
         FixedVectorType::get(Builder.getDoubleTy(),
                              bit_ceil(B.Constants.size())),
-        Builder.CreateConstGEP1_64(Builder.getDoubleTy(), Table,
+        Builder.CreateConstGEP1_64(Builder.getDoubleTy(), Start,
                                    Index * BatchSize),
         Alignment);
     for (Use *Operand : B.Uses)

@@ -19,39 +19,10 @@ using namespace llvm;
 namespace hone {
 namespace {
 
-constexpr double BranchCost = 3, LeftByUnrolling = 0.2;
+constexpr double LeftByUnrolling = 0.2;
 /// A merged body past this size takes too many registers, and too long to
 /// compile.
 constexpr double MaxMergedSize = 1500;
-
-/// About how many machine instructions \p I becomes.
-double weightOf(const Instruction &I) {
-  if (isa<PHINode, GetElementPtrInst, FenceInst, BitCastInst, ZExtInst,
-          TruncInst, AddrSpaceCastInst, FreezeInst, UnaryOperator,
-          ExtractElementInst, InsertElementInst>(I) ||
-      isMarkerCall(I) ||
-      (isa<CallBase>(I) && cast<CallBase>(I).arg_empty() &&
-       !I.getType()->isVoidTy()))
-    return 0;
-  if (const auto *Branch = dyn_cast<BranchInst>(&I))
-    return Branch->isConditional() ? BranchCost : 0;
-  if (I.isIntDivRem())
-    return isa<Constant>(I.getOperand(1)) ? 2 : 20;
-  if (I.getOpcode() == Instruction::FDiv)
-    return 10;
-  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
-    switch (Call->getIntrinsicID()) {
-    case Intrinsic::sqrt:
-    case Intrinsic::exp:
-    case Intrinsic::log:
-      return 12;
-    case Intrinsic::fabs:
-      return 0;
-    default:
-      break;
-    }
-  return 1;
-}
 
 /// About what it takes to put the constants of \p I in registers, which lanes
 /// share. In a loop they are there already.
@@ -88,7 +59,7 @@ public:
         double Moves = Trips > 1 ? 0 : movesFor(I);
         double Cost = mergedCost(I) + Moves;
         double Runs = Trips * (isLoopOverhead(I) ? LeftByUnrolling : 1);
-        Before += Runs * Reaching * (weightOf(I) + Moves);
+        Before += Runs * Reaching * (instructionsFor(I) + Moves);
         After += Runs * Cost;
         Size += Cost;
       }
@@ -163,7 +134,7 @@ private:
     if (addressOf(I))
       return accessCost(I);
     if (!Shapes.shapeOf(I).Varies)
-      return weightOf(I);
+      return instructionsFor(I);
     if (I.isTerminator())
       return BranchCost + Count - 1;
     // Where lanes meet, a phi becomes selects.
@@ -176,7 +147,7 @@ private:
                  ? Count
                  : 0;
     // A packed instruction cannot hold a constant, and may need a copy.
-    return isPackable(I, J) ? 0.6 * Count : weightOf(I) * Count;
+    return isPackable(I, J) ? 0.6 * Count : instructionsFor(I) * Count;
   }
 
   Job &J;

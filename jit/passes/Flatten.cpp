@@ -1,0 +1,213 @@
+// A branch that the lanes of a wave take differently costs about three
+// instructions a side, and the wave mostly runs both sides anyway. Around little
+// work, selects are cheaper.
+//
+// That work may include loads. A convolution tests each tap against the image's
+// edge, and nearly all threads pass: loading anyway also lets the loads overlap.
+
+#include "jit/passes/Likelihood.h"
+#include "jit/passes/Mask.h"
+#include "jit/passes/Memory.h"
+#include "jit/passes/Passes.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/Analysis/UniformityAnalysis.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+/// Blocks without loops that are entered from Head alone, and left for Join.
+struct Diversion {
+  BasicBlock *Head, *Join;
+  /// Each after its predecessors.
+  SmallSetVector<BasicBlock *, 8> Blocks;
+
+  bool leadsToJoin(BasicBlock *From) const {
+    return From == Head || Blocks.contains(From);
+  }
+};
+
+std::optional<Diversion> diversionAt(BasicBlock &Head, Job &J) {
+  constexpr size_t MaxBlocks = 6;
+  auto *After = J.get<PostDominatorTreeAnalysis>().getNode(&Head)->getIDom();
+  if (Head.getTerminator()->getNumSuccessors() < 2 || !After->getBlock())
+    return std::nullopt;
+  Diversion D{&Head, After->getBlock(), {}};
+  SmallSetVector<BasicBlock *, 8> Open(succ_begin(&Head), succ_end(&Head));
+  while (Open.remove(D.Join), !Open.empty()) {
+    const auto *Ready = find_if(Open, [&](BasicBlock *Block) {
+      return all_of(predecessors(Block), [&](auto *P) { return D.leadsToJoin(P); });
+    });
+    if (Ready == Open.end() || *Ready == &Head || D.Blocks.size() == MaxBlocks)
+      return std::nullopt;
+    BasicBlock *Next = *Ready;
+    D.Blocks.insert(Next);
+    Open.remove(Next);
+    Open.insert(succ_begin(Next), succ_end(Next));
+  }
+  return D;
+}
+
+/// Whether \p Load is in a block that most threads reach, and can be masked
+/// without a branch.
+bool isWorthLoading(Instruction &Load, const Diversion &D, LinearForms &Forms, Job &J) {
+  constexpr double MinLikelihood = 0.5;
+  auto *Branch = dyn_cast<BranchInst>(D.Head->getTerminator());
+  LinearAddress Address = Forms.address(*MaskedPointer::of(*addressOf(Load)).Pointer);
+  return Branch && Load.getParent()->getSinglePredecessor() == D.Head &&
+         readableBytes(*Address.Base, J) &&
+         Forms.rangeOf(Address.Offset).getMinSignedBits() <= 30 &&
+         likelihoodOf(*Branch->getCondition(), Branch->getSuccessor(0) == Load.getParent(), J) >= MinLikelihood;
+}
+
+uint64_t selectsFor(PHINode &Phi, const Diversion &D) {
+  SmallPtrSet<Value *, 4> Choices;
+  for (auto [From, Incoming] : zip(Phi.blocks(), Phi.incoming_values()))
+    if (D.leadsToJoin(From) && !isa<UndefValue>(Incoming))
+      Choices.insert(Incoming);
+  return (std::max(Choices.size(), 1U) - 1) *
+         divideCeil(Phi.getDataLayout().getTypeStoreSize(Phi.getType()), 4);
+}
+
+bool isWorthFlattening(const Diversion &D, LinearForms &Forms, Job &J) {
+  // The back end does not jump over less work than this.
+  constexpr double MaxWork = 12;
+  constexpr uint64_t SelectsForEachBlock = 2;
+  uint64_t Selects = 0;
+  double Work = 0;
+  for (PHINode &Phi : D.Join->phis())
+    Selects += selectsFor(Phi, D);
+  for (BasicBlock *Block : D.Blocks)
+    for (Instruction &I : *Block) {
+      if (auto *Phi = dyn_cast<PHINode>(&I))
+        Selects += selectsFor(*Phi, D);
+      else if (isa<LoadInst>(I) ? !isPlainAccess(I) || !isWorthLoading(I, D, Forms, J)
+                                : !isa<BranchInst, SwitchInst>(I) &&
+                                      !isSafeToSpeculativelyExecute(&I))
+        return false;
+      Work += I.isTerminator() ? 0 : instructionsFor(I);
+    }
+  return Selects <= SelectsForEachBlock * D.Blocks.size() && Work <= MaxWork;
+}
+
+class Flattener {
+public:
+  explicit Flattener(const Diversion &D) : D(D), Builder(D.Head->getTerminator()) {}
+
+  void run() {
+    noteEdges(*D.Head, nullptr);
+    for (BasicBlock *Block : D.Blocks) {
+      Value *Mask = nullptr;
+      for (BasicBlock *From : predecessors(Block))
+        Mask = either(Mask, Edges[{From, Block}]);
+      for (PHINode &Phi : make_early_inc_range(Block->phis())) {
+        Phi.replaceAllUsesWith(select(Phi));
+        Phi.eraseFromParent();
+      }
+      for (Instruction &I : *Block) {
+        forgetConditions(I);
+        if (isa<LoadInst>(I))
+          maskAccess(I, Mask);
+      }
+      D.Head->splice(Builder.GetInsertPoint(), Block, Block->begin(),
+                     Block->getTerminator()->getIterator());
+      noteEdges(*Block, Mask);
+    }
+    for (PHINode &Phi : D.Join->phis()) {
+      Value *Chosen = select(Phi);
+      Phi.removeIncomingValueIf(
+          [&](unsigned N) { return Phi.getIncomingBlock(N) == D.Head; }, false);
+      Phi.addIncoming(Chosen, D.Head);
+    }
+    ReplaceInstWithInst(D.Head->getTerminator(), BranchInst::Create(D.Join));
+    DeleteDeadBlocks(D.Blocks.getArrayRef(), nullptr, /*KeepOneInputPHIs=*/true);
+  }
+
+private:
+  Value *either(Value *Earlier, Value *Condition) {
+    return Earlier ? Builder.CreateLogicalOr(Earlier, Condition) : Condition;
+  }
+
+  /// \p Mask tells who runs \p Block; null means everyone.
+  void noteEdges(BasicBlock &Block, Value *Mask) {
+    auto Note = [&](BasicBlock *To, Value *Condition) {
+      Value *&Edge = Edges[{&Block, To}];
+      Edge = either(Edge, Mask ? Builder.CreateLogicalAnd(Mask, Condition) : Condition);
+    };
+    if (auto *Switch = dyn_cast<SwitchInst>(Block.getTerminator())) {
+      Value *AnyCase = Builder.getFalse();
+      for (auto Case : Switch->cases()) {
+        Value *Matches = Builder.CreateICmpEQ(Switch->getCondition(), Case.getCaseValue());
+        Note(Case.getCaseSuccessor(), Matches);
+        AnyCase = Builder.CreateOr(Matches, AnyCase);
+      }
+      return Note(Switch->getDefaultDest(), Builder.CreateNot(AnyCase));
+    }
+    auto *Branch = cast<BranchInst>(Block.getTerminator());
+    if (Branch->isUnconditional()) {
+      Edges[{&Block, Branch->getSuccessor(0)}] = Mask;
+      return;
+    }
+    Note(Branch->getSuccessor(0), Branch->getCondition());
+    Note(Branch->getSuccessor(1), Builder.CreateNot(Branch->getCondition()));
+  }
+
+  /// The value that most edges carry needs no select of its own.
+  Value *select(PHINode &Phi) {
+    SmallVector<std::pair<Value *, Value *>> Choices;
+    for (auto [From, Incoming] : zip(Phi.blocks(), Phi.incoming_values()))
+      if (D.leadsToJoin(From))
+        Choices.emplace_back(Incoming, Edges[{From, Phi.getParent()}]);
+    Value *Usual = max_element(Choices, [&](auto &A, auto &B) {
+                     return count(Phi.incoming_values(), A.first) <
+                            count(Phi.incoming_values(), B.first);
+                   })->first;
+    Value *Chosen = Usual;
+    for (auto [Incoming, Edge] : Choices)
+      if (Incoming != Usual)
+        Chosen = Builder.CreateSelect(Edge, Incoming, Chosen);
+    return Chosen;
+  }
+
+  const Diversion &D;
+  IRBuilder<> Builder;
+  DenseMap<std::pair<BasicBlock *, BasicBlock *>, Value *> Edges;
+};
+
+} // namespace
+
+bool flattenBranches(Job &J) {
+  if (J.Kernel.size() < 3)
+    return false;
+  LinearForms Forms(J);
+  SmallVector<Diversion> Chosen;
+  SmallPtrSet<BasicBlock *, 16> Heads;
+  for (BasicBlock *Block : post_order(&J.Kernel))
+    if (std::optional<Diversion> D = diversionAt(*Block, J);
+        D && isa<BranchInst, SwitchInst>(Block->getTerminator()) &&
+        none_of(D->Blocks, [&](BasicBlock *B) { return Heads.contains(B); }) &&
+        isWorthFlattening(*D, Forms, J) &&
+        J.get<UniformityInfoAnalysis>().hasDivergentTerminator(*Block)) {
+      Heads.insert(Block);
+      Chosen.push_back(std::move(*D));
+    }
+
+  for (const Diversion &D : Chosen)
+    for (BasicBlock *Block : D.Blocks)
+      for (Instruction &I : *Block)
+        if (Use *Address = addressOf(I); Address && !MaskedPointer::of(*Address).Mask)
+          *Address = spellAddress(Forms.address(**Address), &I);
+  for (const Diversion &D : Chosen)
+    Flattener(D).run();
+  if (!Chosen.empty())
+    J.forgetAnalyses();
+  return !Chosen.empty();
+}
+
+} // namespace hone

@@ -88,20 +88,40 @@ static void widen(Job &J) {
         "early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm)");
 }
 
+static void tuneLoops(Job &J) {
+  if (!hasLoops(J))
+    return;
+  // Under -ffast-math the original's sums are split into packed halves, which
+  // gains more than unrolling. Elsewhere the vectorizer gets what is left.
+  bool VectorizesFirst = allowsAnyRounding(J.Kernel);
+  bool IsMerged = J.Result.Merged.Threads != Merging().Threads;
+  if (!VectorizesFirst)
+    unrollPartly(J);
+  if (!IsMerged)
+    J.runLlvm("loop-vectorize");
+  if (VectorizesFirst) {
+    J.runLlvm("instcombine<no-verify-fixpoint>,simplifycfg");
+    unrollPartly(J);
+  }
+  J.runLlvm("loop-unroll<O3>,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
+            "simplifycfg");
+}
+
 static void legalize(Job &J) {
   resolveFlatPointers(J);
   formAddresses(J);
   expandDivisions(J);
   poolConstants(J);
   J.runLlvm("instsimplify,adce");
-  protectShortProducts(J);
+  pinSelection(*J.Kernel.getParent());
+  J.forgetAnalyses();
 }
 
 static void lower(Job &J) {
   expandFloatDivisions(J);
   J.runLlvm("infer-alignment,slp-vectorizer,instcombine<no-verify-fixpoint>");
   revealOperands(*J.Kernel.getParent());
-  pinSelection(*J.Kernel.getParent());
+
   J.forgetAnalyses();
   J.runLlvmOnModule("globaldce");
   redirectSharedGlobals(J);
@@ -116,16 +136,7 @@ void optimize(Job &J) {
   cleanUp(J);
   widen(J);
   promoteArrays(J);
-  if (hasLoops(J)) {
-    // Only there may a sum be split, as it is in the original.
-    if (allowsAnyRounding(J.Kernel) &&
-        J.Result.Merged.Threads == Merging().Threads)
-      J.runLlvm("loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg");
-    unrollPartly(J);
-    J.runLlvm(
-        "loop-unroll<O3>,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
-        "simplifycfg");
-  }
+  tuneLoops(J);
   lower(J);
 }
 

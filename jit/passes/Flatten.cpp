@@ -1,9 +1,10 @@
 // A branch that the lanes of a wave take differently costs about three
-// instructions a side, and the wave mostly runs both sides anyway. Around little
-// work, selects are cheaper.
+// instructions a side, and the wave mostly runs both sides anyway. Around
+// little work, selects are cheaper.
 //
 // That work may include loads. A convolution tests each tap against the image's
-// edge, and nearly all threads pass: loading anyway also lets the loads overlap.
+// edge, and nearly all threads pass: loading anyway also lets the loads
+// overlap.
 
 #include "jit/passes/Likelihood.h"
 #include "jit/passes/Mask.h"
@@ -42,7 +43,8 @@ std::optional<Diversion> diversionAt(BasicBlock &Head, Job &J) {
   SmallSetVector<BasicBlock *, 8> Open(succ_begin(&Head), succ_end(&Head));
   while (Open.remove(D.Join), !Open.empty()) {
     const auto *Ready = find_if(Open, [&](BasicBlock *Block) {
-      return all_of(predecessors(Block), [&](auto *P) { return D.leadsToJoin(P); });
+      return all_of(predecessors(Block),
+                    [&](auto *P) { return D.leadsToJoin(P); });
     });
     if (Ready == Open.end() || *Ready == &Head || D.Blocks.size() == MaxBlocks)
       return std::nullopt;
@@ -56,14 +58,18 @@ std::optional<Diversion> diversionAt(BasicBlock &Head, Job &J) {
 
 /// Whether \p Load is in a block that most threads reach, and can be masked
 /// without a branch.
-bool isWorthLoading(Instruction &Load, const Diversion &D, LinearForms &Forms, Job &J) {
+bool isWorthLoading(Instruction &Load, const Diversion &D, LinearForms &Forms,
+                    Job &J) {
   constexpr double MinLikelihood = 0.5;
   auto *Branch = dyn_cast<BranchInst>(D.Head->getTerminator());
-  LinearAddress Address = Forms.address(*MaskedPointer::of(*addressOf(Load)).Pointer);
+  LinearAddress Address =
+      Forms.address(*MaskedPointer::of(*addressOf(Load)).Pointer);
   return Branch && Load.getParent()->getSinglePredecessor() == D.Head &&
          readableBytes(*Address.Base, J) &&
          Forms.rangeOf(Address.Offset).getMinSignedBits() <= 30 &&
-         likelihoodOf(*Branch->getCondition(), Branch->getSuccessor(0) == Load.getParent(), J) >= MinLikelihood;
+         likelihoodOf(*Branch->getCondition(),
+                      Branch->getSuccessor(0) == Load.getParent(),
+                      J) >= MinLikelihood;
 }
 
 uint64_t selectsFor(PHINode &Phi, const Diversion &D) {
@@ -87,9 +93,10 @@ bool isWorthFlattening(const Diversion &D, LinearForms &Forms, Job &J) {
     for (Instruction &I : *Block) {
       if (auto *Phi = dyn_cast<PHINode>(&I))
         Selects += selectsFor(*Phi, D);
-      else if (isa<LoadInst>(I) ? !isPlainAccess(I) || !isWorthLoading(I, D, Forms, J)
-                                : !isa<BranchInst, SwitchInst>(I) &&
-                                      !isSafeToSpeculativelyExecute(&I))
+      else if (isa<LoadInst>(I)
+                   ? !isPlainAccess(I) || !isWorthLoading(I, D, Forms, J)
+                   : !isa<BranchInst, SwitchInst>(I) &&
+                         !isSafeToSpeculativelyExecute(&I))
         return false;
       Work += I.isTerminator() ? 0 : instructionsFor(I);
     }
@@ -98,7 +105,8 @@ bool isWorthFlattening(const Diversion &D, LinearForms &Forms, Job &J) {
 
 class Flattener {
 public:
-  explicit Flattener(const Diversion &D) : D(D), Builder(D.Head->getTerminator()) {}
+  explicit Flattener(const Diversion &D)
+      : D(D), Builder(D.Head->getTerminator()) {}
 
   void run() {
     noteEdges(*D.Head, nullptr);
@@ -126,7 +134,8 @@ public:
       Phi.addIncoming(Chosen, D.Head);
     }
     ReplaceInstWithInst(D.Head->getTerminator(), BranchInst::Create(D.Join));
-    DeleteDeadBlocks(D.Blocks.getArrayRef(), nullptr, /*KeepOneInputPHIs=*/true);
+    DeleteDeadBlocks(D.Blocks.getArrayRef(), nullptr,
+                     /*KeepOneInputPHIs=*/true);
   }
 
 private:
@@ -138,12 +147,14 @@ private:
   void noteEdges(BasicBlock &Block, Value *Mask) {
     auto Note = [&](BasicBlock *To, Value *Condition) {
       Value *&Edge = Edges[{&Block, To}];
-      Edge = either(Edge, Mask ? Builder.CreateLogicalAnd(Mask, Condition) : Condition);
+      Edge = either(Edge, Mask ? Builder.CreateLogicalAnd(Mask, Condition)
+                               : Condition);
     };
     if (auto *Switch = dyn_cast<SwitchInst>(Block.getTerminator())) {
       Value *AnyCase = Builder.getFalse();
       for (auto Case : Switch->cases()) {
-        Value *Matches = Builder.CreateICmpEQ(Switch->getCondition(), Case.getCaseValue());
+        Value *Matches =
+            Builder.CreateICmpEQ(Switch->getCondition(), Case.getCaseValue());
         Note(Case.getCaseSuccessor(), Matches);
         AnyCase = Builder.CreateOr(Matches, AnyCase);
       }
@@ -201,7 +212,8 @@ bool flattenBranches(Job &J) {
   for (const Diversion &D : Chosen)
     for (BasicBlock *Block : D.Blocks)
       for (Instruction &I : *Block)
-        if (Use *Address = addressOf(I); Address && !MaskedPointer::of(*Address).Mask)
+        if (Use *Address = addressOf(I);
+            Address && !MaskedPointer::of(*Address).Mask)
           *Address = spellAddress(Forms.address(**Address), &I);
   for (const Diversion &D : Chosen)
     Flattener(D).run();

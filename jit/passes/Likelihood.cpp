@@ -1,9 +1,9 @@
 #include "jit/passes/Likelihood.h"
 #include "jit/passes/Opaque.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -77,8 +77,8 @@ double instructionsFor(const Instruction &I) {
     case Intrinsic::log:
       return 12;
     case Intrinsic::abs:
- return 2;
- case Intrinsic::fabs:
+      return 2;
+    case Intrinsic::fabs:
       return 0;
     default:
       break;

@@ -37,7 +37,7 @@ bool revealHarmlessOperands(llvm::Function &F);
 bool revealOperands(llvm::Module &M);
 
 /// Keeps the back end from selecting code that gives other bits.
-bool pinSelection(llvm::Module &M);
+void pinSelection(llvm::Module &M);
 
 /// \p V, of which not even the back end knows anything. Emits no instruction.
 llvm::Value *behindAssembly(llvm::IRBuilderBase &Builder, llvm::Value *V);

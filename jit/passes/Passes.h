@@ -93,8 +93,6 @@ void promoteArrays(Job &J);
 
 /// Gives each flat access the address space that it is known to reach.
 void resolveFlatPointers(Job &J);
-/// Avoids a wrong 24-bit multiply-add. Must see the final arithmetic.
-void protectShortProducts(Job &J);
 
 // Divide.cpp
 

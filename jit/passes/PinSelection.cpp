@@ -7,6 +7,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
 
@@ -16,8 +17,7 @@ namespace {
 /// The back end may select one instruction for a product and its conversion to
 /// half, which rounds once instead of twice and turns -0 into 0. Whether it
 /// does depends on how the code around was vectorized.
-bool separateHalfConversions(Function &F) {
-  bool Changed = false;
+void separateHalfConversions(Function &F) {
   for (Instruction &I : instructions(F)) {
     if (!isa<FPTruncInst>(I) || !I.getType()->getScalarType()->isHalfTy() ||
         !I.getOperand(0)->getType()->getScalarType()->isFloatTy() ||
@@ -25,15 +25,12 @@ bool separateHalfConversions(Function &F) {
       continue;
     IRBuilder<> Builder(&I);
     I.setOperand(0, behindAssembly(Builder, I.getOperand(0)));
-    Changed = true;
   }
-  return Changed;
 }
 
 /// LLVM 19 counts sign bits to see whether a division is small, and so takes a
 /// negative number in an unsigned division for a small one.
-bool protectUnsignedDivisions(Function &F) {
-  bool Changed = false;
+void protectUnsignedDivisions(Function &F) {
   for (Instruction &I : instructions(F)) {
     if ((I.getOpcode() != Instruction::UDiv &&
          I.getOpcode() != Instruction::URem) ||
@@ -48,21 +45,53 @@ bool protectUnsignedDivisions(Function &F) {
     for (Use &Operand : I.operands())
       if (!isKnownNonNegative(Operand, SimplifyQuery(Layout))) {
         Operand = behindAssembly(Builder, Operand);
-        Changed = true;
       }
   }
-  return Changed;
+}
+
+/// For a wide product that the back end would do as a 24-bit one whose factors
+/// may lose their masks: whether it reads them as signed.
+std::optional<bool> riskyShortProduct(const Instruction &I) {
+  constexpr unsigned ShortBits = 24;
+  if (I.getOpcode() != Instruction::Mul ||
+      I.getType()->getScalarSizeInBits() <= 32)
+    return std::nullopt;
+  unsigned Unsigned = 0, Signed = 0;
+  for (const Value *Factor : I.operand_values()) {
+    Unsigned = std::max(
+        Unsigned,
+        computeKnownBits(Factor, I.getDataLayout()).countMaxActiveBits());
+    Signed =
+        std::max(Signed, ComputeMaxSignificantBits(Factor, I.getDataLayout()));
+  }
+  if (Unsigned < ShortBits || (Unsigned > ShortBits && Signed > ShortBits))
+    return std::nullopt;
+  return Unsigned > ShortBits;
+}
+
+/// LLVM 19 drops the masks from `u64(a & 0xffffff) * (b & 0xffffff) + c`, since
+/// a 24-bit multiply ignores the top bytes, and then selects a 32-bit
+/// multiply-add, which does not.
+void protectShortProducts(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (std::optional<bool> IsSigned = riskyShortProduct(I)) {
+      IRBuilder<> Builder(&I);
+      Value *Low = Builder.CreateTrunc(I.getOperand(0),
+                                       I.getType()->getWithNewBitWidth(32));
+      I.setOperand(0, Builder.CreateIntCast(behindAssembly(Builder, Low),
+                                            I.getType(), *IsSigned));
+    }
 }
 
 } // namespace
 
-bool pinSelection(Module &M) {
-  bool Changed = false;
+void pinSelection(Module &M) {
   for (Function &F : M) {
-    Changed |= !allowsAnyRounding(F) && separateHalfConversions(F);
-    Changed |= protectUnsignedDivisions(F);
+    if (!allowsAnyRounding(F))
+      separateHalfConversions(F);
+    protectUnsignedDivisions(F);
+    protectShortProducts(F);
   }
-  return Changed;
 }
 
 } // namespace hone

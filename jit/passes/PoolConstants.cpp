@@ -5,9 +5,9 @@
 #include "jit/passes/Ids.h"
 #include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
@@ -28,7 +28,9 @@ struct Batch {
   SmallSetVector<Value *, BatchSize> Constants;
   SmallVector<Use *> Uses;
 
- Instruction *firstUser() const { return cast<Instruction>(Uses.front()->getUser()); }
+  Instruction *firstUser() const {
+    return cast<Instruction>(Uses.front()->getUser());
+  }
 };
 
 /// An instruction reads at most one scalar register.
@@ -77,10 +79,13 @@ void poolConstants(Job &J) {
   std::vector<Batch> Batches = findBatches(J);
   if (Batches.empty())
     return;
+  // The table holds them negated. Negating is free, and keeps the back end from
+  // picking the short multiply-add, whose addend must be a vector register.
   SmallVector<double> Numbers;
   for (auto [Index, B] : enumerate(Batches)) {
     for (Value *Number : B.Constants)
-      Numbers.push_back(cast<ConstantFP>(Number)->getValue().convertToDouble());
+      Numbers.push_back(
+          -cast<ConstantFP>(Number)->getValue().convertToDouble());
     Numbers.resize((Index + 1) * BatchSize);
   }
   Constant *Contents = ConstantDataArray::get(J.Kernel.getContext(), Numbers);
@@ -95,10 +100,13 @@ void poolConstants(Job &J) {
   // The back end would compute the address anew for each batch.
   Instruction *First = Batches.front().firstUser();
   for (const Batch &B : Batches)
-    First = J.get<DominatorTreeAnalysis>().findNearestCommonDominator(First, B.firstUser());
+    First = J.get<DominatorTreeAnalysis>().findNearestCommonDominator(
+        First, B.firstUser());
   IRBuilder<> Builder(First);
   Value *Start = Builder.CreateIntToPtr(
-      behindAssembly(Builder, ConstantExpr::getPtrToInt(Table, Builder.getInt64Ty())), Table->getType());
+      behindAssembly(Builder,
+                     ConstantExpr::getPtrToInt(Table, Builder.getInt64Ty())),
+      Table->getType());
   for (auto [Index, B] : enumerate(Batches)) {
     Builder.SetInsertPoint(B.firstUser());
     Value *Loaded = Builder.CreateAlignedLoad(
@@ -107,9 +115,11 @@ void poolConstants(Job &J) {
         Builder.CreateConstGEP1_64(Builder.getDoubleTy(), Start,
                                    Index * BatchSize),
         Alignment);
-    for (Use *Operand : B.Uses)
-      *Operand = Builder.CreateExtractElement(
-          Loaded, find(B.Constants, Operand->get()) - B.Constants.begin());
+    for (Use *Operand : B.Uses) {
+      Builder.SetInsertPoint(cast<Instruction>(Operand->getUser()));
+      *Operand = Builder.CreateFNeg(Builder.CreateExtractElement(
+          Loaded, find(B.Constants, Operand->get()) - B.Constants.begin()));
+    }
   }
   J.forgetAnalyses();
 }

@@ -76,6 +76,7 @@ public:
           {PartialCount, Trips / 2,
            std::min(PartialSize, Budget) / (Body.Remaining + 1)});
       L->setLoopAlreadyUnrolled();
+      addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
       // A count that does not divide the trips leaves a second exit.
       uint64_t Count = Most;
       while (Count * 2 > Most && Trips % Count)

@@ -35,7 +35,7 @@ static const StringMap<std::function<void(Job &)>> OwnPasses = {
     {"masks", lowerMasks},           {"merge-blocks", mergeBlocks},
     {"merge-threads", mergeThreads}, {"narrow", narrowIntegers},
     {"optimize", optimize},          {"overlap", markOverlap},
-    {"flatten", flattenBranches},   {"trip-counts", exposeTripCounts},
+    {"flatten", flattenBranches},    {"trip-counts", exposeTripCounts},
     {"unroll", unrollFully},         {"unroll-partly", unrollPartly},
     {"list-arrays", listArrays},     {"arrays", promoteArrays},
 };

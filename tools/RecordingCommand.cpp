@@ -27,7 +27,7 @@ void RecordingCommand::define(CLI::App &App) {
   App.add_option("--gpu", Options.Gpu, "Which GPU to use (default 0)")
       ->type_name("INDEX");
   App.add_option("--rtol", Options.Allowed.Relative,
-                 "Relative tolerance, for kernels whose atomics vary")
+                 "Relative tolerance, for atomics and fast math")
       ->check(numberBetween(0, 1));
   App.add_option("--atol", Options.Allowed.Absolute, "Absolute tolerance")
       ->check(numberBetween(0, 1e300));

@@ -46,6 +46,29 @@ private:
   msgpack::DocNode Node;
 };
 
+/// msgpack::Document has undefined behaviour if a key is a map or an array.
+bool hasOnlyTextKeys(StringRef Blob) {
+  struct Level {
+    uint64_t Left;
+    bool IsMap;
+  };
+  SmallVector<Level> Open = {{1, false}};
+  msgpack::Reader Stream(Blob);
+  for (msgpack::Object Next; !Open.empty();) {
+    if (!expectedToOptional(Stream.read(Next)).value_or(false))
+      return false;
+    bool IsKey = Open.back().Left-- % 2 == 0 && Open.back().IsMap;
+    if (IsKey && Next.Kind != msgpack::Type::String)
+      return false;
+    if (bool IsMap = Next.Kind == msgpack::Type::Map;
+        IsMap || Next.Kind == msgpack::Type::Array)
+      Open.push_back({Next.Length << IsMap, IsMap});
+    while (!Open.empty() && !Open.back().Left)
+      Open.pop_back();
+  }
+  return true;
+}
+
 KernelMetadata readKernel(MetadataMap Map) {
   KernelMetadata Kernel;
   Kernel.Name = Map.text(".name");
@@ -110,6 +133,7 @@ private:
     for (const ELF64LE::Note &Note : File.notes(Section, Problem)) {
       msgpack::Document Document;
       if (Note.getType() != ELF::NT_AMDGPU_METADATA ||
+          !hasOnlyTextKeys(Note.getDescAsStringRef(4)) ||
           !Document.readFromBlob(Note.getDescAsStringRef(4), /*Multi=*/false))
         continue;
       MetadataMap Root(Document.getRoot());

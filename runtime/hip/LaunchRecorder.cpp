@@ -81,7 +81,7 @@ private:
 
 } // namespace
 
-const LaunchRecorder::Copy &LaunchRecorder::copyOf(DeviceCode &Code) {
+LaunchRecorder::Copy &LaunchRecorder::copyOf(DeviceCode &Code) {
   auto [Entry, IsNew] = Copies.try_emplace(&Code);
   Copy &Own = Entry->second;
   if (IsNew) {
@@ -95,8 +95,8 @@ const LaunchRecorder::Copy &LaunchRecorder::copyOf(DeviceCode &Code) {
 
 void LaunchRecorder::keep(std::shared_ptr<DeviceCode> Code) {
   std::lock_guard Held(Lock);
-  copyOf(*Code);
-  Copies[Code.get()].Owner = Code;
+  Copy &Own = copyOf(*Code);
+  Own.Owner = std::move(Code);
 }
 
 LaunchRecorder::Known &LaunchRecorder::lookUp(Kernel &Target) {

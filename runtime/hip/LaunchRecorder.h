@@ -33,7 +33,7 @@ private:
     bool HasWarned = false;
   };
 
-  const Copy &copyOf(DeviceCode &Code);
+  Copy &copyOf(DeviceCode &Code);
   Known &lookUp(Kernel &Target);
   const char *obstacleTo(const Launch &Call) const;
 

@@ -108,6 +108,16 @@ TEST_F(Stored, DamageToAnyFileIsNamed) {
   EXPECT_THAT(hone("replay"), FailsSaying("recording.json is damaged"));
 }
 
+// Found by the fuzzer: keys that are arrays crash LLVM's MessagePack reader.
+TEST_F(Stored, CodeWithMalformedMetadataIsNamed) {
+  rewrite([](auto &Launch) -> auto & { return Launch.Code; },
+          [](std::string &Bytes) {
+            for (const char *Key : {"\xa5.args", "\xa5.name"})
+              Bytes[Bytes.find(Key)] = '\x95';
+          });
+  EXPECT_THAT(hone("replay"), FailsSaying("its code has no kernel"));
+}
+
 TEST_F(Stored, UnfinishedRecordingNeverLooksWhole) {
   replaceInFile(Path + "/recording.json", "\"finished\": true",
                 "\"finished\": false");

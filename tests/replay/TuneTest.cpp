@@ -5,6 +5,7 @@
 #include "runtime/tune/Bench.h"
 #include "runtime/tune/Search.h"
 #include "tests/replay/Recorded.h"
+#include "tools/report/Findings.h"
 #include <set>
 
 using namespace hone;
@@ -15,13 +16,7 @@ using testing::HasSubstr;
 namespace {
 
 std::vector<TuningResult> storedResults(const Recorded &Source) {
-  std::vector<TuningResult> All;
-  std::string Root = Source.Scratch / "tuning";
-  for (const std::string &Kernel : listFiles(Root, ""))
-    for (const std::string &Name : listFiles(Root + "/" + Kernel, ".json"))
-      All.push_back(cantFail(
-          readDocument<TuningResult>(Root + "/" + Kernel + "/" + Name)));
-  return All;
+  return cantFail(Findings::read({Source.Scratch / "tuning"})).Tunings;
 }
 
 TEST(Search, CombinesChoicesThatEachHelp) {

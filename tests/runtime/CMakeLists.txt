@@ -17,8 +17,8 @@ add_library(runtime-shim MODULE Shim.cpp)
 set_target_properties(runtime-shim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(runtime-shim PRIVATE hone-rocm-headers ${CMAKE_DL_LIBS})
 
-add_library(runtime-harness STATIC Harness.cpp Parsers.cpp)
-target_link_libraries(runtime-harness PUBLIC hone-core hone-test-support hone-llvm-private)
+add_library(runtime-harness STATIC Harness.cpp Parsers.cpp ../replay/Readers.cpp)
+target_link_libraries(runtime-harness PUBLIC hone-findings hone-test-support hone-llvm-private)
 
 hone_test(runtime-unit-tests SOURCES CoreTest.cpp GuardTest.cpp ParserTest.cpp
   LIBRARIES runtime-harness)
@@ -32,4 +32,5 @@ add_dependencies(runtime-tests runtime-shim)
 add_dependencies(bench-overhead runtime-shim)
 
 add_executable(runtime-fuzz EXCLUDE_FROM_ALL Fuzz.cpp)
-target_link_libraries(runtime-fuzz PRIVATE runtime-harness -fsanitize=fuzzer)
+# A shared C++ library would not see the sanitizer's allocator, which --exclude-libs hides.
+target_link_libraries(runtime-fuzz PRIVATE runtime-harness -fsanitize=fuzzer -static-libstdc++)

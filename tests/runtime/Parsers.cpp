@@ -2,6 +2,7 @@
 #include "jit/model/FactText.h"
 #include "runtime/core/Guard.h"
 #include "runtime/core/Profile.h"
+#include "tests/replay/Readers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
 #include <sys/socket.h>
@@ -153,10 +154,13 @@ std::string exampleMessage() {
 } // namespace
 
 ArrayRef<Parser> parsers() {
-  static constexpr Parser All[] = {{"snapshot", feedSnapshot, exampleSnapshot},
-                                   {"cache", feedCacheEntry, exampleProfile},
-                                   {"message", feedMessage, exampleMessage},
-                                   {"facts", feedFacts, exampleFacts}};
+  static constexpr Parser All[] = {
+      {"snapshot", feedSnapshot, exampleSnapshot},
+      {"cache", feedCacheEntry, exampleProfile},
+      {"message", feedMessage, exampleMessage},
+      {"facts", feedFacts, exampleFacts},
+      {"recording", feedRecording, exampleRecording},
+      {"results", feedResults, exampleResults}};
   return All;
 }
 

@@ -34,8 +34,9 @@ function(hone_enable target)
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES hone::hone)
     set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES hone::hone)
   endif()
-  # Hone is part of this build, as under FetchContent.
+  # Hone is part of this build, as under FetchContent. Ninja would start compiling before a
+  # library that is named here is linked, but it waits for a custom target.
   if(TARGET hone-plugin)
-    add_dependencies(${target} hone-plugin hone hone-worker)
+    add_dependencies(${target} programs)
   endif()
 endfunction()

@@ -1,7 +1,7 @@
 # libhone, the session and the commands around them. ./campaign runs the long checks.
 hone_hip_program(runtime-paths SOURCES programs/Paths.hip)
 hone_hip_program(runtime-graphs SOURCES programs/Graphs.hip)
-hone_hip_program(runtime-life SOURCES programs/Life.hip FLAGS -pthread -ldl)
+hone_hip_program(runtime-life SOURCES programs/Life.hip FLAGS -pthread -ldl -rdynamic)
 hone_hip_program(runtime-life-plain SOURCES programs/Life.hip PLAIN FLAGS -pthread -ldl)
 hone_hip_program(runtime-cost SOURCES programs/Cost.hip FLAGS -ldl -mno-red-zone)
 hone_hip_program(runtime-api SOURCES programs/Api.hip DEPENDS hone-library

@@ -88,9 +88,11 @@ TEST(Launch, HitTakesFewInstructionsAndNoLockOrAllocation) {
 }
 
 TEST(Launch, FromAConstructorDuringDlopenDoesNotDeadlock) {
-  EXPECT_TRUE(
-      right(Site().run({"life", "reopen", "0", program("runtime-part.so")},
-                       {Eager, "PART_LAUNCHES_ON_LOAD=1"})));
+  Ran On =
+      Site().run({"life", "during-load", program("runtime-part.so")}, {Eager});
+  EXPECT_TRUE(right(On));
+  EXPECT_EQ(On.kernel().Launches, 2U);
+  EXPECT_GE(On.kernel().SpecializedLaunches, 1U);
 }
 
 TEST(Graph, EveryKindRunsVariants) {

@@ -83,12 +83,25 @@ void Runtime::finish() {
   if (!Hone || Hone->IsFinished.exchange(true))
     return;
   Hone->IsActive = false;
+  Hone->lingerForCompiles();
   Hone->Home.stop();
   Hone->Jit.stop();
   Hone->Changed.notify_all();
   if (Hone->Hot)
     Hone->warnOfCache(Hone->Hot->save());
   Hone->publishReport();
+}
+
+/// A short program would otherwise never get to keep its variants. Only new
+/// requests count, so a compile that takes longer is waited for in one run
+/// only.
+void Runtime::lingerForCompiles() {
+  constexpr std::chrono::steady_clock::duration Longest = 500ms;
+  std::unique_lock Held(Lock);
+  if (HasNewRequests && Set.Cache == CacheUse::On && !HasWarnedOfCache)
+    Changed.wait_for(
+        Held, std::min(Longest, std::chrono::steady_clock::now() - Birth),
+        [&] { return !Pending; });
 }
 
 void Runtime::prepareHomeThread() {
@@ -160,6 +173,8 @@ Runtime::Gpu Runtime::gpu(unsigned Device) {
 }
 
 void Runtime::remember(Remembered Entry) {
+  if (Entry.State == VariantState::Pending)
+    HasNewRequests = true;
   // Jobs are often killed, so it is not saved at exit alone.
   if (Hot->note(std::move(Entry)))
     Home.post([this] { warnOfCache(Hot->save()); }, 2s);

@@ -109,11 +109,13 @@ private:
   static bool askCapturing(hipStream_t Stream);
   static int &offScopesOfThread();
   void prepareHomeThread();
+  void lingerForCompiles();
 
   void publishReport();
 
   static inline std::atomic<Runtime *> Instance;
   std::atomic<bool> IsActive, IsFinished = false, HasWarnedOfCache = false;
+  std::atomic<bool> HasNewRequests = false; ///< That no earlier run has made.
   std::atomic<int> DeviceCount = 0, OffScopes = 0;
   std::atomic<uint64_t> Switches = 0;
   const std::chrono::steady_clock::time_point Birth;

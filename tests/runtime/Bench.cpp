@@ -1,8 +1,6 @@
 // What Hone costs the host. docs/overhead.md explains the figures.
 
 #include "tests/runtime/Harness.h"
-#include <sys/resource.h>
-#include <sys/time.h>
 
 using namespace llvm;
 using namespace hone::test;
@@ -63,13 +61,6 @@ static void benchWaits() {
         "Longest wait in auto, {0}: {1:2} ms\n", Title, median([&] {
           return measure({"cost", "longest-wait"}, {Dropped}).figure(Name);
         }));
-}
-
-static double childSeconds() {
-  rusage Used;
-  getrusage(RUSAGE_CHILDREN, &Used);
-  timeradd(&Used.ru_utime, &Used.ru_stime, &Used.ru_utime);
-  return Used.ru_utime.tv_sec + Used.ru_utime.tv_usec / 1e6;
 }
 
 /// Loading the library is timed on a program that does nothing else.

@@ -174,9 +174,10 @@ TEST(Command, RunKeepsOutputStatusAndPreloads) {
   EXPECT_THAT(Result.Out,
               testing::MatchesRegex("libm.so.6:/.*/libhone.so --mode\n"));
   EXPECT_EQ(Result.Err, "hone: no kernel launches were reported\n");
-  Result = run({tool("hone"), "run", "--", "sh", "-c",
-                "trap 'echo passed on; trap - TERM; kill $$' TERM; kill $PPID; "
-                "while :; do sleep 0.01; done"});
+  const char *Script =
+      "trap 'echo passed on; trap - TERM; kill $$' TERM; kill $PPID; "
+      "while :; do sleep 0.01; done";
+  Result = run({tool("hone"), "run", "--", "sh", "-c", Script});
   EXPECT_LT(Result.Status, 0);
   EXPECT_EQ(Result.Out, "passed on\n");
 }

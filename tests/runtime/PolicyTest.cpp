@@ -53,6 +53,16 @@ TEST(Auto, SlowerVariantIsDroppedAndThatIsRemembered) {
   EXPECT_THAT(Second.kernel().Reason, HasSubstr("no faster in an earlier run"));
 }
 
+TEST(Auto, ProgramThatEndsDuringItsCompileGainsInALaterRun) {
+  Site Here;
+  // A busy machine may need longer for the compile than Hone waits at exit.
+  for (int Try = 0; Try < 10 && Here.cacheFiles(".variant").empty(); ++Try)
+    Here.run({"life", "exit", Try ? "1000000" : "1000"});
+  Ran Run = Here.run({"life", "exit"}, {"HONE_TRIALS=off"});
+  EXPECT_EQ(Run.Written.Compiles, 0U);
+  EXPECT_EQ(Run.kernel().SpecializedLaunches, 40U);
+}
+
 TEST(Auto, FewLongLaunchesAreHot) {
   Ran Long = Site().run({"life", "few-long"}, {"HONE_HOT_MS=1"});
   ASSERT_TRUE(right(Long));
@@ -142,10 +152,10 @@ TEST(Cluster, RanksCompileEachVariantOnceAndReportApart) {
        "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe"},
       {"--gpus", "2"});
   ASSERT_TRUE(right(Job));
-  std::vector<Report> Parts;
-  for (int Rank = 0; Rank < 8; ++Rank)
-    Parts.push_back(llvm::cantFail(fromJsonText<Report>(
-        readFile(Here.Home / ("report." + llvm::Twine(Rank) + ".json")))));
+  std::vector<Report> Parts(8);
+  for (auto [Rank, Part] : llvm::enumerate(Parts))
+    Part = llvm::cantFail(fromJsonText<Report>(
+        readFile(Here.Home / ("report." + llvm::Twine(Rank) + ".json"))));
   Report All = Report::merge(Parts);
   EXPECT_EQ(All.Compiles, 2U);
   EXPECT_EQ(All.CacheHits, 14U);

@@ -148,21 +148,20 @@ static void reopen() {
   }
 }
 
-static bool LaunchesOnLoad;
+static Job *LaunchedOnLoad;
 
 extern "C" void onPartLoad() {
-  if (!LaunchesOnLoad)
-    return;
-  Job J;
-  repeat(J, 1);
+  if (LaunchedOnLoad)
+    LaunchedOnLoad->launch(work);
 }
 
-/// The first launch is made while the dynamic loader holds its lock.
+/// The first launch is made while the dynamic loader holds its lock. To wait
+/// for it there would deadlock HIP itself.
 static void duringLoad() {
-  LaunchesOnLoad = true;
-  Library Part(Words.at(0));
-  waitForHone();
   Job J;
+  LaunchedOnLoad = &J;
+  Library Part(Words.at(0));
+  J.check();
   repeat(J, 1);
 }
 

@@ -53,14 +53,13 @@ TEST(Auto, SlowerVariantIsDroppedAndThatIsRemembered) {
   EXPECT_THAT(Second.kernel().Reason, HasSubstr("no faster in an earlier run"));
 }
 
-TEST(Auto, ProgramThatEndsDuringItsCompileGainsInALaterRun) {
+TEST(Auto, CompileThatWasCutShortResumesAtTheNextRunsFirstLaunch) {
   Site Here;
-  // A busy machine may need longer for the compile than Hone waits at exit.
-  for (int Try = 0; Try < 10 && Here.cacheFiles(".variant").empty(); ++Try)
-    Here.run({"life", "exit", Try ? "1000000" : "1000"});
-  Ran Run = Here.run({"life", "exit"}, {"HONE_TRIALS=off"});
-  EXPECT_EQ(Run.Written.Compiles, 0U);
-  EXPECT_EQ(Run.kernel().SpecializedLaunches, 40U);
+  Here.wrapWorker("[ -z \"$HANG\" ] || exec sleep 1000; exec $WORKER $1");
+  ASSERT_TRUE(right(Here.run({"life", "exit"}, {"HANG=1"})));
+  Ran Next = Here.run({"life", "steady", "1", "10"}, {"HONE_TRIALS=off"});
+  EXPECT_EQ(Next.Written.Compiles, 1U);
+  EXPECT_EQ(Next.kernel().SpecializedLaunches, 10U);
 }
 
 TEST(Auto, FewLongLaunchesAreHot) {

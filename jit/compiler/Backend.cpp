@@ -49,6 +49,11 @@ void setOptions(const Job &J, bool Checked) {
   // formAddresses has done their work, and they would undo it.
   setOption("amdgpu-scalar-ir-passes", false);
   setOption("disable-lsr", true);
+  // CodeGenPrepare takes time quadratic in the length of a block.
+  constexpr size_t MaxPreparedBlock = 1500;
+  setOption("disable-cgp", any_of(J.Kernel, [](const BasicBlock &Block) {
+              return Block.size() > MaxPreparedBlock;
+            }));
   // When only part of a spilled value fits in accumulation registers, LLVM 19
   // can lose one of the copies that reload it.
   setOption("amdgpu-spill-vgpr-to-agpr", false);
@@ -106,7 +111,11 @@ Expected<std::string> generateCode(Job &J, bool Checked) {
                                     CodeGenFileType::ObjectFile))
     return failure("internal error: LLVM cannot emit AMDGPU objects");
   M.getContext().setDiagnosticHandler(std::make_unique<FirstError>(Problem));
+  // The code generator's LICM is there for expanded divisions. Looking for
+  // memory to promote once more would take a seventh of a compile.
+  setOption("disable-licm-promotion", true);
   Passes.run(M);
+  setOption("disable-licm-promotion", false);
   M.getContext().setDiagnosticHandler(std::make_unique<DiagnosticHandler>());
   if (!Problem.empty())
     return failure("compile error: {0}", StringRef(Problem).trim());

@@ -77,7 +77,7 @@ static void cleanUp(Job &J) {
 
 static void widen(Job &J) {
   // An outer test can go once those inside it have.
-  for (unsigned Depth = 0; Depth < 3 && flattenBranches(J); ++Depth)
+  for (unsigned Depth = 0; Depth < 8 && flattenBranches(J); ++Depth)
     J.runLlvm("simplifycfg,early-cse,adce");
   if (mergeThreads(J)) {
     J.runLlvm(
@@ -88,16 +88,21 @@ static void widen(Job &J) {
         "early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm)");
 }
 
+/// Merged threads are packed already, so LLVM's vectorizers can rest.
+static bool isMerged(const Job &J) {
+  return J.Result.Merged.Threads != Merging().Threads;
+}
+
 static void tuneLoops(Job &J) {
   if (!hasLoops(J))
     return;
   // Under -ffast-math the original's sums are split into packed halves, which
   // gains more than unrolling. Elsewhere the vectorizer gets what is left.
   bool VectorizesFirst = allowsAnyRounding(J.Kernel);
-  bool IsMerged = J.Result.Merged.Threads != Merging().Threads;
+
   if (!VectorizesFirst)
     unrollPartly(J);
-  if (!IsMerged)
+  if (!isMerged(J))
     J.runLlvm("loop-vectorize");
   if (VectorizesFirst) {
     J.runLlvm("instcombine<no-verify-fixpoint>,simplifycfg");
@@ -119,7 +124,9 @@ static void legalize(Job &J) {
 
 static void lower(Job &J) {
   expandFloatDivisions(J);
-  J.runLlvm("infer-alignment,slp-vectorizer,instcombine<no-verify-fixpoint>");
+  J.runLlvm("infer-alignment");
+  if (!isMerged(J))
+    J.runLlvm("slp-vectorizer,instcombine<no-verify-fixpoint>");
   revealOperands(*J.Kernel.getParent());
 
   J.forgetAnalyses();

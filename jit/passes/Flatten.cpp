@@ -56,20 +56,20 @@ std::optional<Diversion> diversionAt(BasicBlock &Head, Job &J) {
   return D;
 }
 
-/// Whether \p Load is in a block that most threads reach, and can be masked
-/// without a branch.
-bool isWorthLoading(Instruction &Load, const Diversion &D, LinearForms &Forms,
-                    Job &J) {
-  constexpr double MinLikelihood = 0.5;
-  auto *Branch = dyn_cast<BranchInst>(D.Head->getTerminator());
+bool canBeMaskedWithoutBranch(Instruction &Load, LinearForms &Forms, Job &J) {
   LinearAddress Address =
       Forms.address(*MaskedPointer::of(*addressOf(Load)).Pointer);
-  return Branch && Load.getParent()->getSinglePredecessor() == D.Head &&
-         readableBytes(*Address.Base, J) &&
-         Forms.rangeOf(Address.Offset).getMinSignedBits() <= 30 &&
-         likelihoodOf(*Branch->getCondition(),
-                      Branch->getSuccessor(0) == Load.getParent(),
-                      J) >= MinLikelihood;
+  return isPlainAccess(Load) && readableBytes(*Address.Base, J) &&
+         Forms.rangeOf(Address.Offset).getMinSignedBits() <= 30;
+}
+
+/// The share of the threads that run \p Block; 0 if that is not known.
+double shareRunning(BasicBlock &Block, const Diversion &D, Likelihoods &Odds) {
+  auto *Branch = dyn_cast<BranchInst>(D.Head->getTerminator());
+  if (!Branch || Block.getSinglePredecessor() != D.Head)
+    return 0;
+  return Odds.of(*Branch->getCondition(), Branch->getSuccessor(0) == &Block)
+      .value_or(0);
 }
 
 uint64_t selectsFor(PHINode &Phi, const Diversion &D) {
@@ -81,26 +81,41 @@ uint64_t selectsFor(PHINode &Phi, const Diversion &D) {
          divideCeil(Phi.getDataLayout().getTypeStoreSize(Phi.getType()), 4);
 }
 
-bool isWorthFlattening(const Diversion &D, LinearForms &Forms, Job &J) {
-  // The back end does not jump over less work than this.
-  constexpr double MaxWork = 12;
+bool isWorthFlattening(const Diversion &D, LinearForms &Forms,
+                       Likelihoods &Odds, Job &J) {
+  // The back end does not jump over less work than FreeWork.
+  constexpr double FreeWork = 12, MaxWork = 100, MinShareForLoads = 0.5;
   constexpr uint64_t SelectsForEachBlock = 2;
   uint64_t Selects = 0;
-  double Work = 0;
+  double Work = 0, InVain = 0;
   for (PHINode &Phi : D.Join->phis())
     Selects += selectsFor(Phi, D);
-  for (BasicBlock *Block : D.Blocks)
+  for (BasicBlock *Block : D.Blocks) {
+    double Own = 0;
+    bool HasLoads = false;
     for (Instruction &I : *Block) {
+      HasLoads |= isa<LoadInst>(I);
       if (auto *Phi = dyn_cast<PHINode>(&I))
         Selects += selectsFor(*Phi, D);
-      else if (isa<LoadInst>(I)
-                   ? !isPlainAccess(I) || !isWorthLoading(I, D, Forms, J)
-                   : !isa<BranchInst, SwitchInst>(I) &&
-                         !isSafeToSpeculativelyExecute(&I))
+      else if (isa<LoadInst>(I) ? !canBeMaskedWithoutBranch(I, Forms, J)
+                                : !isa<BranchInst, SwitchInst>(I) &&
+                                      !isSafeToSpeculativelyExecute(&I))
         return false;
-      Work += I.isTerminator() ? 0 : instructionsFor(I);
+      // Arithmetic on addresses ends in the loads' offsets.
+      bool IsAddress =
+          I.hasOneUse() &&
+          (isa<GetElementPtrInst>(I.user_back()) || isa<CastInst>(I));
+      Own += I.isTerminator() || IsAddress ? 0 : instructionsFor(I);
     }
-  return Selects <= SelectsForEachBlock * D.Blocks.size() && Work <= MaxWork;
+    if ((Work += Own) > MaxWork)
+      return false;
+    double Share = shareRunning(*Block, D, Odds);
+    if (HasLoads && Share < MinShareForLoads)
+      return false;
+    InVain += (1 - Share) * Own;
+  }
+  return Selects <= SelectsForEachBlock * D.Blocks.size() &&
+         (Work <= FreeWork || InVain <= BranchCost);
 }
 
 class Flattener {
@@ -197,13 +212,14 @@ bool flattenBranches(Job &J) {
   if (J.Kernel.size() < 3)
     return false;
   LinearForms Forms(J);
+  Likelihoods Odds(J);
   SmallVector<Diversion> Chosen;
   SmallPtrSet<BasicBlock *, 16> Heads;
   for (BasicBlock *Block : post_order(&J.Kernel))
     if (std::optional<Diversion> D = diversionAt(*Block, J);
         D && isa<BranchInst, SwitchInst>(Block->getTerminator()) &&
         none_of(D->Blocks, [&](BasicBlock *B) { return Heads.contains(B); }) &&
-        isWorthFlattening(*D, Forms, J) &&
+        isWorthFlattening(*D, Forms, Odds, J) &&
         J.get<UniformityInfoAnalysis>().hasDivergentTerminator(*Block)) {
       Heads.insert(Block);
       Chosen.push_back(std::move(*D));

@@ -1,13 +1,13 @@
 #include "jit/passes/Likelihood.h"
 #include "jit/passes/Opaque.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/PatternMatch.h"
+#include <random>
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 
 namespace hone {
 
@@ -25,35 +25,56 @@ bool mayDependOnData(Value &V) {
   return false;
 }
 
-static double sizeOf(const ConstantRange &Range) {
-  if (Range.isFullSet())
-    return std::ldexp(1, Range.getBitWidth());
-  return (Range.getUpper() - Range.getLower()).roundToDouble();
+Constant *Evaluator::valueOf(Value &V, unsigned Depth) {
+  constexpr unsigned MaxDepth = 48;
+  auto *I = dyn_cast<Instruction>(&V);
+  if (!I || !I->getType()->isIntegerTy() || Depth == MaxDepth)
+    return dyn_cast<ConstantInt>(&V);
+  if (auto Found = Known.find(I); Found != Known.end())
+    return Found->second;
+  Constant *Result = Source(*I);
+  if (!Result && isa<BinaryOperator, CastInst, ICmpInst, SelectInst, FreezeInst,
+                     MinMaxIntrinsic, SaturatingInst>(I)) {
+    SmallVector<Constant *, 3> Operands;
+    for (Value *Operand : I->operand_values())
+      Operands.push_back(isa<Function>(Operand) ? cast<Function>(Operand)
+                                                : valueOf(*Operand, Depth + 1));
+    if (!is_contained(Operands, nullptr))
+      Result = dyn_cast_or_null<ConstantInt>(
+          ConstantFoldInstOperands(I, Operands, I->getDataLayout()));
+  }
+  return Known[I] = Result;
 }
 
-std::optional<double> likelihoodOf(Value &Condition, bool Outcome, Job &J) {
-  Value *A, *B;
-  if (match(&Condition, m_Not(m_Value(A))))
-    return likelihoodOf(*A, !Outcome, J);
-  bool IsAnd = match(&Condition, m_LogicalAnd(m_Value(A), m_Value(B)));
-  if (IsAnd || match(&Condition, m_LogicalOr(m_Value(A), m_Value(B)))) {
-    auto First = likelihoodOf(*A, IsAnd, J),
-         Second = likelihoodOf(*B, IsAnd, J);
-    if (!First || !Second)
-      return std::nullopt;
-    return Outcome == IsAnd ? *First * *Second : 1 - *First * *Second;
-  }
+Likelihoods::Likelihoods(Job &J) {
+  constexpr unsigned SampleCount = 24, MaxRangeBits = 28;
+  for (unsigned N = 0; N < SampleCount; ++N)
+    Samples.emplace_back([&J, Random = std::minstd_rand(N * 7919 + 1)](
+                             Instruction &I) mutable -> Constant * {
+      // Ids and counters take each value of their range about equally often.
+      bool IsId = isa<IntrinsicInst>(I) && cast<IntrinsicInst>(I).arg_empty();
+      if (!IsId && !(isa<PHINode>(I) &&
+                     J.get<LoopAnalysis>().isLoopHeader(I.getParent()) &&
+                     !mayDependOnData(I)))
+        return nullptr;
+      ConstantRange Range = J.rangeOf(I);
+      APInt Size = Range.getUpper() - Range.getLower();
+      if (Size.isZero() || !Size.isIntN(MaxRangeBits))
+        return nullptr;
+      return ConstantInt::get(I.getType(), Range.getLower() +
+                                               Random() % Size.getZExtValue());
+    });
+}
 
-  auto *Test = dyn_cast<ICmpInst>(&Condition);
-  if (!Test || mayDependOnData(*Test))
-    return std::nullopt;
-  const APInt *Bound;
-  if (!match(Test->getOperand(1), m_APInt(Bound)))
-    return Test->isEquality() ? std::nullopt : std::optional(0.5);
-  ConstantRange Values = J.rangeOf(*Test->getOperand(0));
-  ConstantRange Passing = ConstantRange::makeExactICmpRegion(
-      Outcome ? Test->getPredicate() : Test->getInversePredicate(), *Bound);
-  return sizeOf(Values.intersectWith(Passing)) / std::max(sizeOf(Values), 1.0);
+std::optional<double> Likelihoods::of(Value &Condition, bool Outcome) {
+  double Hits = 0;
+  for (Evaluator &Thread : Samples) {
+    Constant *Result = Thread.valueOf(Condition);
+    if (!Result)
+      return std::nullopt;
+    Hits += Result->isOneValue() == Outcome;
+  }
+  return Hits / Samples.size();
 }
 
 double instructionsFor(const Instruction &I) {

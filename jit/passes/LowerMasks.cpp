@@ -116,7 +116,7 @@ private:
       if (!isa<LoadInst>(I) || !isPlainAccess(I) || !Forms.positionOf(&I))
         continue;
       Load L{cast<LoadInst>(&I), Forms.address(**addressOf(I)),
-             J.Kernel.getDataLayout().getTypeStoreSize(I.getType())};
+             sizeOfAccess(I)};
       if (Masks.contains(&I) && isReadable(L.Address, L.Size, Forms, J))
         Masks.erase(&I);
       auto [Entry, IsNew] = Known.try_emplace(

@@ -18,6 +18,10 @@ bool isPlainAccess(const Instruction &I) {
   return isa<LoadInst, StoreInst>(I) && !I.isAtomic() && !I.isVolatile();
 }
 
+uint64_t sizeOfAccess(Instruction &I) {
+  return I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
+}
+
 SmallVector<const Value *, 2> objectsOf(const Value *Pointer) {
   SmallVector<const Value *, 2> Objects;
   getUnderlyingObjects(Pointer, Objects, nullptr, /*MaxLookup=*/0);

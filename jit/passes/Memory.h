@@ -14,6 +14,9 @@ llvm::Use *addressOf(llvm::Instruction &I);
 /// Whether \p I is a load or store that is neither atomic nor volatile.
 bool isPlainAccess(const llvm::Instruction &I);
 
+/// The bytes that the load or store \p I touches.
+uint64_t sizeOfAccess(llvm::Instruction &I);
+
 /// The allocas, variables, arguments and opaque pointers that \p Pointer may be
 /// derived from.
 llvm::SmallVector<const llvm::Value *, 2> objectsOf(const llvm::Value *Pointer);

@@ -89,7 +89,7 @@ private:
             Offset.add(J.rangeAt(*Index, I).sextOrTrunc(64).multiply(Scale));
       Pointer = Step->getPointerOperand()->stripPointerCasts();
     }
-    uint64_t Size = Layout.getTypeStoreSize(getLoadStoreType(&I));
+    uint64_t Size = sizeOfAccess(I);
     return argumentOffsetOf(*Pointer, J) && Size <= Room &&
            Offset.getUnsignedMax().ule(Room - Size);
   }

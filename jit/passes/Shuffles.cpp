@@ -3,8 +3,8 @@
 // butterfly patterns have instructions of their own that need no address.
 
 #include "jit/passes/Ids.h"
+#include "jit/passes/Likelihood.h"
 #include "jit/passes/Passes.h"
-#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
@@ -22,27 +22,14 @@ bool isLaneId(Value *V, const Job &J) {
          (J.Limits.WaveSize == 32 && match(V, LowHalf));
 }
 
-/// The value of \p V in \p Lane, if it depends on nothing else.
-Constant *valueInLane(Value *V, unsigned Lane, const Job &J,
-                      unsigned Depth = 0) {
-  constexpr unsigned MaxDepth = 8;
-  if (isLaneId(V, J))
-    return ConstantInt::get(V->getType(), Lane);
-  auto *I = dyn_cast<Instruction>(V);
-  if (!I || Depth == MaxDepth || !isa<BinaryOperator, ICmpInst, SelectInst>(I))
-    return dyn_cast<ConstantInt>(V);
-  SmallVector<Constant *, 3> Operands;
-  for (Value *Operand : I->operand_values())
-    if (!Operands.emplace_back(valueInLane(Operand, Lane, J, Depth + 1)))
-      return nullptr;
-  return ConstantFoldInstOperands(I, Operands, J.Kernel.getDataLayout());
-}
-
 /// The lane that each lane reads from; empty if that depends on more.
 SmallVector<unsigned, 64> sourceLanes(Value *Address, const Job &J) {
   SmallVector<unsigned, 64> Sources;
   for (unsigned Lane = 0; Lane < J.Limits.WaveSize; ++Lane) {
-    auto *Byte = dyn_cast_or_null<ConstantInt>(valueInLane(Address, Lane, J));
+    Evaluator Thread([&](Instruction &I) {
+      return isLaneId(&I, J) ? ConstantInt::get(I.getType(), Lane) : nullptr;
+    });
+    auto *Byte = cast_or_null<ConstantInt>(Thread.valueOf(*Address));
     if (!Byte || Byte->uge(4 * J.Limits.WaveSize))
       return {};
     Sources.push_back(Byte->getZExtValue() / 4);

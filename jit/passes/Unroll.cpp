@@ -31,7 +31,7 @@ constexpr uint32_t PlainBudgetDivisor = 3;
 /// The kernel stops growing at this many times the budget, in IR instructions.
 constexpr uint32_t KernelBudgetFactor = 32;
 /// A partly unrolled body has at most this size and this many iterations.
-constexpr uint32_t PartialSize = 200, PartialCount = 32;
+constexpr uint32_t PartialSize = 200, PartialCount = 64;
 
 /// What one iteration of a loop costs, without its inner loops.
 struct BodyCost {
@@ -44,7 +44,7 @@ struct BodyCost {
 /// The same for a fully unrolled nest.
 struct NestCost : BodyCost {
   bool IsBounded = true;
-  /// Some inner loop has a bound but no fixed trip count.
+  /// The trips of an inner loop follow an outer counter.
   bool IsTriangular = false;
 };
 
@@ -189,8 +189,10 @@ private:
       NestCost Part = nestCost(*Inner);
       Cost.Remaining = SaturatingAdd(Cost.Remaining, Part.Remaining);
       Cost.Overhead = SaturatingAdd(Cost.Overhead, Part.Overhead);
-      Cost.IsTriangular |=
-          Part.IsTriangular || !Evolution.getSmallConstantTripCount(Inner);
+      const SCEV *Repeats = Evolution.getBackedgeTakenCount(Inner);
+      Cost.IsTriangular |= Part.IsTriangular ||
+                           (!isa<SCEVCouldNotCompute>(Repeats) &&
+                            Evolution.hasComputableLoopEvolution(Repeats, &L));
       Cost.IsBounded &= Part.IsBounded;
     }
     uint64_t Trips = Evolution.getSmallConstantMaxTripCount(&L);

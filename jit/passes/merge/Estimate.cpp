@@ -11,15 +11,17 @@
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
+#include <set>
 
 using namespace llvm;
 
 namespace hone {
 namespace {
 
-constexpr double LeftByUnrolling = 0.2;
+constexpr double LeftByUnrolling = 0.05;
+constexpr int64_t WidestAccess = 16;
 /// A merged body past this size takes too many registers, and too long to
 /// compile.
 constexpr double MaxMergedSize = 1500;
@@ -33,12 +35,19 @@ double movesFor(const Instruction &I) {
 
 class Estimator {
 public:
-  Estimator(Job &J, LinearForms &Forms, const Lanes &Shapes,
+  Estimator(Job &J, LinearForms &Forms, Likelihoods &Odds, const Lanes &Shapes,
             ArrayRef<Fork> Forks)
-      : J(J), Forms(Forms), Shapes(Shapes), Count(Shapes.Plan.Count) {
+      : J(J), Forms(Forms), Shapes(Shapes), Odds(Odds),
+        Count(Shapes.Plan.Count) {
     for (const Fork &F : Forks)
-      for (ArrayRef<BasicBlock *> Side : F.Sides)
+      for (ArrayRef<BasicBlock *> Side : F.Sides) {
         Masked.insert(Side.begin(), Side.end());
+        if (mayDependOnData(*F.Branch->getCondition()))
+          MaskedByData.insert(Side.begin(), Side.end());
+      }
+    for (Instruction &I : instructions(J.Kernel))
+      if (isPlainAccess(I))
+        Places.insert(placeOf(I, 0));
   }
 
   double run() {
@@ -59,12 +68,17 @@ public:
         double Moves = Trips > 1 ? 0 : movesFor(I);
         double Cost = mergedCost(I) + Moves;
         double Runs = Trips * (isLoopOverhead(I) ? LeftByUnrolling : 1);
-        Before += Runs * Reaching * (instructionsFor(I) + Moves);
+        Before +=
+            Runs * Reaching * (instructionsFor(I) * shareOfAccess(I) + Moves);
         After += Runs * Cost;
         Size += Cost;
       }
     }
-    return Size > MaxMergedSize ? HUGE_VAL : After / Before;
+    // Data may send whole waves around code that the estimate has them run.
+    constexpr double DataMargin = 1.1;
+    return Size > MaxMergedSize
+               ? HUGE_VAL
+               : After / Before * (MaskedByData.empty() ? 1 : DataMargin);
   }
 
 private:
@@ -94,9 +108,37 @@ private:
         J.get<UniformityInfoAnalysis>().isUniform(Branch->getCondition()))
       return Before;
     constexpr double ShareIfUnknown = 0.75;
-    std::optional<double> Share = likelihoodOf(
-        *Branch->getCondition(), Branch->getSuccessor(0) == &Block, J);
+    std::optional<double> Share =
+        Odds.of(*Branch->getCondition(), Branch->getSuccessor(0) == &Block);
     return std::clamp(Count * Share.value_or(ShareIfUnknown), 1.0, Before);
+  }
+
+  using Place = std::tuple<BasicBlock *, Value *, std::vector<Term>, int64_t>;
+
+  Place placeOf(Instruction &I, int64_t Further) {
+    auto [Base, Offset] =
+        Forms.address(*MaskedPointer::of(*addressOf(I)).Pointer);
+    return {I.getParent(), Base, Offset.Terms, Offset.Constant + Further};
+  }
+
+  /// How much of an instruction \p I takes if it joins the accesses beside it,
+  /// or those of the next iterations.
+  double shareOfAccess(Instruction &I) {
+    if (!isPlainAccess(I))
+      return 1;
+    int64_t Size = sizeOfAccess(I);
+    ScalarEvolution &Evolution = J.get<ScalarEvolutionAnalysis>();
+    auto *Walk = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(*addressOf(I)));
+    auto *Step =
+        Walk ? dyn_cast<SCEVConstant>(Walk->getStepRecurrence(Evolution))
+             : nullptr;
+    bool Joins = (Step && Step->getAPInt() == Size &&
+                  Evolution.getSmallConstantTripCount(Walk->getLoop())) ||
+                 Places.contains(placeOf(I, Size)) ||
+                 Places.contains(placeOf(I, -Size));
+    return Joins ? std::min(1.0,
+                            double(std::max<int64_t>(Size, 4)) / WidestAccess)
+                 : 1;
   }
 
   double accessCost(Instruction &I) {
@@ -107,13 +149,14 @@ private:
     if (!isPlainAccess(I))
       return (2 + BranchCost * IsMasked) * Count;
     if (Address.isShared())
-      return isa<LoadInst>(I) ? 1 : 1 + BranchCost * IsMasked * Count;
+      return isa<LoadInst>(I) ? shareOfAccess(I)
+                              : 1 + BranchCost * IsMasked * Count;
 
-    constexpr int64_t WidestAccess = 16;
-    int64_t Size =
-        J.Kernel.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
+    int64_t Size = sizeOfAccess(I);
     bool IsDense = !Address.Varies && std::abs(Address.Stride) == Size;
-    double Cost = IsDense ? divideCeil(Size * Count, WidestAccess) : Count;
+    // Larger bodies are unrolled less, so their accesses combine less.
+    double Cost = IsDense ? divideCeil(Size * Count, WidestAccess)
+                          : Count * std::min(1.0, 1.5 * shareOfAccess(I));
     // Lanes of bytes are packed and unpacked, and unaligned LDS goes by twos.
     if (IsDense && Size < 4)
       Cost += isa<LoadInst>(I) ? Count / 2.0 : Count / double(Size);
@@ -121,13 +164,14 @@ private:
       Cost *= 1.5;
     if (!IsMasked)
       return Cost;
-    double Masks = IsDense ? 1 : Count;
+    // Lanes mostly agree on a test of their ids.
+    double Masks = IsDense && !MaskedByData.contains(I.getParent()) ? 1 : Count;
     if (isa<StoreInst>(I))
       return Cost + (BranchCost + 1) * Masks;
-    LinearAddress Place = Forms.address(*Pointer);
-    if (isReadable(Place, Size, Forms, J))
+    LinearAddress Where = Forms.address(*Pointer);
+    if (isReadable(Where, Size, Forms, J))
       return Cost;
-    return Cost + Masks * (readableBytes(*Place.Base, J) ? 1 : BranchCost);
+    return Cost + Masks * (readableBytes(*Where.Base, J) ? 1 : BranchCost);
   }
 
   double mergedCost(Instruction &I) {
@@ -153,15 +197,17 @@ private:
   Job &J;
   LinearForms &Forms;
   const Lanes &Shapes;
+  Likelihoods &Odds;
   const unsigned Count;
-  SmallPtrSet<BasicBlock *, 16> Masked;
+  SmallPtrSet<BasicBlock *, 16> Masked, MaskedByData;
+  std::set<Place> Places;
 };
 
 } // namespace
 
-double estimateMerged(Job &J, LinearForms &Forms, const Lanes &Shapes,
-                      ArrayRef<Fork> Forks) {
-  return Estimator(J, Forms, Shapes, Forks).run();
+double estimateMerged(Job &J, LinearForms &Forms, Likelihoods &Odds,
+                      const Lanes &Shapes, ArrayRef<Fork> Forks) {
+  return Estimator(J, Forms, Odds, Shapes, Forks).run();
 }
 
 } // namespace hone

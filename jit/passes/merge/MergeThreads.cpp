@@ -17,11 +17,12 @@ namespace {
 
 constexpr unsigned MaxMerged = 4;
 /// The estimate is rough, so merging must promise at least this.
-constexpr double RequiredShare = 0.85;
+constexpr double RequiredShare = 0.95;
 
 /// The share of the instructions that \p Plan leaves; infinite if it cannot be
 /// carried out, or would leave the GPU idle.
-double shareLeft(Job &J, LinearForms &Forms, MergePlan Plan) {
+double shareLeft(Job &J, LinearForms &Forms, Likelihoods &Odds,
+                 MergePlan Plan) {
   uint32_t Threads = *J.Spec.blockSize();
   uint64_t Blocks = 1;
   for (Bounds Side : J.Spec.Grid)
@@ -38,7 +39,7 @@ double shareLeft(Job &J, LinearForms &Forms, MergePlan Plan) {
   if (!Forks)
     return HUGE_VAL;
   // Lanes of a partly filled wave cost as much as those that work.
-  return estimateMerged(J, Forms, Shapes, *Forks) *
+  return estimateMerged(J, Forms, Odds, Shapes, *Forks) *
          double(NewWaves * Plan.Count) / double(OldWaves);
 }
 
@@ -50,15 +51,15 @@ std::optional<MergePlan> choosePlan(Job &J) {
       any_of(instructions(J.Kernel), IsaPred<AllocaInst>))
     return std::nullopt;
   LinearForms Forms(J);
+  Likelihoods Odds(J);
   std::optional<MergePlan> Best;
   double Least = Forced ? HUGE_VAL : RequiredShare;
   for (unsigned Count = 2; Count <= MaxMerged; Count *= 2)
     for (unsigned Dimension = 0; Dimension < 2; ++Dimension) {
       if (Forced && Count != Forced)
         continue;
-      double Share = shareLeft(J, Forms, {Dimension, Count});
-      if (getenv("DBG"))
-        errs() << "share " << Dimension << " " << Count << " " << Share << "\n";
+      double Share = shareLeft(J, Forms, Odds, {Dimension, Count});
+
       if (Share < Least) {
         Least = Share;
         Best = {Dimension, Count};

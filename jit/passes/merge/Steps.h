@@ -3,6 +3,7 @@
 #ifndef HONE_JIT_PASSES_MERGE_STEPS_H
 #define HONE_JIT_PASSES_MERGE_STEPS_H
 
+#include "jit/passes/Likelihood.h"
 #include "jit/passes/merge/Lanes.h"
 
 namespace hone {
@@ -20,8 +21,8 @@ bool fillsDevice(uint64_t Blocks, uint64_t Waves, const Job &J);
 // Estimate.cpp
 
 /// Executed instructions after merging, as a share of those before.
-double estimateMerged(Job &J, LinearForms &Forms, const Lanes &Shapes,
-                      llvm::ArrayRef<Fork> Forks);
+double estimateMerged(Job &J, LinearForms &Forms, Likelihoods &Odds,
+                      const Lanes &Shapes, llvm::ArrayRef<Fork> Forks);
 
 // Predicate.cpp
 

@@ -16,6 +16,8 @@ namespace hone {
 namespace {
 
 constexpr StringLiteral OpaquePrefix = "hone.opaque.";
+/// A kind of its own, or 0 / 0 would become x / x and then 1.
+constexpr StringLiteral DivisorPrefix = "hone.opaque.divisor.";
 
 bool isOpaqueCall(const Value &V) { return isMarkerCall(V, OpaquePrefix); }
 
@@ -67,9 +69,11 @@ bool isHarmless(const Instruction &I) {
 void hideOperands(Instruction &I) {
   auto *Call = dyn_cast<CallInst>(&I);
   for (Use &Operand : Call ? Call->args() : I.operands()) {
+    bool IsDivisor = I.isIntDivRem() && Operand.getOperandNo() == 1;
     // A constant in the source may select how the operation is lowered.
     if (!isa<Constant>(Operand) && !isOpaqueCall(*Operand))
-      Operand = createMarkerCall(OpaquePrefix, Operand.get(), &I);
+      Operand = createMarkerCall(IsDivisor ? DivisorPrefix : OpaquePrefix,
+                                 Operand.get(), &I);
   }
 }
 
@@ -83,20 +87,21 @@ bool exposesConstant(const Value &V) {
 
 } // namespace
 
-Value *behindAssembly(IRBuilderBase &Builder, Value *V) {
+Value *behindAssembly(IRBuilderBase &Builder, Value *V, StringRef Blank) {
   if (auto *Vector = dyn_cast<FixedVectorType>(V->getType())) {
     Value *Result = V;
     for (uint64_t Lane = 0; Lane < Vector->getNumElements(); ++Lane)
       Result = Builder.CreateInsertElement(
           Result,
-          behindAssembly(Builder, Builder.CreateExtractElement(V, Lane)), Lane);
+          behindAssembly(Builder, Builder.CreateExtractElement(V, Lane), Blank),
+          Lane);
     return Result;
   }
   unsigned Width = V->getType()->getScalarSizeInBits();
   Type *Bits = Builder.getIntNTy(Width);
   Type *Register = Builder.getIntNTy(PowerOf2Ceil(std::max(Width, 32U)));
   CallInst *Hidden = Builder.CreateCall(
-      InlineAsm::get(FunctionType::get(Register, Register, false), "",
+      InlineAsm::get(FunctionType::get(Register, Register, false), Blank,
                      isa<Constant>(V) ? "=s,0" : "=v,0",
                      /*hasSideEffects=*/false),
       Builder.CreateZExt(Builder.CreateBitCast(V, Bits), Register));
@@ -201,8 +206,9 @@ bool revealOperands(Module &M) {
       auto *Call = cast<CallInst>(Opaque.user_back());
       Value *Operand = Call->getArgOperand(0);
       IRBuilder<> Builder(Call);
+      StringRef Blank = isMarkerCall(*Call, DivisorPrefix) ? " " : "";
       Call->replaceAllUsesWith(exposesConstant(*Operand)
-                                   ? behindAssembly(Builder, Operand)
+                                   ? behindAssembly(Builder, Operand, Blank)
                                    : Operand);
       Call->eraseFromParent();
     }

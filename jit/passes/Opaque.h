@@ -40,7 +40,9 @@ bool revealOperands(llvm::Module &M);
 void pinSelection(llvm::Module &M);
 
 /// \p V, of which not even the back end knows anything. Emits no instruction.
-llvm::Value *behindAssembly(llvm::IRBuilderBase &Builder, llvm::Value *V);
+/// Copies with another \p Blank text are never taken for equal.
+llvm::Value *behindAssembly(llvm::IRBuilderBase &Builder, llvm::Value *V,
+                            llvm::StringRef Blank = "");
 
 /// Calls a marker before \p Place: a function without effects that LLVM knows
 /// nothing else of. Its name starts with "hone.", and it has the type of its

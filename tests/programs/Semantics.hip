@@ -227,18 +227,18 @@ WORKLOAD(fusedProducts) {
 }
 
 __global__ void outOfRange(int *Masks, int *Casts, int *Quotients, int Bits,
-                           float Large, int Zero, int Width) {
+                           float Large, int Zero, int AlsoZero, int Width) {
   int I = itemOf(Width);
   Masks[I] = (1u << Bits) - 1 + I;
   Casts[I] = int(Large) - I;
-  Quotients[I] = I / Zero + I % Zero;
+  Quotients[I] = I / Zero + I % Zero + 1000 * (AlsoZero / Zero);
 }
 
 WORKLOAD(outOfRange) {
   auto Masks = R.zeros<int>(Items), Casts = R.zeros<int>(Items);
   auto Quotients = R.random<int>(Items, 1000, 9999);
-  R.launch(KERNEL(outOfRange), Launched)(Masks.Device, Casts.Device,
-                                         Quotients.Device, 32, 3e9f, 0, Width);
+  R.launch(KERNEL(outOfRange), Launched)(
+      Masks.Device, Casts.Device, Quotients.Device, 32, 3e9f, 0, 0, Width);
   // The device masks a shift count, and saturates a conversion.
   R.expect(Masks, tabulate([](int I) { return I; }));
   R.expect(Casts, tabulate([](int I) { return INT_MAX - I; }));

@@ -39,6 +39,7 @@ static void simplifyLoops(Job &J) {
     return;
   J.runLlvm("loop-mssa(loop-rotate,licm),loop(indvars-narrow,loop-deletion)");
   exposeTripCounts(J);
+  countPointerSteps(J);
 }
 
 static void specialize(Job &J) {

@@ -35,6 +35,7 @@ add_library(hone-passes STATIC
   Narrow.cpp
   Overflow.cpp
   Overlap.cpp
+  PointerCounters.cpp
   PoolConstants.cpp
   Ranges.cpp
   ShareGlobals.cpp

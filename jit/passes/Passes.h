@@ -55,6 +55,10 @@ bool narrowIntegers(Job &J);
 /// Gives a plain counter to each loop that all threads run equally often.
 bool exposeTripCounts(Job &J);
 
+// PointerCounters.cpp
+
+bool countPointerSteps(Job &J);
+
 // Unroll.cpp
 
 /// Removes loops whose bound is small enough. More may qualify once the result

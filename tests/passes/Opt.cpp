@@ -30,14 +30,23 @@ static cl::opt<std::string> Output("object",
                                    cl::desc("Compile in checked mode to here"));
 
 static const StringMap<std::function<void(Job &)>> OwnPasses = {
-    {"addresses", formAddresses},    {"divide", expandDivisions},
-    {"facts", applyFacts},           {"lock-step", keepLockStep},
-    {"masks", lowerMasks},           {"merge-blocks", mergeBlocks},
-    {"merge-threads", mergeThreads}, {"narrow", narrowIntegers},
-    {"optimize", optimize},          {"overlap", markOverlap},
-    {"flatten", flattenBranches},    {"trip-counts", exposeTripCounts},
-    {"unroll", unrollFully},         {"unroll-partly", unrollPartly},
-    {"list-arrays", listArrays},     {"arrays", promoteArrays},
+    {"addresses", formAddresses},
+    {"divide", expandDivisions},
+    {"facts", applyFacts},
+    {"lock-step", keepLockStep},
+    {"masks", lowerMasks},
+    {"merge-blocks", mergeBlocks},
+    {"merge-threads", mergeThreads},
+    {"narrow", narrowIntegers},
+    {"optimize", optimize},
+    {"overlap", markOverlap},
+    {"flatten", flattenBranches},
+    {"pointer-counters", countPointerSteps},
+    {"trip-counts", exposeTripCounts},
+    {"unroll", unrollFully},
+    {"unroll-partly", unrollPartly},
+    {"list-arrays", listArrays},
+    {"arrays", promoteArrays},
 };
 
 int main(int Argc, char **Argv) {

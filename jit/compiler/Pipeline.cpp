@@ -84,9 +84,6 @@ static void widen(Job &J) {
     J.runLlvm(
         "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,early-cse");
   }
-  if (lowerMasks(J))
-    J.runLlvm(
-        "early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm)");
 }
 
 /// Merged threads are packed already, so LLVM's vectorizers can rest.
@@ -145,6 +142,9 @@ void optimize(Job &J) {
   widen(J);
   promoteArrays(J);
   tuneLoops(J);
+  if (lowerMasks(J))
+    J.runLlvm(
+        "early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm)");
   lower(J);
 }
 

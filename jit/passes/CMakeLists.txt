@@ -40,6 +40,7 @@ add_library(hone-passes STATIC
   Ranges.cpp
   ShareGlobals.cpp
   Shuffles.cpp
+  Sums.cpp
   TripCounts.cpp
   Unroll.cpp
   merge/Estimate.cpp

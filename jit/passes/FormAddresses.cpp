@@ -6,16 +6,15 @@
 
 #include "jit/passes/Mask.h"
 #include "jit/passes/Memory.h"
+#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
-#include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/UniformityAnalysis.h"
+#include "jit/passes/Sums.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include <map>
-#include <numeric>
 
 using namespace llvm;
 
@@ -32,6 +31,7 @@ struct AccessGroup {
   Value *Base;
   std::vector<Term> Terms;
   SmallVector<Access> Accesses;
+  Instruction *First; ///< The last instruction that comes before all of them.
 };
 
 /// The constants that an instruction can encode.
@@ -42,14 +42,12 @@ struct Reach {
 class AddressFormer {
 public:
   explicit AddressFormer(Job &J)
-      : J(J), Forms(J), Dominators(J.get<DominatorTreeAnalysis>()),
-        Loops(J.get<LoopAnalysis>()),
-        Uniformity(J.get<UniformityInfoAnalysis>()),
-        Builder(J.Kernel.getContext()) {}
+      : J(J), Forms(J), Compute(J, Forms),
+        Uniformity(J.get<UniformityInfoAnalysis>()) {}
 
   void run() {
     findGroups();
-    findLiveSums();
+
     for (AccessGroup &Group : Groups)
       form(Group);
     RecursivelyDeleteTriviallyDeadInstructionsPermissive(Replaced);
@@ -66,174 +64,19 @@ private:
       if (!Address || !Forms.positionOf(&I))
         continue;
       auto [Base, Offset] = Forms.address(**Address);
-      if (Base == *Address ||
+      if (Offset.Terms.empty() ||
           Base->getType()->getPointerAddressSpace() > AMDGPUAS::PRIVATE_ADDRESS)
         continue;
       auto [Entry, IsNew] =
           Known.try_emplace({Base, Offset.Terms}, Groups.size());
       if (IsNew)
-        Groups.push_back({Base, Offset.Terms, {}});
+        Groups.push_back({Base, Offset.Terms, {}, &I});
       GroupsAt[Base] += IsNew;
-      Groups[Entry->second].Accesses.push_back({Address, Offset.Constant});
+      AccessGroup &Group = Groups[Entry->second];
+      Group.Accesses.push_back({Address, Offset.Constant});
+      Group.First = J.get<DominatorTreeAnalysis>().findNearestCommonDominator(
+          Group.First, &I);
     }
-  }
-
-  /// Finds the sums that the kernel computes anyway, such as an index that it
-  /// checks against a bound.
-  void findLiveSums() {
-    for (Instruction &I : instructions(J.Kernel)) {
-      if (!I.getType()->isIntegerTy(32) || !Forms.positionOf(&I) ||
-          all_of(I.users(), [](User *U) {
-            auto *Arithmetic = dyn_cast<BinaryOperator>(U);
-            return isa<ZExtInst, SExtInst, GetElementPtrInst>(U) ||
-                   isa<OverflowingBinaryOperator, PossiblyDisjointInst>(U) ||
-                   (Arithmetic && Arithmetic->getOpcode() == Instruction::Xor);
-          }))
-        continue;
-      if (LinearForm Form = Forms.modular(I);
-          Form.Terms.size() > 1 && !Form.Constant)
-        LiveSums.emplace_back(&I, std::move(Form.Terms));
-    }
-    stable_sort(LiveSums, [](auto &A, auto &B) {
-      return A.second.size() > B.second.size();
-    });
-  }
-
-  /// Rewrites \p Terms, modulo 2^32, to use live sums.
-  void reuseLiveSums(std::vector<Term> &Terms, const AccessGroup &Group) {
-    for (auto &[Sum, Parts] : LiveSums) {
-      auto First = find_if(
-          Terms, [&](Term &T) { return T.Variable == Parts[0].Variable; });
-      if (First == Terms.end() || Parts[0].Scale <= 0)
-        continue;
-      int64_t Scale = First->Scale / Parts[0].Scale;
-      auto Scaled = to_vector(map_range(Parts, [&](Term T) {
-        return Term{T.Variable, T.IsSigned, T.Scale * Scale};
-      }));
-      if (!all_of(Scaled, [&](Term T) { return is_contained(Terms, T); }) ||
-          !all_of(Group.Accesses, [&](Access A) {
-            return Dominators.dominates(Sum, *A.Address);
-          }))
-        continue;
-      erase_if(Terms, [&](Term T) { return is_contained(Scaled, T); });
-      Terms.push_back({Sum, true, Scale});
-    }
-  }
-
-  unsigned depthOf(const Value *V) const {
-    const auto *I = dyn_cast<Instruction>(V);
-    return I ? Loops.getLoopDepth(I->getParent()) : 0;
-  }
-
-  /// Moves the builder to where \p A and \p B are first both known, which is
-  /// outside any loop that changes neither.
-  void moveAfter(Value *A, Value *B = nullptr) {
-    auto *Last = dyn_cast<Instruction>(A);
-    if (auto *Other = dyn_cast_or_null<Instruction>(B))
-      if (!Last || Dominators.dominates(Last, Other) ||
-          (Last->getParent() == Other->getParent() && Last->comesBefore(Other)))
-        Last = Other;
-    Builder.SetInsertPoint(
-        Last ? *Last->getInsertionPointAfterDef()
-             : J.Kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  }
-
-  /// Computes `A Opcode B`, or casts A to the type of B, once.
-  Value *compute(unsigned Opcode, Value *A, Value *B) {
-    Value *&Result = Computed[{Opcode, A, B}];
-    if (Result)
-      return Result;
-    moveAfter(A, B);
-    if (Opcode == Instruction::GetElementPtr)
-      return Result = Builder.CreatePtrAdd(A, B);
-    if (Instruction::isCast(Opcode))
-      return Result = Builder.CreateIntCast(A, B->getType(),
-                                            Opcode == Instruction::SExt);
-    return Result = Builder.CreateBinOp(Instruction::BinaryOps(Opcode), A, B);
-  }
-
-  Value *resize(Value *V, bool IsSigned, IntegerType *Ty) {
-    return compute(IsSigned ? Instruction::SExt : Instruction::ZExt, V,
-                   PoisonValue::get(Ty));
-  }
-
-  Constant *number(Type *Ty, int64_t N) {
-    return Builder.getInt(APInt(64, N).trunc(Ty->getIntegerBitWidth()));
-  }
-
-  Value *scale(Value *V, int64_t Factor) {
-    if (Factor == 1)
-      return V;
-    if (Factor > 0 && isPowerOf2_64(Factor) &&
-        Log2_64(Factor) < V->getType()->getIntegerBitWidth())
-      return compute(Instruction::Shl, V,
-                     number(V->getType(), Log2_64(Factor)));
-    return compute(Instruction::Mul, V, number(V->getType(), Factor));
-  }
-
-  Value *plus(Value *V, int64_t N) {
-    return N ? compute(Instruction::Add, V, number(V->getType(), N)) : V;
-  }
-
-  /// Divides the scales by their common factor, and returns it.
-  static int64_t factorOut(MutableArrayRef<Term> Terms) {
-    uint64_t Factor = 0;
-    for (const Term &T : Terms)
-      Factor = std::gcd(Factor, APInt(64, T.Scale).abs().getZExtValue());
-    for (Term &T : Terms)
-      T.Scale /= int64_t(Factor);
-    return Factor;
-  }
-
-  /// Horner's scheme: each step is one multiply-add or shift-add.
-  Value *sumInOrder(std::vector<Term> Terms, IntegerType *Ty) {
-    int64_t Factor = factorOut(Terms);
-    Term Last = Terms.back();
-    Terms.pop_back();
-    Value *Variable = resize(Last.Variable, Last.IsSigned, Ty);
-    if (Terms.empty())
-      return scale(Variable, Last.Scale * Factor);
-    Value *Rest = sumInOrder(std::move(Terms), Ty);
-    return scale(Last.Scale == -1 ? compute(Instruction::Sub, Rest, Variable)
-                                  : compute(Instruction::Add, Rest,
-                                            scale(Variable, Last.Scale)),
-                 Factor);
-  }
-
-  /// Adds what changes least often first, so that partial sums are shared.
-  Value *sum(std::vector<Term> Terms, IntegerType *Ty, const AccessGroup &Group,
-             int64_t Constant = 0) {
-    if (Ty->getBitWidth() == 32)
-      reuseLiveSums(Terms, Group);
-    auto Rank = [&](const Term &T) {
-      auto *I = dyn_cast<Instruction>(T.Variable);
-      return std::tuple(depthOf(T.Variable), I && I->mayReadFromMemory(),
-                        Uniformity.isDivergent(T.Variable),
-                        -std::abs(double(T.Scale)));
-    };
-    stable_sort(Terms, [&](auto &A, auto &B) { return Rank(A) < Rank(B); });
-    // What a loop does not change is scaled outside it.
-    auto Inner = partition_point(Terms, [&](const Term &T) {
-      return depthOf(T.Variable) < depthOf(Terms.back().Variable);
-    });
-    Value *Innermost = sumInOrder({Inner, Terms.end()}, Ty);
-    if (Inner == Terms.begin())
-      return plus(Innermost, Constant);
-    return compute(Instruction::Add,
-                   sum({Terms.begin(), Inner}, Ty, Group, Constant), Innermost);
-  }
-
-  /// An offset that may not fit 32 bits. Its index often does.
-  Value *wideOffset(const AccessGroup &Group) {
-    std::vector<Term> Terms = Group.Terms;
-    int64_t Factor = factorOut(Terms);
-    ConstantRange Range = Forms.rangeOf({Terms, 0});
-    bool IsUnsigned = Range.getActiveBits() <= 32;
-    if (!IsUnsigned && Range.getMinSignedBits() > 32)
-      return sum(Group.Terms, Builder.getInt64Ty(), Group);
-    return scale(resize(sum(Terms, Builder.getInt32Ty(), Group), !IsUnsigned,
-                        Builder.getInt64Ty()),
-                 Factor);
   }
 
   bool hasNarrowPointers(const AccessGroup &Group) const {
@@ -293,47 +136,60 @@ private:
                   }) &&
            (GroupsAt[Group.Base] > 2 || Group.Terms.size() > 1 ||
             any_of(Group.Terms,
-                   [&](const Term &T) { return depthOf(T.Variable); }));
-  }
-
-  Value *advance(Value *Pointer, int64_t Bytes) {
-    Type *Index = J.Kernel.getDataLayout().getIndexType(Pointer->getType());
-    return Bytes ? compute(Instruction::GetElementPtr, Pointer,
-                           number(Index, Bytes))
-                 : Pointer;
+                   [&](const Term &T) { return Compute.depthOf(T.Variable); }));
   }
 
   /// The base and offset for the accesses around the constant \p Anchor.
   std::pair<Value *, Value *> anchor(const AccessGroup &Group, int64_t Anchor) {
     Value *Base = Group.Base;
+    auto Sum = [&](int64_t Constant) {
+      return Compute.of({Group.Terms, Constant}, 32, Group.First);
+    };
     if (hasNarrowPointers(Group))
-      return {Base,
-              plus(sum(Group.Terms, Builder.getInt32Ty(), Group), Anchor)};
+      return {Base, Compute.plus(Sum(0), Anchor)};
     std::optional<int64_t> Low = lowestNarrowOffset(Group);
     if (!Low && isWorthBiasing(Group)) {
       constexpr int64_t Bias = 1LL << 31;
-      return {advance(Base, -Bias),
-              sum(Group.Terms, Builder.getInt32Ty(), Group, Bias + Anchor)};
+      return {Compute.advance(Base, -Bias), Sum(Bias + Anchor)};
     }
     if (!Low)
       return {
-          advance(compute(Instruction::GetElementPtr, Base, wideOffset(Group)),
-                  Anchor),
+          Compute.advance(Compute.advance(Base, Compute.wide({Group.Terms, 0},
+                                                             Group.First)),
+                          Anchor),
           nullptr};
-    Value *Offset = sum(Group.Terms, Builder.getInt32Ty(), Group);
+    Value *Offset = Sum(0);
     // The device reads the offset as unsigned, so the base takes what would
     // make it negative. In a loop it takes the whole constant, which then costs
     // nothing on each trip.
     int64_t InBase = std::min<int64_t>(*Low + Anchor, 0);
-    if (Anchor && *Low >= 0 && depthOf(Offset) > depthOf(Base) &&
+    if (Anchor && *Low >= 0 &&
+        Compute.depthOf(Offset) > Compute.depthOf(Base) &&
         HoistedBases++ < MaxHoistedBases)
       InBase = Anchor;
-    return {advance(Base, InBase), plus(Offset, Anchor - InBase)};
+    return {Compute.advance(Base, InBase),
+            Compute.plus(Offset, Anchor - InBase)};
+  }
+
+  /// Adds the two in \p Block, since instruction selection sees one at a time.
+  Value *join(Value *Pointer, Value *Offset, BasicBlock *Block) {
+    Value *&Sum = Joined[{Block, Pointer, Offset}];
+    if (Sum)
+      return Sum;
+    BasicBlock::iterator Earliest = Compute.after(Pointer, Offset);
+    IRBuilder<> Builder(Block, Earliest->getParent() == Block
+                                   ? Earliest
+                                   : Block->getFirstInsertionPt());
+    Type *Index = J.Kernel.getDataLayout().getIndexType(Pointer->getType());
+    // The back end would widen a select, and then not see a 32-bit offset.
+    if (isa<SelectInst>(Offset) && Index->isIntegerTy(64) &&
+        Uniformity.isDivergent(Offset))
+      Offset = behindAssembly(Builder, Offset);
+    return Sum =
+               Builder.CreatePtrAdd(Pointer, Builder.CreateZExt(Offset, Index));
   }
 
   void form(AccessGroup &Group) {
-    if (Group.Terms.empty())
-      return;
     stable_sort(Group.Accesses,
                 [](Access A, Access B) { return A.Constant < B.Constant; });
     // The source's own way to a lone wide address is as short as any.
@@ -352,39 +208,25 @@ private:
         Anchor = Reaches(0) ? 0 : uint64_t(Constant) - Encodes.Min;
         Anchored = anchor(Group, Anchor);
       }
-      // Instruction selection sees one block at a time.
       auto [Pointer, Offset] = Anchored;
-      Builder.SetInsertPoint(cast<Instruction>(Address->getUser()));
-      Type *Index = J.Kernel.getDataLayout().getIndexType(Pointer->getType());
-      if (Offset) {
-        Value *&InBlock = Joined[{Builder.GetInsertBlock(), Pointer, Offset}];
-        if (!InBlock) {
-          IRBuilder<>::InsertPointGuard Restore(Builder);
-          BasicBlock *Block = Builder.GetInsertBlock();
-          moveAfter(Pointer, Offset);
-          if (Builder.GetInsertBlock() != Block)
-            Builder.SetInsertPoint(Block->getFirstInsertionPt());
-          InBlock =
-              Builder.CreatePtrAdd(Pointer, Builder.CreateZExt(Offset, Index));
-        }
-        Pointer = InBlock;
-      }
+      auto *User = cast<Instruction>(Address->getUser());
+      if (Offset)
+        Pointer = join(Pointer, Offset, User->getParent());
       Replaced.emplace_back(Address->get());
-      *Address =
-          Builder.CreatePtrAdd(Pointer, number(Index, Constant - Anchor));
+      IRBuilder<> Builder(User);
+      *Address = Builder.CreatePtrAdd(
+          Pointer, Builder.CreateTrunc(Builder.getInt64(Constant - Anchor),
+                                       J.Kernel.getDataLayout().getIndexType(
+                                           Pointer->getType())));
     }
   }
 
   Job &J;
   LinearForms Forms;
-  DominatorTree &Dominators;
-  LoopInfo &Loops;
+  Sums Compute;
   UniformityInfo &Uniformity;
-  IRBuilder<> Builder;
   std::vector<AccessGroup> Groups;
   DenseMap<Value *, unsigned> GroupsAt;
-  std::vector<std::pair<Instruction *, std::vector<Term>>> LiveSums;
-  DenseMap<std::tuple<unsigned, Value *, Value *>, Value *> Computed;
   DenseMap<std::tuple<BasicBlock *, Value *, Value *>, Value *> Joined;
   SmallVector<WeakTrackingVH> Replaced;
   unsigned HoistedBases = 0;

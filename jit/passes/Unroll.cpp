@@ -74,7 +74,10 @@ public:
       BodyCost Body = bodyCost(*L);
       uint64_t Most = std::min<uint64_t>(
           {PartialCount, Trips / 2,
-           std::min(PartialSize, Budget) / (Body.Remaining + 1)});
+           std::min(PartialSize *
+                        (J.Result.Merged.Threads == Merging().Threads ? 1 : 2),
+                    Budget) /
+               (Body.Remaining + 1)});
       L->setLoopAlreadyUnrolled();
       addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
       // A count that does not divide the trips leaves a second exit.

@@ -6,6 +6,8 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
@@ -38,32 +40,50 @@ struct FirstError : DiagnosticHandler {
 };
 
 /// Set for each compile, because linking through comgr resets all options.
-void setOption(StringRef Name, bool Value) {
+void setOption(StringRef Name, StringRef Value) {
   if (cl::Option *Option = cl::getRegisteredOptions().lookup(Name)) {
     Option->reset();
-    Option->addOccurrence(0, Name, Value ? "true" : "false");
+    Option->addOccurrence(0, Name, Value);
   }
+}
+
+void setFlag(StringRef Name, bool Value) {
+  setOption(Name, Value ? "true" : "false");
+}
+
+/// Atomics of all lanes on one address are combined within the wave first. A
+/// tree takes a twentieth of the instructions of the default loop over the
+/// lanes, but adds floats in another order, and is fragile around calls.
+bool combinesAtomicsInTree(const Function &Kernel) {
+  return none_of(instructions(Kernel), [](const Instruction &I) {
+    const auto *Update = dyn_cast<AtomicRMWInst>(&I);
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return (Update && Update->isFloatingPointOperation()) ||
+           (Call && !Call->isInlineAsm() && !isa<IntrinsicInst>(Call));
+  });
 }
 
 void setOptions(const Job &J, bool Checked) {
   // formAddresses has done their work, and they would undo it.
-  setOption("amdgpu-scalar-ir-passes", false);
-  setOption("disable-lsr", true);
+  setFlag("amdgpu-scalar-ir-passes", false);
+  setFlag("disable-lsr", true);
+  setOption("amdgpu-atomic-optimizer-strategy",
+            combinesAtomicsInTree(J.Kernel) ? "DPP" : "Iterative");
   // CodeGenPrepare takes time quadratic in the length of a block.
   constexpr size_t MaxPreparedBlock = 1500;
-  setOption("disable-cgp", any_of(J.Kernel, [](const BasicBlock &Block) {
-              return Block.size() > MaxPreparedBlock;
-            }));
+  setFlag("disable-cgp", any_of(J.Kernel, [](const BasicBlock &Block) {
+            return Block.size() > MaxPreparedBlock;
+          }));
   // When only part of a spilled value fits in accumulation registers, LLVM 19
   // can lose one of the copies that reload it.
-  setOption("amdgpu-spill-vgpr-to-agpr", false);
+  setFlag("amdgpu-spill-vgpr-to-agpr", false);
   // promoteArrays has placed every array, and the report says where.
-  setOption("disable-promote-alloca-to-vector", true);
-  setOption("disable-promote-alloca-to-lds", true);
-  setOption("amdgpu-enable-max-ilp-scheduling-strategy",
-            J.Spec.Choices.Scheduler == Schedule::Latency);
-  setOption("verify-machineinstrs", Checked);
-  setOption("enable-legalize-types-checking", Checked);
+  setFlag("disable-promote-alloca-to-vector", true);
+  setFlag("disable-promote-alloca-to-lds", true);
+  setFlag("amdgpu-enable-max-ilp-scheduling-strategy",
+          J.Spec.Choices.Scheduler == Schedule::Latency);
+  setFlag("verify-machineinstrs", Checked);
+  setFlag("enable-legalize-types-checking", Checked);
 }
 
 } // namespace
@@ -113,9 +133,9 @@ Expected<std::string> generateCode(Job &J, bool Checked) {
   M.getContext().setDiagnosticHandler(std::make_unique<FirstError>(Problem));
   // The code generator's LICM is there for expanded divisions. Looking for
   // memory to promote once more would take a seventh of a compile.
-  setOption("disable-licm-promotion", true);
+  setFlag("disable-licm-promotion", true);
   Passes.run(M);
-  setOption("disable-licm-promotion", false);
+  setFlag("disable-licm-promotion", false);
   M.getContext().setDiagnosticHandler(std::make_unique<DiagnosticHandler>());
   if (!Problem.empty())
     return failure("compile error: {0}", StringRef(Problem).trim());

@@ -60,7 +60,8 @@ struct Compilation {
     J.Result.Before = Metadata.Used;
     if (Options.Listings)
       J.Result.Original = {to_string(**M), ""};
-    optimize(J);
+    if (Error Problem = optimize(J))
+      return Problem;
     if (Options.Listings)
       J.Result.Specialized = {to_string(**M), ""};
     if (Error Problem = link(J))

@@ -2,6 +2,7 @@
 // already, so only what new constants can feed is run again.
 
 #include "jit/compiler/Steps.h"
+#include "jit/model/Support.h"
 #include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -73,7 +74,8 @@ static void removeLoops(Job &J) {
 static void cleanUp(Job &J) {
   foldFloatTests(J);
   simplifyShuffles(J);
-  J.runLlvm("gvn,dse,adce,instcombine<no-verify-fixpoint>,simplifycfg");
+  J.runLlvm("gvn,dse,adce,instcombine<no-verify-fixpoint>,simplifycfg<hoist-"
+            "common-insts;sink-common-insts>");
 }
 
 static void widen(Job &J) {
@@ -135,10 +137,12 @@ static void lower(Job &J) {
   describeEntry(J);
 }
 
-void optimize(Job &J) {
+Error optimize(Job &J) {
   specialize(J);
   removeLoops(J);
   cleanUp(J);
+  if (dividesByZeroUnsteadily(J.Kernel))
+    return failure("no gain without a risk: the kernel divides by zero");
   widen(J);
   promoteArrays(J);
   tuneLoops(J);
@@ -146,6 +150,7 @@ void optimize(Job &J) {
     J.runLlvm(
         "early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm)");
   lower(J);
+  return Error::success();
 }
 
 } // namespace hone

@@ -19,7 +19,7 @@ void inlineCallees(llvm::Function &Kernel);
 
 // Pipeline.cpp
 
-void optimize(Job &J);
+llvm::Error optimize(Job &J);
 
 // Backend.cpp
 

@@ -16,6 +16,7 @@ namespace hone {
 namespace {
 
 constexpr StringLiteral OpaquePrefix = "hone.opaque.";
+constexpr StringLiteral HasOneExpansion = "hone.one.expansion";
 /// A kind of its own, or 0 / 0 would become x / x and then 1.
 constexpr StringLiteral DivisorPrefix = "hone.opaque.divisor.";
 
@@ -179,8 +180,22 @@ void hideApproximateOperands(Function &F) {
 
 void hidePartialOperands(Function &F) {
   for (Instruction &I : instructions(F))
-    if (isPartial(I) && !isHarmless(I))
+    if (isPartial(I) && !isHarmless(I)) {
+      // The back end has other code for divisors that it knows to be short, and
+      // at 64 bits for operands that turn out to be.
+      if (I.isIntDivRem() && I.getType()->isIntegerTy(32) &&
+          ComputeMaxSignificantBits(I.getOperand(1), F.getDataLayout()) > 25 &&
+          !isOpaqueCall(*I.getOperand(1)))
+        I.setMetadata(HasOneExpansion, MDNode::get(F.getContext(), {}));
       hideOperands(I);
+    }
+}
+
+bool dividesByZeroUnsteadily(const Function &F) {
+  return any_of(instructions(F), [](const Instruction &I) {
+    return I.isIntDivRem() && !I.hasMetadata(HasOneExpansion) &&
+           match(behindOpaque(I.getOperand(1)), m_Zero());
+  });
 }
 
 bool revealHarmlessOperands(Function &F) {

@@ -32,6 +32,10 @@ void hidePartialOperands(llvm::Function &F);
 /// Reveals those of hidePartialOperands that are now known to be harmless.
 bool revealHarmlessOperands(llvm::Function &F);
 
+/// Whether \p F divides by a hidden zero in a way that may give another answer
+/// than it did with a variable divisor.
+bool dividesByZeroUnsteadily(const llvm::Function &F);
+
 /// Removes the opaque calls. A constant goes behind empty assembly, which hides
 /// it from the back end too.
 bool revealOperands(llvm::Module &M);

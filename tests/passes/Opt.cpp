@@ -38,7 +38,7 @@ static const StringMap<std::function<void(Job &)>> OwnPasses = {
     {"merge-blocks", mergeBlocks},
     {"merge-threads", mergeThreads},
     {"narrow", narrowIntegers},
-    {"optimize", optimize},
+    {"optimize", [](Job &J) { ExitOnError("hone-opt: ")(optimize(J)); }},
     {"overlap", markOverlap},
     {"flatten", flattenBranches},
     {"pointer-counters", countPointerSteps},

@@ -145,7 +145,8 @@ private:
     auto [Pointer, Mask] = MaskedPointer::of(*addressOf(I));
     Shape Address = Shapes.shapeOf(*Pointer);
     bool IsMasked = Masked.contains(I.getParent());
-    // The back end turns an update of one place by all lanes into a reduction.
+    if (updatesOnePlace(I, Shapes) && !IsMasked)
+      return 1;
     if (!isPlainAccess(I))
       return (2 + BranchCost * IsMasked) * Count;
     if (Address.isShared())

@@ -9,6 +9,7 @@
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -59,6 +60,23 @@ private:
         Operand = inLane(Operand, Lane);
     if (auto *Test = dyn_cast<ICmpInst>(&I))
       compareWindows(*Test);
+    if (updatesOnePlace(I, Shapes))
+      combineUpdates(cast<AtomicRMWInst>(I));
+  }
+
+  void combineUpdates(AtomicRMWInst &Update) {
+    AtomicRMWInst::BinOp Combine = Update.getOperation() == AtomicRMWInst::Sub
+                                       ? AtomicRMWInst::Add
+                                       : Update.getOperation();
+    Value *Total = Update.getValOperand();
+    Builder.SetInsertPoint(&Update);
+    for (unsigned Lane = 1; Lane < Count; ++Lane) {
+      auto *Copy = cast<AtomicRMWInst>(Copies[{&Update, Lane}]);
+      Total =
+          buildAtomicRMWValue(Combine, Builder, Total, Copy->getValOperand());
+      Obsolete.push_back(Copy);
+    }
+    Update.setOperand(1, Total);
   }
 
   Value *inLane(Value *V, unsigned Lane) {
@@ -200,6 +218,11 @@ private:
 };
 
 } // namespace
+
+bool updatesOnePlace(const Instruction &I, const Lanes &Shapes) {
+  return isa<AtomicRMWInst>(I) && !I.isVolatile() &&
+         Shapes.shapeOf(*I.getOperand(0)).isShared();
+}
 
 bool isPackable(const Instruction &I, const Job &J) {
   bool IsArithmetic = I.getOpcode() == Instruction::FAdd ||

@@ -31,6 +31,9 @@ void predicate(llvm::ArrayRef<Fork> Forks, const Lanes &Shapes);
 
 // Replicate.cpp
 
+/// Whether \p I is an atomic that can stand for those of all lanes.
+bool updatesOnePlace(const llvm::Instruction &I, const Lanes &Shapes);
+
 /// Whether the device does two lanes of \p I in one instruction.
 bool isPackable(const llvm::Instruction &I, const Job &J);
 

@@ -5,6 +5,7 @@
 #include "jit/passes/Opaque.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/KnownBits.h"
@@ -83,6 +84,22 @@ void protectShortProducts(Function &F) {
     }
 }
 
+/// LLVM 19 sinks a load into the block that uses it even past a barrier, unless
+/// something that stores lies between. To the back end, this assembly does.
+void holdLoadsAtFences(Function &F) {
+  for (Instruction &I : instructions(F)) {
+    if (!isa<FenceInst>(I) ||
+        cast<FenceInst>(I).getOrdering() == AtomicOrdering::Acquire)
+      continue;
+    IRBuilder<> Builder(&I);
+    CallInst *Hold = Builder.CreateCall(
+        InlineAsm::get(FunctionType::get(Builder.getVoidTy(), false), "",
+                       "~{memory}", /*hasSideEffects=*/true));
+    Hold->setOnlyAccessesInaccessibleMemory();
+    Hold->setDoesNotThrow();
+  }
+}
+
 } // namespace
 
 void pinSelection(Module &M) {
@@ -91,6 +108,7 @@ void pinSelection(Module &M) {
       separateHalfConversions(F);
     protectUnsignedDivisions(F);
     protectShortProducts(F);
+    holdLoadsAtFences(F);
   }
 }
 

@@ -23,12 +23,19 @@ static double floorOf(Value *V, unsigned Depth = 0) {
   if (Depth == MaxDepth)
     return Unknown;
   // Half of the true bounds leaves room for any rounding.
+  auto Halved = [&](double Product) {
+    const fltSemantics &Format =
+        V->getType()->getScalarType()->getFltSemantics();
+    bool MayUnderflow =
+        Product / 2 < APFloat::getSmallestNormalized(Format).convertToDouble();
+    return MayUnderflow ? 0 : Product / 2;
+  };
   auto OfProduct = [&](Value *A, Value *B) {
     double First = floorOf(A, Depth + 1);
     if (A == B)
-      return First < 0 ? 0 : First * First / 2;
+      return First < 0 ? 0 : Halved(First * First);
     double Second = First < 0 ? Unknown : floorOf(B, Depth + 1);
-    return Second < 0 ? Unknown : First * Second / 2;
+    return Second < 0 ? Unknown : Halved(First * Second);
   };
   auto OfSum = [&](double First, Value *B) {
     double Second = First < 0 ? Unknown : floorOf(B, Depth + 1);

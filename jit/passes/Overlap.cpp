@@ -94,7 +94,7 @@ private:
            Offset.getUnsignedMax().ule(Room - Size);
   }
 
-  bool goesForwards(Value &Pointer, const PHINode *Around = nullptr) {
+  bool goesForwards(Value &Pointer, const User *Around = nullptr) {
     auto [Base, Offset] = Forms.address(*Pointer.stripPointerCasts());
     bool OnlyAdds =
         Offset.Constant >= 0 && all_of(Offset.Terms, [&](const Term &T) {
@@ -106,11 +106,12 @@ private:
                          Range.getSignedMax().isNonNegative();
     if (!OnlyAdds && !IsMostlyAhead)
       return false;
-    auto *Phi = dyn_cast<PHINode>(Base);
-    if (!Phi || Phi == Around)
+    if (!isa<PHINode, SelectInst>(Base) || Base == Around)
       return true;
-    return !Around && all_of(Phi->incoming_values(), [&](Value *Incoming) {
-      return goesForwards(*Incoming, Phi);
+    auto *Choice = cast<User>(Base);
+    return !Around && all_of(Choice->operand_values(), [&](Value *Incoming) {
+      return !Incoming->getType()->isPointerTy() ||
+             goesForwards(*Incoming, Choice);
     });
   }
 

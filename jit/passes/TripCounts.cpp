@@ -163,7 +163,7 @@ bool exposeTripCounts(Job &J) {
       continue;
     unsigned KnownBound = Evolution.getSmallConstantMaxTripCount(L);
     std::optional<Bounds> Trips = Counter.tripsOf(*L);
-    if (Trips &&
+    if (Trips && isInt<32>(Trips->Max) &&
         (Trips->isExact() || (Trips->Max <= MaxUsefulBound &&
                               (!KnownBound || Trips->Max < KnownBound))))
       Counted.emplace_back(L, *Trips);

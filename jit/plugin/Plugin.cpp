@@ -2,6 +2,7 @@
 
 #include "jit/plugin/Plugin.h"
 #include "jit/passes/Opaque.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -54,10 +55,12 @@ bool isDeviceCode(const Module &M) {
 struct SnapshotPass : PassInfoMixin<SnapshotPass> {
   static bool isRequired() { return true; }
 
-  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
     if (!isDeviceCode(M))
       return PreservedAnalyses::all();
 
+    FunctionAnalysisManager &Functions =
+        Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     dropSnapshots(M);
     pinGlobals(M);
     Snapshot Taken;
@@ -68,7 +71,8 @@ struct SnapshotPass : PassInfoMixin<SnapshotPass> {
       if (F.isDeclaration() || F.getCallingConv() != CallingConv::AMDGPU_KERNEL)
         continue;
       Taken.Kernels.push_back(describeArguments(F));
-      Taken.Kernels.back().Refusal = findRefusal(F);
+      Taken.Kernels.back().Refusal =
+          findRefusal(F, Functions.getResult<TargetIRAnalysis>(F));
     }
     sort(Taken.Kernels, [](auto &A, auto &B) { return A.Name < B.Name; });
 

@@ -8,6 +8,7 @@
 namespace llvm {
 class Function;
 class Module;
+class TargetTransformInfo;
 } // namespace llvm
 
 namespace hone {
@@ -26,7 +27,8 @@ void pinGlobals(llvm::Module &M);
 KernelInfo describeArguments(const llvm::Function &Kernel);
 
 /// Why a copy of \p Kernel might not behave like it; empty if it would.
-std::string findRefusal(const llvm::Function &Kernel);
+std::string findRefusal(const llvm::Function &Kernel,
+                        const llvm::TargetTransformInfo &Target);
 
 } // namespace hone
 

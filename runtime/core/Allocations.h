@@ -22,7 +22,10 @@ struct Allocation {
   /// whole; 0 if the allocation has 2 GiB or more.
   uint64_t readableFrom(uint64_t Address) const {
     constexpr uint64_t PageMask = 4095;
-    return Size >> 31 ? 0 : ((Begin + Size + PageMask) & ~PageMask) - Address;
+    // Accesses that share an offset lie up to 1 MiB from it.
+    constexpr uint64_t MaxSize = (1ULL << 31) - (2ULL << 20);
+    return Size > MaxSize ? 0
+                          : ((Begin + Size + PageMask) & ~PageMask) - Address;
   }
   bool operator==(const Allocation &) const = default;
 };

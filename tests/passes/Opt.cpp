@@ -9,6 +9,7 @@
 #include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
 #include "jit/plugin/Plugin.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
@@ -24,6 +25,7 @@ static cl::opt<std::string> KernelName("kernel", cl::Required);
 static cl::opt<std::string> Gpu("gpu", cl::init("gfx942"));
 static cl::opt<std::string> Choices("tuning", cl::init("{}"));
 static cl::opt<unsigned> ComputeUnits("compute-units", cl::init(1));
+static cl::opt<bool> FusesAll("fuse-all", cl::desc("As -ffp-contract=fast"));
 static cl::list<std::string> Facts("fact");
 static cl::list<std::string> Steps("run");
 static cl::opt<std::string> Output("object",
@@ -45,6 +47,12 @@ static const StringMap<std::function<void(Job &)>> OwnPasses = {
     {"trip-counts", exposeTripCounts},
     {"unroll", unrollFully},
     {"unroll-partly", unrollPartly},
+    {"divide-floats", expandFloatDivisions},
+    {"entry", describeEntry},
+    {"float-bounds", foldFloatTests},
+    {"overflow", allowOverflow},
+    {"shuffles", simplifyShuffles},
+    {"pin-selection", [](Job &J) { pinSelection(*J.Kernel.getParent()); }},
     {"list-arrays", listArrays},
     {"arrays", promoteArrays},
 };
@@ -53,6 +61,8 @@ int main(int Argc, char **Argv) {
   cl::ParseCommandLineOptions(Argc, Argv);
   ExitOnError Check("hone-opt: ");
   TargetMachine &Machine = Check(targetMachineFor(Gpu));
+  if (FusesAll)
+    Machine.Options.AllowFPOpFusion = FPOpFusion::Fast;
   std::string Layout = Machine.createDataLayout().getStringRepresentation();
 
   LLVMContext Context;
@@ -77,6 +87,8 @@ int main(int Argc, char **Argv) {
   Spec.ComputeUnits = ComputeUnits;
   bool IsRadeon = StringRef(Gpu).starts_with("gfx1");
   Job J(Kernel, Machine, Info, Spec, GpuLimits::of(Gpu, IsRadeon ? 32 : 64));
+  outs() << "; refusal: '" << findRefusal(Kernel, J.get<TargetIRAnalysis>())
+         << "'\n";
   for (const std::string &Step : Steps) {
     if (OwnPasses.contains(Step))
       OwnPasses.at(Step)(J);

@@ -104,6 +104,24 @@ TEST_P(Pitfalls, GiveRightValuesInVariants) {
 INSTANTIATE_TEST_SUITE_P(, Pitfalls, Values("gfx942", "gfx90a"),
                          [](auto &Info) { return Info.param; });
 
+TEST(Passes, GiveRightValuesWhereTheyAct) {
+  Compared Runs = expectSameBits("passes", {});
+  for (const KernelRun &Kernel : Runs.On) {
+    SCOPED_TRACE(Kernel.Name + ": " + Kernel.Reported.Reason);
+    ASSERT_EQ(Kernel.Reported.SpecializedLaunches, Kernel.Reported.Launches);
+    if (Kernel.Name.starts_with("merged"))
+      EXPECT_NE(Kernel.Reported.Variants.at(0).Compiled->Merged.Threads,
+                Merging().Threads);
+  }
+  EXPECT_GT(Runs["mergedSmallBlocks"]
+                .Reported.Variants.at(0)
+                .Compiled->Merged.Blocks[0],
+            1U);
+  // A hundred times the iterations.
+  EXPECT_LT(Runs["tenfoldNest"].Figures.at("code_bytes"),
+            4 * Runs["usualNest"].Figures.at("code_bytes"));
+}
+
 TEST(Allocas, OutsideTheEntryBlockArePromoted) {
   SuiteRun Runs = runOrThrow(Way::Eager, {{}, {}, {}, program("late-alloca")});
   EXPECT_EQ(Runs.at(0).Figures.at("scratch"), 0);

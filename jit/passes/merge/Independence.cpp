@@ -4,6 +4,9 @@
 #include "jit/passes/Memory.h"
 #include "jit/passes/Opaque.h"
 #include "jit/passes/merge/Steps.h"
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -49,6 +52,36 @@ bool dependsOnWaves(Job &J) {
       return !commutes(*Update);
     return I.isAtomic() && !isa<FenceInst>(I);
   });
+}
+
+/// Whether an instruction from \p First on, and before \p End, passes \p Test.
+static bool reaches(BasicBlock *First, BasicBlock *End,
+                    function_ref<bool(Instruction &)> Test) {
+  df_iterator_default_set<BasicBlock *> Seen;
+  Seen.insert(End);
+  return any_of(depth_first_ext(First, Seen),
+                [&](BasicBlock *Block) { return any_of(*Block, Test); });
+}
+
+bool hasDividedBarrier(Job &J) {
+  auto IsBarrier = [](Instruction &I) {
+    return intrinsicOf(I) == Intrinsic::amdgcn_s_barrier;
+  };
+  return any_of(instructions(J.Kernel), IsBarrier) &&
+         any_of(J.Kernel, [&](BasicBlock &Block) {
+           if (!J.get<UniformityInfoAnalysis>().hasDivergentTerminator(Block))
+             return false;
+           auto *Join = J.get<PostDominatorTreeAnalysis>()[&Block]->getIDom();
+           auto Waits = [&](BasicBlock *Next) {
+             return reaches(Next, Join->getBlock(), IsBarrier);
+           };
+           auto Acts = [](BasicBlock *Next) {
+             return reaches(Next, nullptr,
+                            std::mem_fn(&Instruction::mayHaveSideEffects));
+           };
+           return any_of(successors(&Block), Waits) &&
+                  count_if(successors(&Block), Acts) > 1;
+         });
 }
 
 bool fillsDevice(uint64_t Blocks, uint64_t Waves, const Job &J) {

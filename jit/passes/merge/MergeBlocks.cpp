@@ -4,6 +4,7 @@
 // well in larger blocks.
 
 #include "jit/passes/Ids.h"
+#include "jit/passes/Mask.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"
 #include "jit/passes/merge/Steps.h"
@@ -63,6 +64,9 @@ bool usesGlobalIdOnly(Instruction &Thread, Instruction &Block, int64_t Width,
         ThreadScale += T.Variable == &Thread ? T.Scale : 0;
         BlockScale += T.Variable == &Block ? T.Scale : 0;
       }
+      // A larger thread id would take `blockDim.x - 1 - threadIdx.x` below 0.
+      if (ThreadScale < 0 && isa<ZExtInst>(U))
+        return false;
       if (BlockScale != ThreadScale * Width)
         Partial.insert(cast<Instruction>(U));
     }
@@ -105,9 +109,14 @@ bool mergeBlocks(Job &J) {
     return false;
 
   // Thread t of the new block b stands in as thread t of the old block b *
-  // Factor, which has the same global id. Partial sums have new ranges.
-  for (Instruction *I : drop_begin(Partial, 2))
-    I->dropPoisonGeneratingFlags();
+  // Factor, which has the same global id. Partial sums have new ranges, so
+  // what adds them up may wrap or carry.
+  SetVector<Instruction *> Changed;
+  for (Instruction *I : Partial)
+    for (User *U : I->users())
+      Changed.insert(cast<Instruction>(U));
+  for (Instruction *I : Changed)
+    forgetConditions(*I);
   BasicBlock &Entry = J.Kernel.getEntryBlock();
   BasicBlock *Body = SplitBlock(&Entry, Entry.getFirstNonPHIOrDbgOrAlloca());
   IRBuilder<> Builder(Entry.getTerminator());

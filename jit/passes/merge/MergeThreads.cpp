@@ -47,7 +47,7 @@ std::optional<MergePlan> choosePlan(Job &J) {
   std::optional<uint32_t> Forced = J.Spec.Choices.MergeThreads;
   if (Forced <= 1U && Forced)
     return std::nullopt;
-  if (!J.Spec.blockSize() || dependsOnWaves(J) ||
+  if (!J.Spec.blockSize() || dependsOnWaves(J) || hasDividedBarrier(J) ||
       any_of(instructions(J.Kernel), IsaPred<AllocaInst>))
     return std::nullopt;
   LinearForms Forms(J);

@@ -14,6 +14,10 @@ namespace hone {
 /// threads run, other than through plain memory accesses.
 bool dependsOnWaves(Job &J);
 
+/// Whether some threads may wait at a barrier while others work elsewhere. That
+/// needs them to be in different waves.
+bool hasDividedBarrier(Job &J);
+
 /// Whether a device still has work for all its execution units when it runs
 /// this many blocks and waves.
 bool fillsDevice(uint64_t Blocks, uint64_t Waves, const Job &J);

@@ -2,6 +2,7 @@
 
 #include "jit/compiler/Steps.h"
 #include "jit/model/Support.h"
+#include "jit/passes/Compatibility.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -101,7 +102,8 @@ Expected<TargetMachine &> targetMachineFor(StringRef TargetId) {
   LLVMInitializeAMDGPUAsmParser();
   LLVMInitializeAMDGPUDisassembler();
   std::string Problem;
-  const Target *Amd = TargetRegistry::lookupTarget(AmdTriple, Problem);
+  TripleArgument Amdhsa(AmdTriple);
+  const Target *Amd = TargetRegistry::lookupTarget(Amdhsa, Problem);
   if (!Amd)
     return createStringError(Problem);
 
@@ -110,8 +112,8 @@ Expected<TargetMachine &> targetMachineFor(StringRef TargetId) {
   for (StringRef Setting : split(Settings, ':'))
     if (!Setting.empty())
       Features.push_back((Setting.take_back() + Setting.drop_back()).str());
-  Machine.reset(Amd->createTargetMachine(AmdTriple, Processor,
-                                         join(Features, ","), {}, Reloc::PIC_));
+  Machine.reset(Amd->createTargetMachine(Amdhsa, Processor, join(Features, ","),
+                                         {}, Reloc::PIC_));
   return *Machine;
 }
 

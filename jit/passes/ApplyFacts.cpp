@@ -160,7 +160,7 @@ void boundId(Job &J, Intrinsic::ID Id, uint32_t Count) {
     return;
   Value *Bounded = Builder.getInt32(0);
   if (Count > 1) {
-    CallInst *Call = Builder.CreateIntrinsic(Id, {}, {});
+    CallInst *Call = Builder.CreateIntrinsic(Id, ArrayRef<Type *>(), {});
     Call->addRetAttr(Attribute::NoUndef);
     Call->addRangeRetAttr(ConstantRange(APInt(32, 0), APInt(32, Count)));
     Bounded = Call;

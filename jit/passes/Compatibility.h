@@ -7,6 +7,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Instruction.h"
+#include "llvm/TargetParser/Triple.h"
 
 namespace hone {
 
@@ -25,6 +26,13 @@ inline auto loopPlaceOf(llvm::Instruction *I) {
   return I;
 #endif
 }
+
+/// What TargetRegistry and Target take for a triple.
+#if LLVM_VERSION_MAJOR >= 21
+using TripleArgument = llvm::Triple;
+#else
+using TripleArgument = std::string;
+#endif
 
 } // namespace hone
 

@@ -6,8 +6,13 @@
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Passes/PassPlugin.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include <dlfcn.h>
+#if __has_include("llvm/Plugins/PassPlugin.h")
+#include "llvm/Plugins/PassPlugin.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+#endif
 
 using namespace llvm;
 
@@ -133,10 +138,27 @@ void registerPasses(PassBuilder &Builder) {
       });
 }
 
+/// Another LLVM's classes have other layouts, so this may use none of them.
+void requireOwnLlvm() {
+  using GetVersion = void(unsigned *, unsigned *, unsigned *);
+  unsigned Major = LLVM_VERSION_MAJOR;
+  if (void *Found = dlsym(RTLD_DEFAULT, "LLVMGetVersion"))
+    reinterpret_cast<GetVersion *>(Found)(&Major, nullptr, nullptr);
+  if (Major == LLVM_VERSION_MAJOR)
+    return;
+  std::fprintf(
+      stderr,
+      "hone: this plugin is for LLVM %d, but the compiler has LLVM %u; "
+      "build Hone with the same ROCm\n",
+      LLVM_VERSION_MAJOR, Major);
+  std::_Exit(1);
+}
+
 } // namespace
 } // namespace hone
 
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  hone::requireOwnLlvm();
   return {LLVM_PLUGIN_API_VERSION, "hone", LLVM_VERSION_STRING,
           hone::registerPasses};
 }

@@ -2,6 +2,9 @@
 #include "jit/model/Support.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ExecutionEngine/Orc/Layer.h"
+#if __has_include("llvm/ExecutionEngine/Orc/AbsoluteSymbols.h")
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#endif
 #if __has_include("llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h")
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
 #endif

@@ -22,7 +22,7 @@ Value *threadNumber(IRBuilder<> &Builder, const Specialization &Spec) {
       continue;
     Builder.GetInsertBlock()->getParent()->removeFnAttr(
         std::string("amdgpu-no-workitem-id-") + "xyz"[D]);
-    Value *Id = Builder.CreateIntrinsic(ThreadIds[D], {}, {});
+    Value *Id = Builder.CreateIntrinsic(ThreadIds[D], ArrayRef<Type *>(), {});
     Number = Builder.CreateAdd(
         Builder.CreateMul(Number, Builder.getInt32(Spec.Block[D].Max)), Id);
   }

@@ -78,6 +78,27 @@ void hideOperands(Instruction &I) {
   }
 }
 
+void declareHarmless(Function &Marker) {
+  Marker.setDoesNotAccessMemory();
+  Marker.setDoesNotThrow();
+  Marker.setNoSync();
+  Marker.setSpeculatable();
+  Marker.setWillReturn();
+  // AMDGPUAttributor runs before the plugin can remove the calls. Without these
+  // it would give their kernel every hidden input, and HIP would set up a heap.
+  AttrBuilder Unused(Marker.getContext());
+  for (const char *Input :
+       {"agpr",           "cluster-id-x",       "cluster-id-y",
+        "cluster-id-z",   "completion-action",  "default-queue",
+        "dispatch-id",    "dispatch-ptr",       "flat-scratch-init",
+        "heap-ptr",       "hostcall-ptr",       "implicitarg-ptr",
+        "lds-kernel-id",  "multigrid-sync-arg", "queue-ptr",
+        "workgroup-id-x", "workgroup-id-y",     "workgroup-id-z",
+        "workitem-id-x",  "workitem-id-y",      "workitem-id-z"})
+    Unused.addAttribute((Twine("amdgpu-no-") + Input).str());
+  Marker.addFnAttrs(Unused.addAttribute("amdgpu-agpr-alloc", "0"));
+}
+
 /// The back end folds an operation into a select or vector of constants.
 bool exposesConstant(const Value &V) {
   if (const auto *Select = dyn_cast<SelectInst>(&V))
@@ -125,11 +146,8 @@ Value *createMarkerCall(StringRef Prefix, ArrayRef<Value *> Arguments,
       Place->getModule()
           ->getOrInsertFunction(Name, FunctionType::get(Types[0], Types, false))
           .getCallee());
-  Marker->setDoesNotAccessMemory();
-  Marker->setDoesNotThrow();
-  Marker->setNoSync();
-  Marker->setSpeculatable();
-  Marker->setWillReturn();
+  if (Marker->use_empty())
+    declareHarmless(*Marker);
   return IRBuilder<>(Place).CreateCall(Marker, Arguments);
 }
 

@@ -57,6 +57,13 @@ TEST(Inspect, SaysThatThePluginWasMissing) {
               AllOf(HasSubstr("without Hone's plugin"), HasSubstr("conv2d")));
 }
 
+TEST(Plugin, AsksForNoHeapOrHostCalls) {
+  std::string Bytes = readFile(program("kernels"));
+  for (const char *Kind : {"hidden_heap_v1", "hidden_hostcall_buffer"})
+    EXPECT_EQ(Bytes.find(Kind), std::string::npos) << Kind;
+  EXPECT_NE(Bytes.find("hidden_group_size_x"), std::string::npos);
+}
+
 TEST(Inspect, ShowsListingsBeforeAndAfter) {
   Outcome Result = runHone({"inspect", program("pitfalls"), "matrixCorner",
                             "arg2=5", "--target=gfx942", "--ir", "--isa"});

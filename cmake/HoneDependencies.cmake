@@ -26,6 +26,10 @@ add_library(hone-llvm-headers INTERFACE)
 target_include_directories(hone-llvm-headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 # LLVM 19 includes <ciso646>, of which new standard libraries warn.
 target_compile_options(hone-llvm-headers INTERFACE -Wno-cpp)
+# Newer versions deprecate calls whose replacements LLVM 19 lacks.
+if(LLVM_VERSION_MAJOR GREATER 19)
+  target_compile_options(hone-llvm-headers INTERFACE -Wno-deprecated-declarations)
+endif()
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(hone-llvm-headers INTERFACE -fno-rtti)
 endif()

@@ -9,8 +9,10 @@
 #include <CLI/impl/Option_inl.hpp>
 #include <CLI/impl/Split_inl.hpp>
 #include <CLI/impl/StringTools_inl.hpp>
-#include <CLI/impl/TypeTools_inl.hpp>
 #include <CLI/impl/Validators_inl.hpp>
+#if __has_include(<CLI/impl/TypeTools_inl.hpp>)
+#include <CLI/impl/TypeTools_inl.hpp>
+#endif
 #if __has_include(<CLI/impl/ExtraValidators_inl.hpp>)
 #include <CLI/impl/ExtraValidators_inl.hpp>
 #endif

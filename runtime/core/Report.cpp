@@ -76,7 +76,13 @@ Error Report::write(StringRef Path) const {
   if (sys::fs::status(Path, Status, /*follow=*/false) ||
       sys::fs::is_regular_file(Status))
     return replaceFile(Path, Text);
-  // A link, pipe or device, such as /dev/stderr, must stay what it is.
+  // A link, pipe or device must stay what it is. /dev/stdout may lead to a file
+  // with the program's output, which opening it would empty.
+  std::ignore = sys::fs::status(Path, Status);
+  for (int Stream : {STDOUT_FILENO, STDERR_FILENO})
+    if (sys::fs::file_status Open; !sys::fs::status(Stream, Open) &&
+                                   Open.getUniqueID() == Status.getUniqueID())
+      return errorCodeToError(writeAll(Stream, Text));
   int File;
   std::error_code Code = sys::fs::openFileForWrite(Path, File);
   if (!Code) {

@@ -182,6 +182,12 @@ TEST(Command, RunKeepsOutputStatusAndPreloads) {
   EXPECT_EQ(Result.Out, "passed on\n");
 }
 
+TEST(Command, ReportOnStandardOutputFollowsTheProgramsOwn) {
+  Outcome Result =
+      run({tool("hone"), "run", "--report", "/dev/stdout", "echo", "mine"});
+  EXPECT_THAT(Result.Out, testing::StartsWith("mine\n{"));
+}
+
 TEST(Command, RunSumsUpAllProcessesOfAScript) {
   Folder Home;
   Outcome Result =

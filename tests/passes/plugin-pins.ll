@@ -1,0 +1,72 @@
+; RUN: %plugin %s | FileCheck %s
+
+; CHECK: module asm ".pushsection
+; A variable that is written is shared, under a name that linking leaves alone.
+; CHECK: @counter.hone.{{[0-9A-F]+}} = internal addrspace(1) externally_initialized global
+@counter = internal addrspace(1) global i32 5
+; A table that is only read may be copied, unless its address shows.
+; CHECK: @table = internal addrspace(4) constant
+@table = internal addrspace(4) constant [2 x i32] [i32 1, i32 2]
+; CHECK: @shown.hone.{{[0-9A-F]+}} = internal addrspace(4) externally_initialized
+@shown = internal addrspace(4) constant i32 3
+; CHECK: @tile = internal addrspace(3) global
+@tile = internal addrspace(3) global i32 undef
+; CHECK: @llvm.compiler.used = appending {{.*}}global [2 x ptr]
+
+define amdgpu_kernel void @globals(ptr addrspace(1) %out, i32 %i) {
+  %at = getelementptr i32, ptr addrspace(4) @table, i32 %i
+  %entry = load i32, ptr addrspace(4) %at
+  store i32 %entry, ptr addrspace(1) @counter
+  store i32 %entry, ptr addrspace(3) @tile
+  store ptr addrspace(4) @shown, ptr addrspace(1) %out
+  ret void
+}
+
+; CHECK-LABEL: @contracts(
+; CHECK: [[NEG:%.*]] = fneg float %b
+; CHECK-NEXT: call float @llvm.fma.f32(float %a, float [[NEG]], float %c)
+define float @contracts(float %a, float %b, float %c) {
+  %product = fmul contract float %a, %b
+  %sum = fsub contract float %c, %product
+  ret float %sum
+}
+
+; CHECK-LABEL: @roundsTwice(
+; CHECK-NEXT: fmul float
+; CHECK-NEXT: fadd float
+define float @roundsTwice(float %a, float %b, float %c) {
+  %product = fmul float %a, %b
+  %sum = fadd contract float %product, %c
+  ret float %sum
+}
+
+; CHECK-LABEL: @fastMath(
+; CHECK-NEXT: fmul fast float
+; CHECK-NEXT: fdiv fast float
+; CHECK-NEXT: fadd fast float
+define float @fastMath(float %a, float %b) "unsafe-fp-math"="true" {
+  %product = fmul fast float %a, %b
+  %quotient = fdiv fast float %a, %b
+  %sum = fadd fast float %product, %quotient
+  ret float %sum
+}
+
+; CHECK-LABEL: @shifts(
+; CHECK-NEXT: [[COUNT:%.*]] = and i32 %n, 31
+; CHECK-NEXT: shl i32 1, [[COUNT]]
+; CHECK-NEXT: lshr i32 %any, 3
+define i32 @shifts(i32 %n) {
+  %any = shl i32 1, %n
+  %small = lshr i32 %any, 3
+  ret i32 %small
+}
+
+; CHECK-LABEL: @approximates(
+; CHECK-NEXT: [[HIDDEN:%.*]] = call float @hone.opaque.float(float %x)
+; CHECK-NEXT: @llvm.amdgcn.rsq.f32(float [[HIDDEN]])
+; CHECK-NEXT: fdiv float %rough, %x
+define float @approximates(float %x) {
+  %rough = call float @llvm.amdgcn.rsq.f32(float %x)
+  %exact = fdiv float %rough, %x
+  ret float %exact
+}

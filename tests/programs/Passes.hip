@@ -3,6 +3,7 @@
 
 #include "kernels/Harness.h"
 #include <limits>
+#include <numeric>
 
 namespace {
 
@@ -117,6 +118,48 @@ WORKLOAD(mergedAtomics) {
                                                         Bins.Device, N);
   R.expect(Out, {In.begin(), In.end()});
   R.expect(Bins, table(Threads, [&](int I) { return I < N ? 7 + In[I] : 7; }));
+}
+
+/// Neighbours take turns at one element, with no barrier between the turns.
+__global__ void mergedTurns(const int *In, int *Out, int Turns) {
+  __shared__ int Sums[64];
+  int I = globalId(), T = threadIdx.x;
+  if (T < 64)
+    Sums[T] = 0;
+  __syncthreads();
+  for (int Turn = 0; Turn < Turns; ++Turn)
+    if (T % 4 == Turn)
+      Sums[T / 4] = Sums[T / 4] * 3 + In[I];
+  __syncthreads();
+  Out[I] = Sums[T / 4];
+}
+
+WORKLOAD(mergedTurns) {
+  auto In = R.random<int>(Threads, 0, 1000);
+  auto Out = R.zeros<int>(Threads);
+  R.launch(KERNEL(mergedTurns), {Threads / 256, 256})(In.Device, Out.Device, 4);
+  R.expect(Out, table(Threads, [&](int I) {
+             const int *Four = &In[I & ~3];
+             return 27 * Four[0] + 9 * Four[1] + 3 * Four[2] + Four[3];
+           }));
+}
+
+/// The lanes of a thread combine their updates of one place.
+__global__ void mergedTotals(const int *In, int *Totals) {
+  int Value = In[globalId()];
+  atomicAdd(Totals, Value);
+  atomicSub(Totals + 1, Value);
+  atomicMax(Totals + 2, Value);
+}
+
+WORKLOAD(mergedTotals) {
+  auto In = R.random<int>(Threads, 0, 100000);
+  auto Totals = R.zeros<int>(3);
+  R.launch(KERNEL(mergedTotals), {Threads / 256, 256})(In.Device,
+                                                       Totals.Device);
+  double Sum = std::accumulate(In.begin(), In.end(), 0.0);
+  R.expect(Totals,
+           {Sum, -Sum, double(*std::max_element(In.begin(), In.end()))});
 }
 
 __global__ void mergedPlane(const float *In, float *Out, int Width,

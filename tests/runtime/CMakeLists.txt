@@ -20,7 +20,7 @@ target_link_libraries(runtime-shim PRIVATE hone-rocm-headers ${CMAKE_DL_LIBS})
 add_library(runtime-harness STATIC Harness.cpp Parsers.cpp ../replay/Readers.cpp)
 target_link_libraries(runtime-harness PUBLIC hone-findings hone-test-support hone-llvm-private)
 
-hone_test(runtime-unit-tests SOURCES CoreTest.cpp GuardTest.cpp ParserTest.cpp
+hone_test(runtime-unit-tests SOURCES CoreTest.cpp FactTextTest.cpp GuardTest.cpp ParserTest.cpp
   LIBRARIES runtime-harness)
 hone_test(runtime-tests SOURCES CacheTest.cpp FaultTest.cpp LaunchTest.cpp PolicyTest.cpp
   LIBRARIES runtime-harness

@@ -139,6 +139,21 @@ private:
                    [&](const Term &T) { return Compute.depthOf(T.Variable); }));
   }
 
+  /// The back end would move the constant from the base to each lane's address.
+  Value *movedBack(Value *Base, int64_t Bytes) {
+    Value *Moved = Compute.advance(Base, -Bytes);
+    // Only an argument is sure to be in scalar registers.
+    if (!argumentOffsetOf(*Base->stripPointerCasts(), J))
+      return Moved;
+    Value *&Hidden = MovedBases[Moved];
+    if (!Hidden) {
+      BasicBlock::iterator Place = Compute.after(Moved, Moved);
+      IRBuilder<> Builder(Place->getParent(), Place);
+      Hidden = throughRegister(Builder, Moved, /*IsScalar=*/true);
+    }
+    return Hidden;
+  }
+
   /// The base and offset for the accesses around the constant \p Anchor.
   std::pair<Value *, Value *> anchor(const AccessGroup &Group, int64_t Anchor) {
     Value *Base = Group.Base;
@@ -150,7 +165,7 @@ private:
     std::optional<int64_t> Low = lowestNarrowOffset(Group);
     if (!Low && isWorthBiasing(Group)) {
       constexpr int64_t Bias = 1LL << 31;
-      return {Compute.advance(Base, -Bias), Sum(Bias + Anchor)};
+      return {movedBack(Base, Bias), Sum(Bias + Anchor)};
     }
     if (!Low)
       return {
@@ -167,7 +182,8 @@ private:
         Compute.depthOf(Offset) > Compute.depthOf(Base) &&
         HoistedBases++ < MaxHoistedBases)
       InBase = Anchor;
-    return {Compute.advance(Base, InBase),
+    return {InBase < 0 ? movedBack(Base, -InBase)
+                       : Compute.advance(Base, InBase),
             Compute.plus(Offset, Anchor - InBase)};
   }
 
@@ -227,6 +243,7 @@ private:
   UniformityInfo &Uniformity;
   std::vector<AccessGroup> Groups;
   DenseMap<Value *, unsigned> GroupsAt;
+  DenseMap<Value *, Value *> MovedBases;
   DenseMap<std::tuple<BasicBlock *, Value *, Value *>, Value *> Joined;
   SmallVector<WeakTrackingVH> Replaced;
   unsigned HoistedBases = 0;

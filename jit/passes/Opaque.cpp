@@ -109,6 +109,19 @@ bool exposesConstant(const Value &V) {
 
 } // namespace
 
+Value *throughRegister(IRBuilderBase &Builder, Value *V, bool IsScalar,
+                       StringRef Blank) {
+  CallInst *Hidden = Builder.CreateCall(
+      InlineAsm::get(FunctionType::get(V->getType(), V->getType(), false),
+                     Blank, IsScalar ? "=s,0" : "=v,0",
+                     /*hasSideEffects=*/false),
+      V);
+  Hidden->setDoesNotAccessMemory();
+  Hidden->setDoesNotThrow();
+  Hidden->addFnAttr(Attribute::WillReturn);
+  return Hidden;
+}
+
 Value *behindAssembly(IRBuilderBase &Builder, Value *V, StringRef Blank) {
   if (auto *Vector = dyn_cast<FixedVectorType>(V->getType())) {
     Value *Result = V;
@@ -122,14 +135,9 @@ Value *behindAssembly(IRBuilderBase &Builder, Value *V, StringRef Blank) {
   unsigned Width = V->getType()->getScalarSizeInBits();
   Type *Bits = Builder.getIntNTy(Width);
   Type *Register = Builder.getIntNTy(PowerOf2Ceil(std::max(Width, 32U)));
-  CallInst *Hidden = Builder.CreateCall(
-      InlineAsm::get(FunctionType::get(Register, Register, false), Blank,
-                     isa<Constant>(V) ? "=s,0" : "=v,0",
-                     /*hasSideEffects=*/false),
-      Builder.CreateZExt(Builder.CreateBitCast(V, Bits), Register));
-  Hidden->setDoesNotAccessMemory();
-  Hidden->setDoesNotThrow();
-  Hidden->addFnAttr(Attribute::WillReturn);
+  Value *Hidden = throughRegister(
+      Builder, Builder.CreateZExt(Builder.CreateBitCast(V, Bits), Register),
+      isa<Constant>(V), Blank);
   return Builder.CreateBitCast(Builder.CreateTrunc(Hidden, Bits), V->getType());
 }
 

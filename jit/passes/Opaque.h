@@ -48,6 +48,11 @@ void pinSelection(llvm::Module &M);
 llvm::Value *behindAssembly(llvm::IRBuilderBase &Builder, llvm::Value *V,
                             llvm::StringRef Blank = "");
 
+/// The same for a value that fills whole registers. \p IsScalar requires that
+/// all lanes of a wave share it.
+llvm::Value *throughRegister(llvm::IRBuilderBase &Builder, llvm::Value *V,
+                             bool IsScalar, llvm::StringRef Blank = "");
+
 /// Calls a marker before \p Place: a function without effects that LLVM knows
 /// nothing else of. Its name starts with "hone.", and it has the type of its
 /// first argument.

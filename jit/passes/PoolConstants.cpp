@@ -103,10 +103,7 @@ void poolConstants(Job &J) {
     First = J.get<DominatorTreeAnalysis>().findNearestCommonDominator(
         First, B.firstUser());
   IRBuilder<> Builder(First);
-  Value *Start = Builder.CreateIntToPtr(
-      behindAssembly(Builder,
-                     ConstantExpr::getPtrToInt(Table, Builder.getInt64Ty())),
-      Table->getType());
+  Value *Start = throughRegister(Builder, Table, /*IsScalar=*/true);
   for (auto [Index, B] : enumerate(Batches)) {
     Builder.SetInsertPoint(B.firstUser());
     Value *Loaded = Builder.CreateAlignedLoad(

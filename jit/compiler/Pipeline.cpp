@@ -118,6 +118,7 @@ static void legalize(Job &J) {
   expandDivisions(J);
   poolConstants(J);
   J.runLlvm("instsimplify,adce");
+  scaleCounters(J);
   pinSelection(*J.Kernel.getParent());
   J.forgetAnalyses();
 }

@@ -38,6 +38,7 @@ add_library(hone-passes STATIC
   PointerCounters.cpp
   PoolConstants.cpp
   Ranges.cpp
+  ScaleCounters.cpp
   ShareGlobals.cpp
   Shuffles.cpp
   Sums.cpp

@@ -129,6 +129,10 @@ void poolConstants(Job &J);
 /// canonicalizes IR may follow.
 void formAddresses(Job &J);
 
+// ScaleCounters.cpp
+
+void scaleCounters(Job &J);
+
 // Entry.cpp
 
 void describeEntry(Job &J);

@@ -44,6 +44,7 @@ static const StringMap<std::function<void(Job &)>> OwnPasses = {
     {"overlap", markOverlap},
     {"flatten", flattenBranches},
     {"pointer-counters", countPointerSteps},
+    {"scale-counters", scaleCounters},
     {"trip-counts", exposeTripCounts},
     {"unroll", unrollFully},
     {"unroll-partly", unrollPartly},

@@ -48,10 +48,6 @@ void setOption(StringRef Name, StringRef Value) {
   }
 }
 
-void setFlag(StringRef Name, bool Value) {
-  setOption(Name, Value ? "true" : "false");
-}
-
 /// Atomics of all lanes on one address are combined within the wave first. A
 /// tree takes a twentieth of the instructions of the default loop over the
 /// lanes, but adds floats in another order, and is fragile around calls.
@@ -66,28 +62,32 @@ bool combinesAtomicsInTree(const Function &Kernel) {
 
 void setOptions(const Job &J, bool Checked) {
   // formAddresses has done their work, and they would undo it.
-  setFlag("amdgpu-scalar-ir-passes", false);
-  setFlag("disable-lsr", true);
+  setLlvmFlag("amdgpu-scalar-ir-passes", false);
+  setLlvmFlag("disable-lsr", true);
   setOption("amdgpu-atomic-optimizer-strategy",
             combinesAtomicsInTree(J.Kernel) ? "DPP" : "Iterative");
   // CodeGenPrepare takes time quadratic in the length of a block.
   constexpr size_t MaxPreparedBlock = 1500;
-  setFlag("disable-cgp", any_of(J.Kernel, [](const BasicBlock &Block) {
-            return Block.size() > MaxPreparedBlock;
-          }));
+  setLlvmFlag("disable-cgp", any_of(J.Kernel, [](const BasicBlock &Block) {
+                return Block.size() > MaxPreparedBlock;
+              }));
   // When only part of a spilled value fits in accumulation registers, LLVM 19
   // can lose one of the copies that reload it.
-  setFlag("amdgpu-spill-vgpr-to-agpr", false);
+  setLlvmFlag("amdgpu-spill-vgpr-to-agpr", false);
   // promoteArrays has placed every array, and the report says where.
-  setFlag("disable-promote-alloca-to-vector", true);
-  setFlag("disable-promote-alloca-to-lds", true);
-  setFlag("amdgpu-enable-max-ilp-scheduling-strategy",
-          J.Spec.Choices.Scheduler == Schedule::Latency);
-  setFlag("verify-machineinstrs", Checked);
-  setFlag("enable-legalize-types-checking", Checked);
+  setLlvmFlag("disable-promote-alloca-to-vector", true);
+  setLlvmFlag("disable-promote-alloca-to-lds", true);
+  setLlvmFlag("amdgpu-enable-max-ilp-scheduling-strategy",
+              J.Spec.Choices.Scheduler == Schedule::Latency);
+  setLlvmFlag("verify-machineinstrs", Checked);
+  setLlvmFlag("enable-legalize-types-checking", Checked);
 }
 
 } // namespace
+
+void setLlvmFlag(StringRef Name, bool Value) {
+  setOption(Name, Value ? "true" : "false");
+}
 
 Expected<TargetMachine &> targetMachineFor(StringRef TargetId) {
   static StringMap<std::unique_ptr<TargetMachine>> Machines;
@@ -135,9 +135,9 @@ Expected<std::string> generateCode(Job &J, bool Checked) {
   M.getContext().setDiagnosticHandler(std::make_unique<FirstError>(Problem));
   // The code generator's LICM is there for expanded divisions. Looking for
   // memory to promote once more would take a seventh of a compile.
-  setFlag("disable-licm-promotion", true);
+  setLlvmFlag("disable-licm-promotion", true);
   Passes.run(M);
-  setFlag("disable-licm-promotion", false);
+  setLlvmFlag("disable-licm-promotion", false);
   M.getContext().setDiagnosticHandler(std::make_unique<DiagnosticHandler>());
   if (!Problem.empty())
     return failure("compile error: {0}", StringRef(Problem).trim());

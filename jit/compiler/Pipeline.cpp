@@ -88,11 +88,6 @@ static void widen(Job &J) {
   }
 }
 
-/// Merged threads are packed already, so LLVM's vectorizers can rest.
-static bool isMerged(const Job &J) {
-  return J.Result.Merged.Threads != Merging().Threads;
-}
-
 static void tuneLoops(Job &J) {
   if (!hasLoops(J))
     return;
@@ -102,7 +97,7 @@ static void tuneLoops(Job &J) {
 
   if (!VectorizesFirst)
     unrollPartly(J);
-  if (!isMerged(J))
+  if (!J.Result.Merged.hasThreads())
     J.runLlvm("loop-vectorize");
   if (VectorizesFirst) {
     J.runLlvm("instcombine<no-verify-fixpoint>,simplifycfg");
@@ -126,7 +121,10 @@ static void legalize(Job &J) {
 static void lower(Job &J) {
   expandFloatDivisions(J);
   J.runLlvm("infer-alignment");
-  if (!isMerged(J))
+  // Merged threads are packed already. A sum of integers is shortest as a chain
+  // of three-way additions.
+  setLlvmFlag("slp-vectorize-hor", allowsAnyRounding(J.Kernel));
+  if (!J.Result.Merged.hasThreads())
     J.runLlvm("slp-vectorizer,instcombine<no-verify-fixpoint>");
   revealOperands(*J.Kernel.getParent());
 

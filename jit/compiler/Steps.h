@@ -23,6 +23,9 @@ llvm::Error optimize(Job &J);
 
 // Backend.cpp
 
+/// Sets an option of LLVM's command line, if this LLVM has it.
+void setLlvmFlag(llvm::StringRef Name, bool Value);
+
 /// The code generator for a target ID such as "gfx90a:xnack-". It lives as long
 /// as the process.
 llvm::Expected<llvm::TargetMachine &>

@@ -50,6 +50,8 @@ struct Listing {
 struct Merging {
   Dim3 Threads{1, 1, 1}, Blocks{1, 1, 1};
 
+  bool hasThreads() const { return Threads != Dim3{1, 1, 1}; }
+
   /// The geometry to launch, for one that the specialization admits.
   Geometry apply(Geometry Launch) const {
     for (unsigned D = 0; D < 3; ++D) {

@@ -48,6 +48,16 @@ struct NestCost : BodyCost {
   bool IsTriangular = false;
 };
 
+/// A count that does not divide the trips leaves a second exit, and a multiple
+/// of four keeps neighbouring elements in whole 16-byte accesses.
+uint64_t bestCount(uint64_t Trips, uint64_t Most) {
+  for (uint64_t Multiple : {4, 1})
+    for (uint64_t Count = Most; Count * 2 > Most; --Count)
+      if (Trips % Count == 0 && Count % Multiple == 0)
+        return Count;
+  return Most;
+}
+
 class Unroller {
 public:
   explicit Unroller(Job &J)
@@ -74,18 +84,12 @@ public:
       BodyCost Body = bodyCost(*L);
       uint64_t Most = std::min<uint64_t>(
           {PartialCount, Trips / 2,
-           std::min(PartialSize *
-                        (J.Result.Merged.Threads == Merging().Threads ? 1 : 2),
+           std::min(PartialSize * (J.Result.Merged.hasThreads() ? 2 : 1),
                     Budget) /
                (Body.Remaining + 1)});
       L->setLoopAlreadyUnrolled();
       addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
-      // A count that does not divide the trips leaves a second exit.
-      uint64_t Count = Most;
-      while (Count * 2 > Most && Trips % Count)
-        --Count;
-      if (Count * 2 <= Most)
-        Count = Most;
+      uint64_t Count = bestCount(Trips, Most);
       if (Count > 1 && reserve(Count * (Body.Remaining + Body.Overhead)))
         Changed |= unroll(*L, Count);
     }

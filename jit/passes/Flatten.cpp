@@ -107,7 +107,8 @@ bool isWorthFlattening(const Diversion &D, LinearForms &Forms,
           (isa<GetElementPtrInst>(I.user_back()) || isa<CastInst>(I));
       Own += I.isTerminator() || IsAddress ? 0 : instructionsFor(I);
     }
-    if ((Work += Own) > MaxWork)
+    Work += Own;
+    if (Work > MaxWork)
       return false;
     double Share = shareRunning(*Block, D, Odds);
     if (HasLoads && Share < MinShareForLoads)

@@ -42,7 +42,7 @@ Expected<pid_t> startCommand(ArrayRef<std::string> Command,
     Words.push_back(const_cast<char *>(Word.c_str()));
   Words.push_back(nullptr);
   volatile int Code = 0;
-  pid_t Child = vfork();
+  pid_t Child = vfork(); // NOLINT(bugprone-unsafe-functions)
   if (Child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGCHLD, OnChild);

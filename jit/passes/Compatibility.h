@@ -8,6 +8,11 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Instruction.h"
 #include "llvm/TargetParser/Triple.h"
+#if __has_include("llvm/Plugins/PassPlugin.h")
+#include "llvm/Plugins/PassPlugin.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+#endif
 
 namespace hone {
 
@@ -27,7 +32,7 @@ inline auto loopPlaceOf(llvm::Instruction *I) {
 #endif
 }
 
-/// What TargetRegistry and Target take for a triple.
+/// What Module, Target and TargetRegistry take for a triple.
 #if LLVM_VERSION_MAJOR >= 21
 using TripleArgument = llvm::Triple;
 #else

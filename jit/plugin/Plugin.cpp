@@ -1,6 +1,7 @@
 // The pass plugin: pins device code after inlining, then embeds it.
 
 #include "jit/plugin/Plugin.h"
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/Opaque.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -8,11 +9,6 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include <dlfcn.h>
-#if __has_include("llvm/Plugins/PassPlugin.h")
-#include "llvm/Plugins/PassPlugin.h"
-#else
-#include "llvm/Passes/PassPlugin.h"
-#endif
 
 using namespace llvm;
 

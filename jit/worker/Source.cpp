@@ -2,12 +2,12 @@
 #include "jit/compiler/Comgr.h"
 #include "jit/compiler/Steps.h"
 #include "jit/model/Support.h"
+#include "jit/passes/Compatibility.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Passes/PassPlugin.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 #include <hip/hip_version.h>

@@ -2,6 +2,7 @@
 
 #include "jit/compiler/Comgr.h"
 #include "jit/compiler/Steps.h"
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/Passes.h"
 #include "jit/plugin/Plugin.h"
 #include "runtime/hsa/Queue.h"
@@ -50,7 +51,7 @@ protected:
     if (!M)
       throw std::runtime_error(
           (Problem.getMessage() + ": " + Problem.getLineContents()).str());
-    M->setTargetTriple(Machine.getTargetTriple().str());
+    M->setTargetTriple(TripleArgument(Machine.getTargetTriple().str()));
 
     Specialization Spec;
     for (unsigned D = 0; D < 3; ++D)

@@ -6,6 +6,7 @@
 
 #include "jit/compiler/Steps.h"
 #include "jit/model/FactText.h"
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
 #include "jit/plugin/Plugin.h"
@@ -75,7 +76,7 @@ int main(int Argc, char **Argv) {
     Problem.print("hone-opt", errs());
     return 1;
   }
-  M->setTargetTriple(Machine.getTargetTriple().str());
+  M->setTargetTriple(TripleArgument(Machine.getTargetTriple().str()));
   Function &Kernel = *M->getFunction(KernelName);
   for (Function &Other : make_early_inc_range(*M))
     if (&Other != &Kernel && Other.getCallingConv() == Kernel.getCallingConv())

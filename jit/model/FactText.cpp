@@ -50,6 +50,8 @@ void describeField(const FieldFact &Fact, const Field &F,
                   (Fact.Room ? ":" + utostr(Fact.Room) : ""));
   if (Fact.Readable)
     Out.push_back(formatv("{0}[{1}]", Name, Fact.Readable));
+  if (Fact.EndOf)
+    Out.push_back(formatv("{0}^{1}", Name, Fact.EndOf));
 }
 
 void describeBounds(StringRef Name, ArrayRef<Bounds> Sizes,
@@ -122,6 +124,11 @@ Error parseFieldRelation(StringRef Text, const Field &F, FieldFact &Fact) {
     if (F.Kind != FieldKind::Pointer || !Text.consume_back("]") ||
         !parseNumber(Text, Fact.Readable))
       return failure("expected a pointer and [BYTES]");
+    return Error::success();
+  }
+  if (Text.consume_front("^")) {
+    if (F.Kind != FieldKind::Pointer || !parseNumber(Text, Fact.EndOf))
+      return failure("expected a pointer and ^MASK");
     return Error::success();
   }
   if (Text.consume_front("@")) {

@@ -56,10 +56,16 @@ struct FieldFact {
   /// there need not wait for its condition. If not 0, the allocation is also
   /// smaller than 2 GiB, so every offset into it fits 32 bits.
   uint64_t Readable = 0;
+  /// The start of one allocation may be the end of another, and the host cannot
+  /// tell which the program means. This holds the ownBit of each pointer whose
+  /// allocation may end where this one points.
+  uint64_t EndOf = 0;
+
+  uint64_t ownBit() const { return 1ULL << (Offset / 8 % 64); }
 
   uint64_t fullMask() const { return UINT64_MAX >> (64 - 8 * Size); }
   bool isExact() const { return Mask == fullMask(); }
-  /// Checks all but Allocation, Room and Readable on the zero-extended \p
+  /// Checks the facts about bits on the zero-extended \p
   /// Value.
   bool admits(uint64_t Value) const {
     return (Value & Mask) == Bits && (Value || !NonZero);
@@ -75,6 +81,7 @@ struct FieldFact {
     Visit("allocation", Self.Allocation);
     Visit("room", Self.Room);
     Visit("readable", Self.Readable);
+    Visit("end_of", Self.EndOf);
   }
 };
 

@@ -25,17 +25,20 @@ struct Buffer {
   SmallVector<Instruction *> Accesses;
   bool IsWritten = false;
   bool StaysInRoom = true;
-  /// A pointer that is only indexed backwards may be the end of one allocation,
-  /// which the host cannot tell from the start of the next.
+  /// Then the pointer does not stand for the end of another allocation.
   bool IsIndexedForwards = false;
   MDNode *Scope = nullptr;
+
+  bool mayBeEndOf(const Buffer &Other) const {
+    return !IsIndexedForwards && (Fact->EndOf & Other.Fact->ownBit());
+  }
 
   bool isApartFrom(const Buffer &Other) const {
     if (this == &Other)
       return false;
     if (!Fact || !Other.Fact)
       return true;
-    return IsIndexedForwards && Other.IsIndexedForwards &&
+    return !mayBeEndOf(Other) && !Other.mayBeEndOf(*this) &&
            (Fact->Allocation != Other.Fact->Allocation ||
             (StaysInRoom && Other.StaysInRoom));
   }
@@ -94,25 +97,15 @@ private:
            Offset.getUnsignedMax().ule(Room - Size);
   }
 
-  bool goesForwards(Value &Pointer, const User *Around = nullptr) {
+  /// Whether \p Pointer is ahead of its argument, but for a margin that a
+  /// bounds check keeps it from.
+  bool goesForwards(Value &Pointer) {
+    constexpr unsigned MarginsAhead = 4;
     auto [Base, Offset] = Forms.address(*Pointer.stripPointerCasts());
-    bool OnlyAdds =
-        Offset.Constant >= 0 && all_of(Offset.Terms, [&](const Term &T) {
-          return T.Scale > 0 &&
-                 !J.rangeOf(*T.Variable).getSignedMax().isNonPositive();
-        });
     ConstantRange Range = Forms.rangeOf(Offset);
-    bool IsMostlyAhead = Range.getSignedMax().sge(-Range.getSignedMin() * 4) &&
-                         Range.getSignedMax().isNonNegative();
-    if (!OnlyAdds && !IsMostlyAhead)
-      return false;
-    if (!isa<PHINode, SelectInst>(Base) || Base == Around)
-      return true;
-    auto *Choice = cast<User>(Base);
-    return !Around && all_of(Choice->operand_values(), [&](Value *Incoming) {
-      return !Incoming->getType()->isPointerTy() ||
-             goesForwards(*Incoming, Choice);
-    });
+    return argumentOffsetOf(*Base->stripPointerCasts(), J) &&
+           Range.getSignedMax().isNonNegative() &&
+           Range.getSignedMax().sge(-Range.getSignedMin() * MarginsAhead);
   }
 
   void noteAccess(Instruction &I, Value *Address, bool Writes) {

@@ -17,6 +17,7 @@ struct Allocation {
   uint64_t Begin = 0, Size = 0;
 
   explicit operator bool() const { return Size != 0; }
+  uint64_t end() const { return Begin + Size; }
   bool contains(uint64_t Address) const { return Address - Begin < Size; }
   /// The bytes from \p Address to the end of the last page, which is mapped
   /// whole; 0 if the allocation has 2 GiB or more.

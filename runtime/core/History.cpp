@@ -76,10 +76,12 @@ void History::addPointers(const Specialization &Launch) {
       continue;
     Pointer.AlignmentMask &= Fact.Mask;
     Pointer.IsUntracked |= !Fact.Allocation;
+    // A buffer that gets a new neighbour under a variant may get any.
+    if (Fact.EndOf & ~Pointer.EndOf)
+      Pointer.EndOf |= Pointer.IsJoined ? UINT64_MAX : Fact.EndOf;
     if (Fact.Readable < Pointer.Readable) {
       // Any value but 0 also says that the allocation is small.
-      bool Slides =
-          Pointer.IsReadableAssumed || ++Pointer.ReadableCuts > ExactVariants;
+      bool Slides = Pointer.IsJoined || ++Pointer.ReadableCuts > ExactVariants;
       Pointer.Readable = Slides ? Fact.Readable != 0 : Fact.Readable;
     }
     if (Fact.Allocation > Sharing.size()) {
@@ -118,8 +120,9 @@ void History::joinPointer(size_t Index, FieldFact &Fact) {
   Fact.Mask = Pointer.AlignmentMask;
   Fact.Allocation = Pointer.IsUntracked ? 0 : Pointer.Group;
   Fact.Room = std::min(Pointer.Room, UnlimitedRoom);
+  Fact.EndOf = Pointer.EndOf;
   Fact.Readable = Pointer.Readable;
-  Pointer.IsReadableAssumed = true;
+  Pointer.IsJoined = true;
   Pointer.IsRoomAssumed = Fact.Room != UnlimitedRoom;
 }
 

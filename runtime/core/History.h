@@ -62,7 +62,8 @@ private:
     uint8_t RoomCuts = 0, ReadableCuts = 0;
     bool IsUntracked = false, IsRoomAssumed = false;
     uint64_t Readable = UINT64_MAX;
-    bool IsReadableAssumed = false;
+    bool IsJoined = false;
+    uint64_t EndOf = 0;
   };
 
   Proposal build(std::optional<unsigned> Existing, bool TrustLastPointers);

@@ -55,6 +55,11 @@ Specialization observe(const KernelInfo &Kernel, ArgumentView Arguments,
     }
   }
   measureRoom(Spec.Fields, Values);
+  for (auto [Fact, Value] : zip(Spec.Fields, Values))
+    for (const FieldFact &Other :
+         Fact.Allocation ? ArrayRef(Spec.Fields) : ArrayRef<FieldFact>())
+      if (Other.Allocation && Numbered[Other.Allocation - 1].end() == Value)
+        Fact.EndOf |= Other.ownBit();
   return Spec;
 }
 

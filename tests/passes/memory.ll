@@ -1,8 +1,9 @@
 ; DEFINE: %{opt} = %hone-opt %s --fact=block=64 --run=facts
 ; DEFINE: %{apart} = %{opt} --fact=arg0@1 --fact=arg1@2 --run=overlap
 ; RUN: %{apart} --kernel=copy | FileCheck %s --check-prefix=APART
-; RUN: %{apart} --kernel=fromEnd | FileCheck %s --check-prefix=TOGETHER
-; RUN: %{apart} --kernel=fromChosenEnd | FileCheck %s --check-prefix=TOGETHER
+; RUN: %{apart} --kernel=copy --fact=arg0^2 | FileCheck %s --check-prefix=APART
+; RUN: %{apart} --kernel=fromEnd --fact=arg0^2 | FileCheck %s --check-prefix=TOGETHER
+; RUN: %{apart} --kernel=fromChosenEnd --fact=arg0^2 | FileCheck %s --check-prefix=TOGETHER
 ; RUN: %{opt} --kernel=copy --fact=arg0@1:256 --fact=arg1@1:256 --run=overlap | FileCheck %s --check-prefix=APART
 ; RUN: %{opt} --kernel=copy --fact=arg0@1:252 --fact=arg1@1:256 --run=overlap | FileCheck %s --check-prefix=TOGETHER
 ; RUN: %{opt} --kernel=copy --run=addresses | FileCheck %s --check-prefix=OFFSET

@@ -346,19 +346,22 @@ WORKLOAD(butterflies) {
 // Pointers and arguments
 
 /// End is past its allocation, and may be the start of another.
-__global__ void endPointer(int *Begin, const int *End, int *Out, int N) {
-  int I = globalId();
-  int Before = End[I - N];
+__global__ void endPointer(int *Begin, const int *End, int *Out) {
+  int I = globalId(), Back = Out[I];
+  int Before = End[Back];
   Begin[I] = Before + 1;
-  Out[I] = Before + End[I - N];
+  Out[I] = Before + End[Back];
 }
 
 WORKLOAD(endPointer) {
   constexpr int N = PageBytes / sizeof(int);
   auto Data = R.random<int>(N, 0, 1000);
-  auto Out = R.zeros<int>(N);
+  std::vector<int> Backs(N);
+  for (int I = 0; I < N; ++I)
+    Backs[I] = I - N;
+  auto Out = R.upload(Backs);
   R.launch(KERNEL(endPointer), {N / 256, 256})(Data.Device, Data.Device + N,
-                                               Out.Device, N);
+                                               Out.Device);
   R.expect(Out, table(N, [&](int I) { return 2 * Data[I] + 1; }));
 }
 

@@ -128,6 +128,10 @@ bool factsHold(const Model &Setting, const Specialization &Spec,
       return false;
     for (const FieldFact &Other : Spec.Fields) {
       uint64_t Second = ValueOf(Other);
+      if (Fact.Allocation && Other.Allocation &&
+          Value == alignTo(Second + 1, BufferBytes) &&
+          !(Fact.EndOf & Other.ownBit()))
+        return false;
       if (&Other == &Fact || !Fact.Allocation || !Other.Allocation ||
           Value / BufferBytes != Second / BufferBytes)
         continue;

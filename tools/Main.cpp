@@ -30,12 +30,12 @@ static int parseAndRun(int Count, char **Arguments) {
     App.parse(Count, Arguments);
   } catch (const CLI::Success &Request) {
     return App.exit(Request);
-  } catch (const CLI::RequiredError &Missing) {
-    // A mistyped option is the likelier cause, and CLI11 looks for it later.
+  } catch (const CLI::ParseError &Problem) {
+    // A mistyped option is the likeliest cause, and CLI11 looks for it last.
     for (const std::string &Extra : App.remaining(/*recurse=*/true))
       if (Extra != "--")
         return printError("unknown argument '" + Extra + "'", 2);
-    return printError(Missing.what(), 2);
+    return printError(Problem.what(), 2);
   }
   for (Command::Entry &Entry : Command::all()) {
     if (!App.got_subcommand(Entry.Name))

@@ -6,6 +6,7 @@
 #include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -44,9 +45,10 @@ static void simplifyLoops(Job &J) {
 }
 
 static void specialize(Job &J) {
-  hidePartialOperands(J.Kernel);
+  // Inlining folds too, so callees are covered first.
+  for (Function &F : *J.Kernel.getParent())
+    hidePartialOperands(F);
   inlineCallees(J.Kernel);
-  hidePartialOperands(J.Kernel);
   J.forgetAnalyses();
   listArrays(J);
   keepLockStep(J);
@@ -74,18 +76,18 @@ static void removeLoops(Job &J) {
 static void cleanUp(Job &J) {
   foldFloatTests(J);
   simplifyShuffles(J);
-  J.runLlvm("gvn,dse,adce,instcombine<no-verify-fixpoint>,simplifycfg<hoist-"
-            "common-insts;sink-common-insts>");
+  J.runLlvm("gvn,dse,adce,instcombine<no-verify-fixpoint>,"
+            "simplifycfg<hoist-common-insts;sink-common-insts>");
 }
 
 static void widen(Job &J) {
   // An outer test can go once those inside it have.
-  for (unsigned Depth = 0; Depth < 8 && flattenBranches(J); ++Depth)
+  constexpr unsigned MaxDepth = 8;
+  for (unsigned Depth = 0; Depth < MaxDepth && flattenBranches(J); ++Depth)
     J.runLlvm("simplifycfg,early-cse,adce");
-  if (mergeThreads(J)) {
+  if (mergeThreads(J))
     J.runLlvm(
         "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,early-cse");
-  }
 }
 
 static void tuneLoops(Job &J) {
@@ -94,7 +96,6 @@ static void tuneLoops(Job &J) {
   // Under -ffast-math the original's sums are split into packed halves, which
   // gains more than unrolling. Elsewhere the vectorizer gets what is left.
   bool VectorizesFirst = allowsAnyRounding(J.Kernel);
-
   if (!VectorizesFirst)
     unrollPartly(J);
   if (!J.Result.Merged.hasThreads())
@@ -127,11 +128,9 @@ static void lower(Job &J) {
   if (!J.Result.Merged.hasThreads())
     J.runLlvm("slp-vectorizer,instcombine<no-verify-fixpoint>");
   revealOperands(*J.Kernel.getParent());
-
   J.forgetAnalyses();
   J.runLlvmOnModule("globaldce");
   redirectSharedGlobals(J);
-
   legalize(J);
   describeEntry(J);
 }

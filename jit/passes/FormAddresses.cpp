@@ -50,6 +50,8 @@ public:
 
     for (AccessGroup &Group : Groups)
       form(Group);
+    for (AccessGroup &Group : Groups)
+      shareLoads(Group);
     RecursivelyDeleteTriviallyDeadInstructionsPermissive(Replaced);
   }
 
@@ -234,6 +236,21 @@ private:
           Pointer, Builder.CreateTrunc(Builder.getInt64(Constant - Anchor),
                                        J.Kernel.getDataLayout().getIndexType(
                                            Pointer->getType())));
+    }
+  }
+
+  /// Addresses that were spelled differently may have turned out equal. A
+  /// repeat would also keep its neighbours from being loaded together.
+  void shareLoads(const AccessGroup &Group) {
+    DenseMap<std::tuple<BasicBlock *, int64_t, Type *>, LoadInst *> Earlier;
+    for (auto [Address, Constant] : Group.Accesses) {
+      auto *Load = dyn_cast<LoadInst>(Address->getUser());
+      if (!Load || !Load->hasMetadata(LLVMContext::MD_invariant_load))
+        continue;
+      auto [Entry, IsFirst] = Earlier.try_emplace(
+          {Load->getParent(), Constant, Load->getType()}, Load);
+      if (!IsFirst)
+        Load->replaceAllUsesWith(Entry->second);
     }
   }
 

@@ -51,7 +51,7 @@ struct Compilation {
   Expected<Variant> attempt(const Specialization &Spec,
                             std::string &Objection) const {
     LLVMContext Context;
-    Context.setDiscardValueNames(true);
+    Context.setDiscardValueNames(!Options.Listings);
     auto M = isolateKernel(Source.Bitcode, Info.Name, Context);
     if (!M)
       return inContext("the snapshot is damaged", M.takeError());

@@ -29,14 +29,38 @@ struct Division {
   }
 };
 
+/// Built from 32-bit products, since LLVM 19 has lost a shift beside one of 128
+/// bits.
+Value *highHalfOfLongProduct(IRBuilder<> &Builder, Value *X, uint64_t Factor) {
+  auto Low = [&](Value *V) { return Builder.CreateAnd(V, UINT32_MAX); };
+  auto High = [&](Value *V) { return Builder.CreateLShr(V, 32); };
+  auto MultiplyAdd = [&](Value *Half, uint32_t By, Value *Carry) {
+    return Builder.CreateAdd(Builder.CreateMul(Half, Builder.getInt64(By)),
+                             Carry);
+  };
+  Value *Bottom = Builder.CreateMul(Low(X), Builder.getInt64(Lo_32(Factor)));
+  Value *Middle = MultiplyAdd(High(X), Lo_32(Factor), High(Bottom));
+  Value *Crossed = MultiplyAdd(Low(X), Hi_32(Factor), Low(Middle));
+  return Builder.CreateAdd(MultiplyAdd(High(X), Hi_32(Factor), High(Middle)),
+                           High(Crossed));
+}
+
 Value *highHalfOfProduct(IRBuilder<> &Builder, Value *X, const APInt &Factor,
                          bool Signed) {
-  unsigned Width = Factor.getBitWidth();
-  Type *Wide = Builder.getIntNTy(2 * Width);
-  Value *Product = Builder.CreateMul(
-      Builder.CreateIntCast(X, Wide, Signed),
-      Builder.CreateIntCast(Builder.getInt(Factor), Wide, Signed));
-  return Builder.CreateTrunc(Builder.CreateLShr(Product, Width), X->getType());
+  if (Factor.getBitWidth() == 32) {
+    Type *Wide = Builder.getInt64Ty();
+    Value *Product = Builder.CreateMul(
+        Builder.CreateIntCast(X, Wide, Signed),
+        Builder.CreateIntCast(Builder.getInt(Factor), Wide, Signed));
+    return Builder.CreateTrunc(Builder.CreateLShr(Product, 32), X->getType());
+  }
+  Value *High = highHalfOfLongProduct(Builder, X, Factor.getZExtValue());
+  if (!Signed)
+    return High;
+  // A negative number was read as 2^64 too large.
+  High = Builder.CreateSub(
+      High, Builder.CreateAnd(Builder.CreateAShr(X, 63), Factor));
+  return Factor.isNegative() ? Builder.CreateSub(High, X) : High;
 }
 
 /// For a small dividend, the high half of its product with ceil(2^32 / d) is

@@ -11,7 +11,7 @@ define amdgpu_kernel void @small(ptr addrspace(1) %out, i32 %d) {
   ret void
 }
 
-; WIDE: mul i128
+; WIDE-COUNT-4: mul i64
 ; WIDE-NOT: urem
 define amdgpu_kernel void @wide(ptr addrspace(1) %out, i64 %x, i64 %d) {
   %r = urem i64 %x, %d

@@ -135,6 +135,14 @@ TEST(RandomKernels, KeepTheirBits) {
   EXPECT_GT(Tally.Specialized, Count * 3 / 4);
 }
 
+// LLVM 19 lost a shift here when a 64-bit division used a 128-bit product.
+TEST(RandomKernels, KeepTheirBitsBesideAWideDivision) {
+  RandomTally Tally;
+  EXPECT_EQ(toString(checkRandomKernels(5591, 1, "gfx942", Tally)), "");
+  EXPECT_THAT(Tally.Faults, IsEmpty());
+  EXPECT_EQ(Tally.Specialized, 1U);
+}
+
 TEST(RandomKernels, DependOnTheirSeedAlone) {
   EXPECT_EQ(randomProgram(7, 3), randomProgram(7, 3));
   EXPECT_NE(randomProgram(7, 1).size(), randomProgram(8, 1).size());

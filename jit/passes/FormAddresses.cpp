@@ -134,8 +134,11 @@ private:
            !isa<GlobalVariable>(Group.Base) && readableBytes(*Group.Base, J) &&
            all_of(Group.Terms,
                   [](const Term &T) {
-                    return T.Variable->getType()->getIntegerBitWidth() <= 32;
+                    return T.Variable->getType()->getIntegerBitWidth() <= 32 &&
+                           isInt<31>(T.Scale);
                   }) &&
+           isInt<31>(Group.Accesses.front().Constant) &&
+           isInt<31>(Group.Accesses.back().Constant) &&
            (GroupsAt[Group.Base] > 2 || Group.Terms.size() > 1 ||
             any_of(Group.Terms,
                    [&](const Term &T) { return Compute.depthOf(T.Variable); }));

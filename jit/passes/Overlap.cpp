@@ -108,6 +108,15 @@ private:
            Range.getSignedMax().sge(-Range.getSignedMin() * MarginsAhead);
   }
 
+  /// Some programs reach one buffer from another, by an offset that the host
+  /// worked out. Once that is folded, it shows.
+  bool leavesAllocation(Value &Pointer, const FieldFact &Fact) {
+    ConstantRange Range =
+        Forms.rangeOf(Forms.address(*Pointer.stripPointerCasts()).Offset);
+    return Range.isAllNegative() ||
+           (Fact.Readable > 1 && Range.getSignedMin().sge(Fact.Readable));
+  }
+
   void noteAccess(Instruction &I, Value *Address, bool Writes) {
     auto Objects = objectsOf(Address);
     for (const Value *Object : Objects) {
@@ -116,7 +125,7 @@ private:
           Space == AMDGPUAS::PRIVATE_ADDRESS)
         continue;
       Buffer *B = bufferOf(Object);
-      if (!B) {
+      if (!B || (B->Fact && leavesAllocation(*Address, *B->Fact))) {
         AnythingMayChange |= Writes;
         continue;
       }

@@ -365,6 +365,23 @@ WORKLOAD(endPointer) {
   R.expect(Out, table(N, [&](int I) { return 2 * Data[I] + 1; }));
 }
 
+/// Reaches Other from First, by a distance that the host worked out.
+__global__ void farOffset(int *First, const int *Other, long Distance) {
+  int I = globalId();
+  int Before = Other[I];
+  First[I + Distance] = Before + 1;
+  First[I] = Other[I];
+}
+
+WORKLOAD(farOffset) {
+  constexpr int N = PageBytes / sizeof(int);
+  auto First = R.zeros<int>(N);
+  auto Other = R.random<int>(N, 0, 1000);
+  R.launch(KERNEL(farOffset), {N / 256, 256})(First.Device, Other.Device,
+                                              Other.Device - First.Device);
+  R.expect(First, table(N, [&](int I) { return Other[I] + 1; }));
+}
+
 /// Unused arguments, gaps, and more than arrive in registers.
 __global__ void manyArguments(int, const int *A, int Width, const int *B,
                               double, const int *C, float, const int *D,

@@ -10,7 +10,6 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
@@ -175,9 +174,7 @@ void boundId(Job &J, Intrinsic::ID Id, uint32_t Count) {
 /// accesses can be used on it.
 void alignDynamicLds(Module &M) {
   constexpr Align Widest = Align::Constant<16>();
-  auto Lds = make_filter_range(M.globals(), [](GlobalVariable &Variable) {
-    return Variable.getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS;
-  });
+  auto Lds = ldsVariablesOf(M);
   if (all_of(Lds, [&](GlobalVariable &Variable) {
         return isAligned(Widest, M.getDataLayout().getTypeAllocSize(
                                      Variable.getValueType()));

@@ -1,9 +1,9 @@
 // What the kernel asks of the hardware that starts its waves.
 
+#include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
 
@@ -32,9 +32,7 @@ static void preloadArguments(Job &J) {
 /// The back end learns only after instruction selection that dynamic LDS starts
 /// at 0 when there is no other, and keeps adding that 0.
 static void placeDynamicLds(Module &M) {
-  auto Lds = make_filter_range(M.globals(), [](GlobalVariable &Variable) {
-    return Variable.getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS;
-  });
+  auto Lds = ldsVariablesOf(M);
   if (all_of(Lds, std::mem_fn(&GlobalVariable::isDeclaration)))
     for (GlobalVariable &Variable : Lds)
       Variable.replaceAllUsesWith(Constant::getNullValue(Variable.getType()));

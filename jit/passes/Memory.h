@@ -5,8 +5,18 @@
 
 #include "jit/passes/Job.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 
 namespace hone {
+
+/// The static variables in LDS, and the declarations of its dynamic part.
+inline auto ldsVariablesOf(llvm::Module &M) {
+  return llvm::make_filter_range(
+      M.globals(), [](llvm::GlobalVariable &Variable) {
+        return Variable.getAddressSpace() == llvm::AMDGPUAS::LOCAL_ADDRESS;
+      });
+}
 
 /// The operand of a load, store or atomic that holds its address, or null.
 llvm::Use *addressOf(llvm::Instruction &I);

@@ -97,22 +97,19 @@ private:
            Offset.getUnsignedMax().ule(Room - Size);
   }
 
-  /// Whether \p Pointer is ahead of its argument, but for a margin that a
-  /// bounds check keeps it from.
-  bool goesForwards(Value &Pointer) {
+  /// Whether offsets in \p Range are ahead of the argument \p Base, but for a
+  /// margin that a bounds check keeps them from.
+  bool goesForwards(const Value &Base, const ConstantRange &Range) {
     constexpr unsigned MarginsAhead = 4;
-    auto [Base, Offset] = Forms.address(*Pointer.stripPointerCasts());
-    ConstantRange Range = Forms.rangeOf(Offset);
-    return argumentOffsetOf(*Base->stripPointerCasts(), J) &&
+    return argumentOffsetOf(*Base.stripPointerCasts(), J) &&
            Range.getSignedMax().isNonNegative() &&
            Range.getSignedMax().sge(-Range.getSignedMin() * MarginsAhead);
   }
 
   /// Some programs reach one buffer from another, by an offset that the host
   /// worked out. Once that is folded, it shows.
-  bool leavesAllocation(Value &Pointer, const FieldFact &Fact) {
-    ConstantRange Range =
-        Forms.rangeOf(Forms.address(*Pointer.stripPointerCasts()).Offset);
+  static bool leavesAllocation(const ConstantRange &Range,
+                               const FieldFact &Fact) {
     return Range.isAllNegative() ||
            (Fact.Readable > 1 && Range.getSignedMin().sge(Fact.Readable));
   }
@@ -125,12 +122,14 @@ private:
           Space == AMDGPUAS::PRIVATE_ADDRESS)
         continue;
       Buffer *B = bufferOf(Object);
-      if (!B || (B->Fact && leavesAllocation(*Address, *B->Fact))) {
+      auto [Base, Offset] = Forms.address(*Address->stripPointerCasts());
+      ConstantRange Range = Forms.rangeOf(Offset);
+      if (!B || (B->Fact && leavesAllocation(Range, *B->Fact))) {
         AnythingMayChange |= Writes;
         continue;
       }
       B->IsWritten |= Writes;
-      B->IsIndexedForwards = B->IsIndexedForwards || goesForwards(*Address);
+      B->IsIndexedForwards |= goesForwards(*Base, Range);
       bool IsMarked = Objects.size() == 1 && isPlainAccess(I);
       B->StaysInRoom = B->StaysInRoom && IsMarked && B->Fact && B->Fact->Room &&
                        liesWithin(I, B->Fact->Room);

@@ -1,6 +1,7 @@
 // `hone bench`: times recorded kernels beside their variants, and guards them
 // against a baseline.
 
+#include "jit/session/Output.h"
 #include "runtime/record/Document.h"
 #include "tools/RecordingCommand.h"
 #include "tools/report/Findings.h"
@@ -119,7 +120,7 @@ class BenchCommand : public RecordingCommand {
     if (!SavePath.empty() && status() && sys::fs::exists(SavePath))
       complain("'" + SavePath + "' was left as it was");
     else if (!SavePath.empty())
-      HONE_TRY(replaceFile(SavePath, documentText(Results)));
+      HONE_TRY(writeOutput(SavePath, documentText(Results)));
     checkAgainstBaseline(Results.Launches);
     return status();
   }

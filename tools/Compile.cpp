@@ -1,5 +1,6 @@
 // `hone compile`: builds a variant with no GPU.
 
+#include "jit/session/Output.h"
 #include "tools/KernelRequest.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -25,10 +26,8 @@ class CompileCommand : public Command {
                      Made.size());
     if (sys::fs::equivalent(Output, Request.path()))
       return failure("-o would overwrite {0}", Request.path());
-    return writeToOutput(Output, [&](raw_ostream &OS) {
-      OS << Made.front().Result.Object;
-      return Error::success();
-    });
+    return writeOutput(Output == "-" ? "/dev/stdout" : Output,
+                       Made.front().Result.Object);
   }
 
   Expected<int> run() override {

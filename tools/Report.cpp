@@ -1,5 +1,6 @@
 // `hone report`: run reports, benchmarks and tuning results, for people.
 
+#include "jit/session/Output.h"
 #include "runtime/record/Document.h"
 #include "tools/Command.h"
 #include "tools/report/Page.h"
@@ -75,7 +76,7 @@ class ReportCommand : public Command {
     if (!MergedPath.empty())
       HONE_TRY(All.Run->write(MergedPath));
     if (!PagePath.empty())
-      HONE_TRY(replaceFile(PagePath, renderPage(All)));
+      HONE_TRY(writeOutput(PagePath, renderPage(All)));
     if (PagePath.empty() && MergedPath.empty())
       print(All);
     return 0;

@@ -1,7 +1,6 @@
 #include "runtime/core/Report.h"
-#include "jit/session/Files.h"
+#include "jit/session/Output.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include <map>
 #include <unistd.h>
@@ -71,25 +70,7 @@ Report Report::merge(ArrayRef<Report> Parts) {
 }
 
 Error Report::write(StringRef Path) const {
-  std::string Text = formatv("{0:2}\n", encode(*this));
-  sys::fs::file_status Status;
-  if (sys::fs::status(Path, Status, /*follow=*/false) ||
-      sys::fs::is_regular_file(Status))
-    return replaceFile(Path, Text);
-  // A link, pipe or device must stay what it is. /dev/stdout may lead to a file
-  // with the program's output, which opening it would empty.
-  std::ignore = sys::fs::status(Path, Status);
-  for (int Stream : {STDOUT_FILENO, STDERR_FILENO})
-    if (sys::fs::file_status Open; !sys::fs::status(Stream, Open) &&
-                                   Open.getUniqueID() == Status.getUniqueID())
-      return errorCodeToError(writeAll(Stream, Text));
-  int File;
-  std::error_code Code = sys::fs::openFileForWrite(Path, File);
-  if (!Code) {
-    Code = writeAll(File, Text);
-    close(File);
-  }
-  return Code ? createFileError(Path, Code) : Error::success();
+  return writeOutput(Path, formatv("{0:2}\n", encode(*this)).str());
 }
 
 std::optional<uint32_t> launcherRank() {

@@ -105,6 +105,14 @@ TEST_F(Reported, WrongFilesAreNamedAndNoneIsLost) {
   EXPECT_EQ(readFile(Inputs / "run.0.json"), documentText(reportOfRank(0)));
 }
 
+TEST_F(Reported, PageIsWrittenThroughALink) {
+  writeFile(Outputs / "page.html", "old");
+  ASSERT_FALSE(sys::fs::create_link("page.html", Outputs / "link.html"));
+  ASSERT_EQ(report({Inputs / "", "--html", Outputs / "link.html"}).Status, 0);
+  EXPECT_TRUE(sys::fs::is_symlink_file(Outputs / "link.html"));
+  EXPECT_THAT(readFile(Outputs / "page.html"), HasSubstr("Hone report"));
+}
+
 TEST(Spreadsheet, NamesStayText) {
   std::string Csv;
   raw_string_ostream OS(Csv);

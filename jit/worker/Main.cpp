@@ -5,6 +5,8 @@
 #include "jit/model/Support.h"
 #include "jit/worker/Source.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -23,10 +25,8 @@ public:
 
   Expected<Variant> compile(const CompileRequest &Request) {
     if (!Source) {
-      if (Error Problem = CodeObject::parse(Bytes).moveInto(Object))
-        return Problem;
-      if (Error Problem = Object.snapshot().moveInto(Source))
-        return Problem;
+      HONE_TRY(CodeObject::parse(Bytes).moveInto(Object));
+      HONE_TRY(Object.snapshot().moveInto(Source));
     }
     return hone::compile(Object, *Source, Request.Spec, Request.Options);
   }
@@ -37,6 +37,18 @@ private:
   std::optional<Snapshot> Source;
 };
 
+/// A pipe of the application's would not end while the worker held it too.
+void closeInheritedFiles() {
+  std::vector<int> Open;
+  std::error_code Code;
+  for (sys::fs::directory_iterator Entry("/proc/self/fd", Code), End;
+       !Code && Entry != End; Entry.increment(Code))
+    if (int File; to_integer(sys::path::filename(Entry->path()), File) &&
+                  File > STDERR_FILENO)
+      Open.push_back(File);
+  for_each(Open, close);
+}
+
 } // namespace
 
 int main(int Count, char **Arguments) {
@@ -45,9 +57,7 @@ int main(int Count, char **Arguments) {
     errs() << "hone-worker is started by Hone; see `hone --help`\n";
     return 2;
   }
-  // A pipe of the application's would not end while the worker held it too.
-  for (int File = STDERR_FILENO + 1; File < FD_SETSIZE; ++File)
-    close(File);
+  closeInheritedFiles();
   followClient();
   if (rlimit Limit{MemoryBytes, MemoryBytes}; MemoryBytes)
     setrlimit(RLIMIT_DATA, &Limit);

@@ -60,7 +60,7 @@ Expected<CompileReply> CompileReply::fromMessage(Message Source) {
     return Reply;
   if (is_contained(Reply->Result->Merged.Threads, 0U) ||
       is_contained(Reply->Result->Merged.Blocks, 0U))
-    return failure("the variant merges no threads or blocks");
+    return failure("the variant is damaged: it merges 0 threads or blocks");
   Reply->Result->Object = std::move(Source.Object);
   return Reply;
 }
@@ -70,30 +70,24 @@ Error sendMessage(int Socket, StringRef Text, StringRef Object,
   FrameHeader Header{.TextBytes = Text.size(), .ObjectBytes = Object.size()};
   StringRef Head(reinterpret_cast<char *>(&Header), sizeof(Header));
   for (StringRef Part : {Head, Text, Object})
-    if (Error Problem =
-            transfer(Socket, POLLOUT, Part.size(), Limit, [&](size_t Done) {
-              return send(Socket, Part.data() + Done, Part.size() - Done,
-                          MSG_DONTWAIT | MSG_NOSIGNAL);
-            }))
-      return Problem;
+    HONE_TRY(transfer(Socket, POLLOUT, Part.size(), Limit, [&](size_t Done) {
+      return send(Socket, Part.data() + Done, Part.size() - Done,
+                  MSG_DONTWAIT | MSG_NOSIGNAL);
+    }));
   return Error::success();
 }
 
 Expected<Message> receiveMessage(int Socket, Deadline Limit) {
   FrameHeader Header;
   std::string Head;
-  if (Error Problem = receiveBytes(Socket, sizeof(Header), Limit, Head))
-    return Problem;
+  HONE_TRY(receiveBytes(Socket, sizeof(Header), Limit, Head));
   std::memcpy(&Header, Head.data(), sizeof(Header));
   if (Header.Magic != FrameHeader().Magic ||
       std::max(Header.TextBytes, Header.ObjectBytes) > Message::MaxPartBytes)
     return failure("the message is damaged");
   Message Got;
-  if (Error Problem = receiveBytes(Socket, Header.TextBytes, Limit, Got.Text))
-    return Problem;
-  if (Error Problem =
-          receiveBytes(Socket, Header.ObjectBytes, Limit, Got.Object))
-    return Problem;
+  HONE_TRY(receiveBytes(Socket, Header.TextBytes, Limit, Got.Text));
+  HONE_TRY(receiveBytes(Socket, Header.ObjectBytes, Limit, Got.Object));
   return Got;
 }
 

@@ -1,9 +1,13 @@
-// `hone compile` and `hone inspect`, as users call them.
+// `hone compile` and `hone inspect`, as users call them, and the worker behind
+// them.
 
-#include "jit/model/Variant.h"
+#include "jit/session/Worker.h"
 #include "tests/support/Command.h"
 #include "llvm/ADT/StringExtras.h"
+#include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 using namespace hone;
 using namespace hone::test;
@@ -87,6 +91,19 @@ TEST(Compile, WritesACodeObjectThatInspectReads) {
               AllOf(HasSubstr("denseSolve"), HasSubstr("scratch_bytes=0 ")));
 }
 
+TEST(Compile, WritesThroughALinkOrToStandardOutput) {
+  Folder Scratch;
+  ASSERT_EQ(symlink("variant.co", (Scratch / "link").c_str()), 0);
+  auto CompileTo = [](const std::string &Output) {
+    return runHone({"compile", program("kernels"), "saxpy", "--target=gfx942",
+                    "-o", Output});
+  };
+  ASSERT_EQ(CompileTo(Scratch / "link").Status, 0);
+  std::string Object = readFile(Scratch / "variant.co");
+  EXPECT_THAT(Object, StartsWith("\177ELF"));
+  EXPECT_TRUE(CompileTo("-").Out == Object);
+}
+
 TEST(Compile, FollowsTuningChoices) {
   for (Placement Place : {Placement::Lds, Placement::Scratch}) {
     auto Made = compileChecked({program("pitfalls"), "flatPointerOtherType",
@@ -152,6 +169,28 @@ TEST(Compile, KeepsItsInput) {
                  "-o", Copy},
                 "would overwrite");
   EXPECT_TRUE(readFile(Copy) == Bytes);
+}
+
+TEST(Worker, HoldsNoPipeOfItsClientOpen) {
+  // Beyond what select can name, where a program with many sockets gets its
+  // descriptors.
+  rlimit Files;
+  getrlimit(RLIMIT_NOFILE, &Files);
+  Files.rlim_cur = Files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &Files);
+  int Ends[2];
+  ASSERT_EQ(pipe2(Ends, O_NONBLOCK), 0);
+  int High = fcntl(Ends[1], F_DUPFD, FD_SETSIZE);
+  ASSERT_GE(High, 0);
+
+  Worker Compiler;
+  EXPECT_THAT(llvm::cantFail(Compiler.ask(CodeObject(), {})).Refusal,
+              HasSubstr("not a code object"));
+  close(Ends[1]);
+  close(High);
+  char Byte;
+  EXPECT_EQ(read(Ends[0], &Byte, 1), 0);
+  close(Ends[0]);
 }
 
 TEST(Inspect, RefusesFilesThatAreCutShort) {

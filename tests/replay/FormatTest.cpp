@@ -1,12 +1,20 @@
-// Reading recordings: old ones, damaged ones and those from elsewhere.
+// Reading recordings and results: old ones, damaged ones and those from
+// elsewhere.
 
+#include "jit/model/FactText.h"
+#include "runtime/record/Document.h"
+#include "runtime/tune/Bench.h"
 #include "tests/replay/Recorded.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace hone;
 using namespace hone::test;
 using namespace llvm;
 
 namespace {
+
+/// What `hone tune` and `hone bench --save` of the first release wrote.
+const std::string FormatOneResults = FormatOne + "-results";
 
 class Stored : public testing::Test, protected Recorded {
   void SetUp() override { copyFormatOne(); }
@@ -39,6 +47,43 @@ protected:
 TEST_F(Stored, FormatOneStillReplays) {
   EXPECT_THAT(hone("replay"),
               SucceedsSaying("ok  gather  grid 2x1x1, block 64x1x1"));
+}
+
+// The names of the folder and of the file are part of the format.
+TEST_F(Stored, FormatOneTuningIsStillFoundAndUsed) {
+  Snapshot Source;
+  copy(fromHex("05f8f4a45bb39ee72ba7019eb01b58e6"), Source.Digest.begin());
+  TuningStore Store(FormatOneResults + "/tuning", launch()->Code, Source,
+                    "_Z9histogramPKfmffiPj");
+  KernelInfo Kernel;
+  Kernel.Arguments = {{0, 8}, {8, 8}, {16, 4}, {20, 4}, {24, 4}};
+  for (auto [Index, Slot] : enumerate(Kernel.Arguments))
+    Kernel.Fields.push_back({uint32_t(Index), Slot.Offset, uint8_t(Slot.Size)});
+  Specialization Shape =
+      cantFail(parseFacts({"arg1=300000", "arg2=0", "arg3=0x40000000",
+                           "arg4=100", "grid=74", "block=256", "lds=400"},
+                          Kernel));
+  Shape.ComputeUnits = 8;
+  std::optional<TuningResult> Result = cantFail(Store.load(Shape));
+  ASSERT_TRUE(Result);
+  EXPECT_EQ(Result->Candidates.size(), 21U);
+  EXPECT_NEAR(Result->DefaultUs.Median, 637.2, 0.1);
+  Tuning Winner;
+  Winner.MergeThreads = 4;
+  EXPECT_EQ(
+      Store.choicesFor(Shape, [](const Twine &Why) { FAIL() << Why.str(); }),
+      Winner);
+}
+
+TEST_F(Stored, FormatOneBenchmarkStillOpens) {
+  auto Saved =
+      cantFail(readDocument<BenchResults>(FormatOneResults + "/bench.json"));
+  const LaunchTimings &Gather = Saved.Launches.at(0);
+  EXPECT_EQ(Gather.Name, "gather");
+  EXPECT_EQ(Gather.Device.ComputeUnits, 8U);
+  EXPECT_EQ(Gather.Timings.at(1).Which, Contender::Default);
+  EXPECT_DOUBLE_EQ(Gather.Timings[1].Us.Median, 3.912);
+  EXPECT_EQ(Gather.Timings[1].Used.Vgprs, 3U);
 }
 
 TEST_F(Stored, WindowsLineEndsDoNoHarm) {

@@ -82,4 +82,11 @@ Expected<std::string> runComgr(amd_comgr_action_kind_t Action,
   return failure("comgr: {0}: {1}", Status, StringRef(Log).trim());
 }
 
+Expected<std::string> linkCodeObject(StringRef TargetId,
+                                     StringRef Relocatable) {
+  return runComgr(AMD_COMGR_ACTION_LINK_RELOCATABLE_TO_EXECUTABLE, TargetId,
+                  {{AMD_COMGR_DATA_KIND_RELOCATABLE, "kernel.o", Relocatable}},
+                  AMD_COMGR_DATA_KIND_EXECUTABLE);
+}
+
 } // namespace hone

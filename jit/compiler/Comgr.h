@@ -23,6 +23,10 @@ llvm::Expected<std::string> runComgr(amd_comgr_action_kind_t Action,
                                      amd_comgr_data_kind_t Wanted,
                                      llvm::ArrayRef<const char *> Options = {});
 
+/// Links one relocatable object into a code object that can be loaded.
+llvm::Expected<std::string> linkCodeObject(llvm::StringRef TargetId,
+                                           llvm::StringRef Relocatable);
+
 } // namespace hone
 
 #endif

@@ -25,14 +25,8 @@ struct Compilation {
     auto Relocatable = generateCode(J, Options.Checked);
     if (!Relocatable)
       return Relocatable.takeError();
-    if (Error Problem =
-            runComgr(
-                AMD_COMGR_ACTION_LINK_RELOCATABLE_TO_EXECUTABLE,
-                Original.targetId(),
-                {{AMD_COMGR_DATA_KIND_RELOCATABLE, "variant.o", *Relocatable}},
-                AMD_COMGR_DATA_KIND_EXECUTABLE)
-                .moveInto(J.Result.Object))
-      return Problem;
+    HONE_TRY(linkCodeObject(Original.targetId(), *Relocatable)
+                 .moveInto(J.Result.Object));
     auto Linked = CodeObject::parse(J.Result.Object);
     if (!Linked)
       return Linked.takeError();

@@ -114,9 +114,7 @@ Expected<std::string> runBackEnd(const Module &M, StringRef Target) {
                     AMD_COMGR_DATA_KIND_RELOCATABLE,
                     {"-O3", "-nogpulib", "-Xclang", "-disable-llvm-passes"})
                .moveInto(Object));
-  return runComgr(AMD_COMGR_ACTION_LINK_RELOCATABLE_TO_EXECUTABLE, Target,
-                  {{AMD_COMGR_DATA_KIND_RELOCATABLE, "source.o", Object}},
-                  AMD_COMGR_DATA_KIND_EXECUTABLE);
+  return linkCodeObject(Target, Object);
 }
 
 } // namespace

@@ -66,10 +66,7 @@ protected:
     Optimize(J);
     J.runLlvmOnModule("globaldce");
     std::string Object = must(generateCode(J, /*Checked=*/true));
-    J.Result.Object =
-        must(runComgr(AMD_COMGR_ACTION_LINK_RELOCATABLE_TO_EXECUTABLE, Target,
-                      {{AMD_COMGR_DATA_KIND_RELOCATABLE, "kernel.o", Object}},
-                      AMD_COMGR_DATA_KIND_EXECUTABLE));
+    J.Result.Object = must(linkCodeObject(Target, Object));
     return std::move(J.Result);
   }
 

@@ -4,8 +4,9 @@ target_link_libraries(hone-opaque PUBLIC hone-llvm-headers)
 
 add_library(hone-passes STATIC
   arrays/Accesses.cpp
+  arrays/Array.cpp
+  arrays/Comparisons.cpp
   arrays/DeviceMemory.cpp
-  arrays/Guards.cpp
   arrays/IndexRanges.cpp
   arrays/Lds.cpp
   arrays/Offset.cpp
@@ -16,6 +17,7 @@ add_library(hone-passes STATIC
   arrays/Shrink.cpp
   arrays/Storage.cpp
   arrays/Transfers.cpp
+  arrays/Travel.cpp
   arrays/Vectors.cpp
   ApplyFacts.cpp
   Divide.cpp

@@ -8,7 +8,6 @@
 #include "jit/passes/arrays/Array.h"
 #include "jit/passes/arrays/IndexRanges.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 #include <numeric>
 
@@ -30,17 +29,11 @@ public:
       Array.Obstacle = "it is allocated while the kernel runs";
       return Array;
     }
-    for (SmallVector<Value *> Pointers{&Alloca}; !Pointers.empty();)
-      for (Use &U : Pointers.pop_back_val()->uses()) {
-        auto *User = cast<Instruction>(U.getUser());
-        if (isa<GetElementPtrInst, AddrSpaceCastInst>(User) &&
-            User->getType()->isPointerTy())
-          Pointers.push_back(User);
-        else if (User->isLifetimeStartOrEnd())
-          Array.Markers.push_back(cast<IntrinsicInst>(User));
-        else
-          addAccess(Array, U);
-      }
+    for (Use *U : finalUsesOf(Alloca))
+      if (cast<Instruction>(U->getUser())->isLifetimeStartOrEnd())
+        Array.Markers.push_back(cast<IntrinsicInst>(U->getUser()));
+      else
+        addAccess(Array, *U);
     sort(Array.Accesses, [&](const ArrayAccess &A, const ArrayAccess &B) {
       return Forms.positionOf(&A.instruction()) <
              Forms.positionOf(&B.instruction());
@@ -49,23 +42,23 @@ public:
   }
 
 private:
-  Span valuesOf(Value &V, bool IsSigned, Instruction &Place) {
+  Interval valuesOf(Value &V, bool IsSigned, Instruction &Place) {
     ConstantRange Range = Ranges.rangeAt(V, Place);
     if (Range.isEmptySet())
-      return {-Span::Far, Span::Far};
+      return {-Interval::Far, Interval::Far};
     Range = IsSigned ? Range.signExtend(128) : Range.zeroExtend(128);
     auto Bound = [](const APInt &Limit, int64_t Otherwise) {
       return Limit.isSignedIntN(33) ? Limit.getSExtValue() : Otherwise;
     };
-    return {Bound(Range.getSignedMin(), -Span::Far),
-            Bound(Range.getSignedMax(), Span::Far)};
+    return {Bound(Range.getSignedMin(), -Interval::Far),
+            Bound(Range.getSignedMax(), Interval::Far)};
   }
 
   /// Fills in the values of the terms, and returns those of the whole. Parts
   /// of a sum may wrap unless it \p IsInBounds.
-  Span evaluate(Offset &At, Instruction &Place, bool IsInBounds) {
-    constexpr Span Unknown{-Span::Far, Span::Far};
-    Span Sum{At.Constant, At.Constant};
+  Interval evaluate(Offset &At, Instruction &Place, bool IsInBounds) {
+    constexpr Interval Unknown{-Interval::Far, Interval::Far};
+    Interval Sum{At.Constant, At.Constant};
     for (Subscript &T : At.Terms) {
       if (std::abs(T.Scale) >= Offset::MaxScale)
         return Unknown;
@@ -80,7 +73,7 @@ private:
 
   /// The offsets going by the indices as written. A check on an index says
   /// nothing of the terms that it is made of.
-  Span evaluateAsWritten(Value *Pointer, Instruction &Place) {
+  Interval evaluateAsWritten(Value *Pointer, Instruction &Place) {
     Offset Sum;
     bool IsInBounds = true;
     for (; !isa<AllocaInst>(Pointer);
@@ -116,7 +109,7 @@ private:
     }
     if (auto *Transfer = dyn_cast<MemIntrinsic>(&I)) {
       Access.Size = std::clamp<int64_t>(
-          valuesOf(*Transfer->getLength(), false, I).High, 1, Span::Far);
+          valuesOf(*Transfer->getLength(), false, I).High, 1, Interval::Far);
       Access.Writes = Access.Address == &Transfer->getRawDestUse();
       Access.Reads = !Access.Writes;
       return;
@@ -134,7 +127,7 @@ private:
     Instruction &I = Access.instruction();
     Offset &At = Access.At;
     // Only a load or store is sure to use its whole size.
-    Span Inside{0, Array.Size - (Access.IsPlain ? Access.Size : 0)};
+    Interval Inside{0, Array.Size - (Access.IsPlain ? Access.Size : 0)};
     if (At.isConstant()) {
       At.Range = Inside.meet({At.Constant, At.Constant});
       return;
@@ -183,44 +176,6 @@ private:
 };
 
 } // namespace
-
-Span PrivateArray::readBytes() const {
-  Span Read;
-  for (const ArrayAccess &Access : Accesses)
-    if (Access.Reads)
-      Read = Read.join(Access.bytes());
-  return Read;
-}
-
-Align PrivateArray::alignment() const {
-  if (!isPlain())
-    return Alloca->getAlign();
-  Align Needed;
-  for (const ArrayAccess &Access : Accesses)
-    Needed =
-        std::max(Needed, commonAlignment(Access.At.alignment(), Access.Size));
-  return Needed;
-}
-
-SmallVector<AllocaInst *> allocasOf(Function &F) {
-  SmallVector<AllocaInst *> Allocas;
-  for (Instruction &I : instructions(F))
-    if (auto *Alloca = dyn_cast<AllocaInst>(&I))
-      Allocas.push_back(Alloca);
-  return Allocas;
-}
-
-int64_t declaredBytes(const AllocaInst &Alloca) {
-  return Alloca.getAllocationSize(Alloca.getDataLayout())
-      .value_or(TypeSize::getFixed(0));
-}
-
-AllocaInst *createAlloca(Function &F, Type *Ty, MaybeAlign Alignment) {
-  BasicBlock &Entry = F.getEntryBlock();
-  AllocaInst *Alloca = IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Ty);
-  Alloca->setAlignment(Alignment.value_or(Alloca->getAlign()));
-  return Alloca;
-}
 
 std::vector<PrivateArray> findArrays(Job &J) {
   AccessFinder Finder(J);

@@ -26,7 +26,7 @@ struct ArrayAccess {
   llvm::Instruction &instruction() const {
     return *llvm::cast<llvm::Instruction>(Address->getUser());
   }
-  Span bytes() const { return {At.Range.Low, At.Range.High + Size - 1}; }
+  Interval bytes() const { return {At.Range.Low, At.Range.High + Size - 1}; }
 };
 
 struct PrivateArray {
@@ -52,12 +52,12 @@ struct PrivateArray {
     return llvm::any_of(Accesses, std::mem_fn(&ArrayAccess::IsPerLane));
   }
   /// The bytes that its accesses may read.
-  Span readBytes() const;
+  Interval readBytes() const;
   /// The alignment that its accesses need.
   llvm::Align alignment() const;
 };
 
-// Accesses.cpp
+// Array.cpp
 
 llvm::SmallVector<llvm::AllocaInst *> allocasOf(llvm::Function &F);
 /// The size of \p Alloca in bytes; 0 if that is no constant.
@@ -65,6 +65,15 @@ int64_t declaredBytes(const llvm::AllocaInst &Alloca);
 /// A new alloca in the entry block.
 llvm::AllocaInst *createAlloca(llvm::Function &F, llvm::Type *Ty,
                                llvm::MaybeAlign Alignment = {});
+/// The uses of \p Alloca and of the element addresses and casts that derive
+/// from it, apart from those that derive another.
+llvm::SmallVector<llvm::Use *> finalUsesOf(llvm::AllocaInst &Alloca);
+/// The pointer whose lifetime \p Marker starts or ends.
+llvm::Value *markedPointerOf(llvm::Instruction &Marker);
+
+// Accesses.cpp
+
+/// Describes each alloca of the kernel. Changes no IR.
 std::vector<PrivateArray> findArrays(Job &J);
 
 // Vectors.cpp

@@ -26,7 +26,7 @@ private:
                         Alignment);
     // The markers let arrays share their memory. One on a part says too little.
     if (any_of(Array.Markers, [&](IntrinsicInst *Marker) {
-          return Marker->args().end()[-1]->stripPointerCasts() != Array.Alloca;
+          return markedPointerOf(*Marker)->stripPointerCasts() != Array.Alloca;
         }))
       return;
     for (IntrinsicInst *Marker : Array.Markers)

@@ -1,5 +1,7 @@
 #include "jit/passes/arrays/IndexRanges.h"
 #include "jit/passes/Memory.h"
+#include "jit/passes/arrays/Array.h"
+#include "jit/passes/arrays/Travel.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
@@ -24,7 +26,7 @@ static bool isWholeInteger(Instruction &Access, unsigned Width) {
 
 ConstantRange IndexRanges::Input::range() const {
   ConstantRange Range = Source->Range;
-  for (const auto &[Test, Bound] : Guards)
+  for (const auto &[Test, Bound] : Passed)
     Range = both(Range, ConstantRange::makeAllowedICmpRegion(Test.Predicate,
                                                              Bound->Range)
                             .subtract(Test.Shift));
@@ -76,8 +78,8 @@ IndexRanges::Node &IndexRanges::nodeOf(Value &V, unsigned Width) {
 IndexRanges::Input IndexRanges::inputOf(Value &V, const UseSite &Site) {
   unsigned Width = V.getType()->getIntegerBitWidth();
   Input In{&nodeOf(V, Width), {}};
-  for (const Guard &Test : guardsOf(V, Site, J))
-    In.Guards.emplace_back(Test, &nodeOf(*Test.Bound, Width));
+  for (const PassedComparison &Test : comparisonsPassedBy(V, Site, J))
+    In.Passed.emplace_back(Test, &nodeOf(*Test.Bound, Width));
   return In;
 }
 
@@ -123,17 +125,13 @@ void IndexRanges::connect(Node &N) {
 void IndexRanges::connectContents(Node &N, AllocaInst &Array) {
   unsigned Width = N.Limit.getBitWidth();
   SmallVector<std::pair<Value *, BasicBlock *>> Stored;
-  for (SmallVector<Value *> Pointers{&Array}; !Pointers.empty();)
-    for (Use &U : Pointers.pop_back_val()->uses()) {
-      auto &I = *cast<Instruction>(U.getUser());
-      bool IsStore = isa<StoreInst>(I) && addressOf(I) == &U;
-      if (isa<GetElementPtrInst, AddrSpaceCastInst>(I))
-        Pointers.push_back(&I);
-      else if (IsStore && isWholeInteger(I, Width))
-        Stored.emplace_back(I.getOperand(0), I.getParent());
-      else if (!isa<LoadInst>(I) && !I.isLifetimeStartOrEnd())
-        return;
-    }
+  for (Use *U : finalUsesOf(Array)) {
+    auto &I = *cast<Instruction>(U->getUser());
+    if (isa<StoreInst>(I) && addressOf(I) == U && isWholeInteger(I, Width))
+      Stored.emplace_back(I.getOperand(0), I.getParent());
+    else if (!isa<LoadInst>(I) && !I.isLifetimeStartOrEnd())
+      return;
+  }
   for (auto [Value, Block] : Stored)
     N.Inputs.push_back(inputOf(*Value, {Block}));
 }
@@ -154,7 +152,7 @@ void IndexRanges::solve() {
                                        isa<PHINode, AllocaInst>(N->Subject)),
                            ConstantRange::Signed);
     }
-  // Guards take back some of what giving up has added.
+  // Comparisons take back some of what giving up has added.
   for (unsigned Pass = 0; Round > PatientRounds && Pass < 2; ++Pass)
     for (Node *N : Open)
       N->Range = both(N->Range, N->evaluate(false));

@@ -6,7 +6,7 @@
 #ifndef HONE_JIT_PASSES_ARRAYS_INDEXRANGES_H
 #define HONE_JIT_PASSES_ARRAYS_INDEXRANGES_H
 
-#include "jit/passes/arrays/Guards.h"
+#include "jit/passes/arrays/Comparisons.h"
 #include <deque>
 
 namespace hone {
@@ -22,10 +22,10 @@ public:
 private:
   struct Node;
 
-  /// The values of a node that get past some guards, plus a constant.
+  /// The values of a node that get past some comparisons, plus a constant.
   struct Input {
     Node *Source;
-    llvm::SmallVector<std::pair<Guard, Node *>, 0> Guards;
+    llvm::SmallVector<std::pair<PassedComparison, Node *>, 0> Passed;
     int Addend = 0;
     bool IsRepeat = false; ///< Whether it comes round a loop.
 

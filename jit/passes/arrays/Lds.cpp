@@ -48,7 +48,7 @@ public:
   InterleavedLds(const PrivateArray &Array, const Job &J, int64_t CellBytes)
       : CellStorage(Array, Placement::Lds, "each lane has its own bank",
                     CellBytes),
-        Spec(J.Spec), RowBytes(alignTo(mostThreads(Spec) * CellBytes,
+        Spec(J.Spec), RowBytes(alignTo(*mostThreads(Spec) * CellBytes,
                                        J.Limits.LdsBanks * BankBytes)) {
     Cost.LdsBytes = Cells * RowBytes;
     Cost.add(1, CellBytes < BankBytes ? 4 : 1);
@@ -110,7 +110,7 @@ public:
     Alignment = std::max(Alignment, Align(BankBytes));
     Stride =
         (divideCeil(Array.Size, Alignment.value()) | 1) * Alignment.value();
-    Cost.LdsBytes = Stride * mostThreads(Spec);
+    Cost.LdsBytes = Stride * *mostThreads(Spec);
     Cost.add(1, 1);
     priceAccesses(Price::LdsDelay);
   }
@@ -128,12 +128,13 @@ private:
 
 } // namespace
 
-uint32_t mostThreads(const Specialization &Spec) {
-  constexpr uint64_t MaxBlockSize = 1024;
+std::optional<uint32_t> mostThreads(const Specialization &Spec) {
   uint64_t Threads = 1;
   for (Bounds Side : Spec.Block)
     Threads = SaturatingMultiply<uint64_t>(Threads, Side.Max);
-  return Threads <= MaxBlockSize ? Threads : 0;
+  if (Threads > MaxBlockThreads)
+    return std::nullopt;
+  return Threads;
 }
 
 void offerLds(const PrivateArray &Array, const Job &J, Offers &Found) {

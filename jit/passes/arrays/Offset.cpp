@@ -27,7 +27,7 @@ Offset Offset::plus(int64_t Bytes) const {
   return Moved;
 }
 
-void Offset::restrict(Span Limits) {
+void Offset::restrict(Interval Limits) {
   Range = Range.meet(Limits);
   Range = {Range.Low + mod(Constant - Range.Low, Step),
            Range.High - mod(Range.High - Constant, Step)};

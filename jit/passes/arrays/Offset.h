@@ -9,22 +9,22 @@
 namespace hone {
 
 /// An inclusive range of integers.
-struct Span {
-  /// Stands for no bound. Small enough that sums of scaled spans fit.
+struct Interval {
+  /// Stands for no bound. Small enough that sums of scaled intervals fit.
   static constexpr int64_t Far = int64_t(1) << 36;
 
   int64_t Low = Far, High = -Far;
 
   bool empty() const { return Low > High; }
   int64_t size() const { return High - Low + 1; }
-  Span join(Span S) const {
+  Interval join(Interval S) const {
     return {std::min(Low, S.Low), std::max(High, S.High)};
   }
-  Span meet(Span S) const {
+  Interval meet(Interval S) const {
     return {std::max(Low, S.Low), std::min(High, S.High)};
   }
   /// The values of this plus \p Scale times \p S.
-  Span plus(Span S, int64_t Scale) const {
+  Interval plus(Interval S, int64_t Scale) const {
     return {Low + Scale * (Scale < 0 ? S.High : S.Low),
             High + Scale * (Scale < 0 ? S.Low : S.High)};
   }
@@ -32,7 +32,7 @@ struct Span {
 
 /// A term of an offset, and the values of its variable.
 struct Subscript : Term {
-  Span Values{-Span::Far, Span::Far};
+  Interval Values{-Interval::Far, Interval::Far};
 };
 
 /// A distance in bytes: Constant + unit() * key, where the key sums Terms.
@@ -42,7 +42,7 @@ struct Offset {
 
   llvm::SmallVector<Subscript, 2> Terms;
   int64_t Constant = 0;
-  Span Range;
+  Interval Range;
   /// The offset differs from Constant by a multiple of this, and of unit().
   int64_t Step = 1;
   /// Whether larger offsets can occur, and are to be replaced by Range.High.
@@ -61,7 +61,7 @@ struct Offset {
 
   Offset plus(int64_t Bytes) const;
   /// Narrows Range to \p Limits, and to the values that Step allows.
-  void restrict(Span Limits);
+  void restrict(Interval Limits);
 
   llvm::Value *emitKey(llvm::IRBuilder<> &Builder) const;
   /// The offset times \p Factor over \p Divisor, which must divide it.

@@ -1,7 +1,6 @@
 #include "jit/passes/arrays/Planner.h"
 #include "jit/passes/Likelihood.h"
-#include "llvm/IR/Module.h"
-#include "llvm/Support/AMDGPUAddrSpace.h"
+#include "jit/passes/Memory.h"
 #include <cmath>
 
 using namespace llvm;
@@ -28,13 +27,13 @@ static bool isSmall(const PrivateArray &Array) {
   return Array.Size <= (MaxElements + Array.Strays) * Element;
 }
 
-static uint32_t staticLdsBytes(const Module &M) {
-  // The back end may lay the variables out in any order.
+static uint32_t staticLdsBytes(Module &M) {
+  // The back end lays the variables out in an order of its own, so allow for
+  // padding after each.
   Align Largest(16);
   uint64_t Bytes = 0;
-  for (const GlobalVariable &Variable : M.globals())
-    if (Variable.getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS &&
-        Variable.isConstantUsed()) {
+  for (GlobalVariable &Variable : ldsVariablesOf(M))
+    if (Variable.isConstantUsed()) {
       Largest = std::max(Largest, Variable.getAlign().valueOrOne());
       Bytes += alignTo(
           M.getDataLayout().getTypeAllocSize(Variable.getValueType()), Largest);
@@ -43,7 +42,7 @@ static uint32_t staticLdsBytes(const Module &M) {
 }
 
 ArrayPlanner::ArrayPlanner(Job &J)
-    : J(J), Threads(mostThreads(J.Spec) ? mostThreads(J.Spec) : 1024),
+    : J(J), Threads(mostThreads(J.Spec).value_or(MaxBlockThreads)),
       UsefulWaves(J.Limits.MaxWaves) {
   Used.Vgprs = OtherVgprs;
   Used.LdsBytes = staticLdsBytes(*J.Kernel.getParent());
@@ -67,7 +66,7 @@ ArrayPlanner::ArrayPlanner(Job &J)
       Merged;
 }
 
-std::pair<bool, double> ArrayPlanner::urgency(const PrivateArray &Array) {
+Urgency ArrayPlanner::urgency(const PrivateArray &Array) {
   double Accesses = 0;
   for (const ArrayAccess &Access : Array.Accesses)
     Accesses += Access.Weight;
@@ -115,11 +114,11 @@ static void avoid(Offers &Ways, function_ref<bool(const Storage &)> IsBad) {
 void ArrayPlanner::applyRules(const PrivateArray &Array, Offers &Ways,
                               bool WasInRegisters) const {
   // Occupancy may only be spent on scratch accesses.
-  if (WasInRegisters) {
+  if (WasInRegisters)
     return avoid(Ways, [&](const Storage &Way) {
       return Way.Cost.LdsBytes && occupancyWith(Way.Cost) < OriginalWaves;
     });
-  }
+  // Scratch is offered last, and always fits.
   double InScratch = Ways.back()->Cost.Instructions;
   if (isSmall(Array) && !Array.isPerLane())
     avoid(Ways, isScratch);

@@ -12,13 +12,21 @@ struct ArrayChoice {
   std::string Reason;
 };
 
+struct Urgency {
+  /// A small array with a per-lane index has no good place but LDS.
+  bool NeedsLds;
+  double AccessesPerByte;
+
+  auto operator<=>(const Urgency &) const = default;
+};
+
 /// Hands out a kernel's registers and LDS, first come, first served.
 class ArrayPlanner {
 public:
   explicit ArrayPlanner(Job &J);
 
   /// Arrays with a higher value should be placed first.
-  static std::pair<bool, double> urgency(const PrivateArray &Array);
+  static Urgency urgency(const PrivateArray &Array);
 
   /// \p Wish is followed if it can be. An array that \p WasInRegisters has no
   /// scratch accesses to save.

@@ -18,14 +18,12 @@ using namespace llvm;
 namespace hone {
 namespace {
 
-/// Whether \p Pointer is only used to reach memory, so that it cannot outlive
-/// the trip of a loop that allocated it.
-bool isOnlyDereferenced(Value &Pointer) {
-  return all_of(Pointer.uses(), [](Use &U) {
-    auto &I = *cast<Instruction>(U.getUser());
-    if (isa<GetElementPtrInst, AddrSpaceCastInst>(I))
-      return isOnlyDereferenced(I);
-    return addressOf(I) == &U || isa<MemIntrinsic>(I) ||
+/// Whether \p Alloca is only used to reach memory, so that its address cannot
+/// outlive the trip of a loop that allocated it.
+bool isOnlyDereferenced(AllocaInst &Alloca) {
+  return all_of(finalUsesOf(Alloca), [](Use *U) {
+    auto &I = *cast<Instruction>(U->getUser());
+    return addressOf(I) == U || isa<MemIntrinsic>(I) ||
            I.isLifetimeStartOrEnd();
   });
 }
@@ -190,7 +188,7 @@ private:
     for (Instruction &I :
          make_early_inc_range(instructions(*Root->getFunction())))
       if (I.isLifetimeStartOrEnd() &&
-          any_of(objectsOf(cast<CallBase>(I).args().end()[-1]),
+          any_of(objectsOf(markedPointerOf(I)),
                  [&](const Value *V) { return is_contained(Web.Allocas, V); }))
         I.eraseFromParent();
   }

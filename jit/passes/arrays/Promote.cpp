@@ -118,7 +118,7 @@ private:
 
   Job &J;
   ArrayPlanner Planner;
-  /// The array's own alloca is ahead of its users, and outlives them.
+  /// An alloca, so ahead of all users of arrays, and not among Retired.
   Instruction *Start = &J.Kernel.getEntryBlock().front();
   Offers Homes;
   SmallSet<unsigned, 8> Reported;
@@ -151,7 +151,7 @@ void promoteArrays(Job &J) {
     J.forgetAnalyses();
     Arrays = findArrays(J);
   }
-  std::vector<std::pair<std::pair<bool, double>, PrivateArray *>> Queue;
+  std::vector<std::pair<Urgency, PrivateArray *>> Queue;
   for (PrivateArray &Array : Arrays) {
     shrink(Array);
     Queue.emplace_back(ArrayPlanner::urgency(Array), &Array);

@@ -36,15 +36,15 @@ public:
 
   /// Returns the new stride.
   int64_t run() {
-    Span Used;
+    Interval Used;
     for (const ArrayAccess &Access : Array.Accesses)
       if (!isFixedStore(Access))
         Used = Used.join(columnsOf(Access));
     auto IsUnseen = [&](const ArrayAccess &Access) {
-      Span Own = columnsOf(Access);
+      Interval Own = columnsOf(Access);
       return Own.High < Stride && Used.meet(Own).empty();
     };
-    Span Columns = Used;
+    Interval Columns = Used;
     for (const ArrayAccess &Access : Array.Accesses)
       if (!IsUnseen(Access))
         Columns = Columns.join(columnsOf(Access));
@@ -68,16 +68,16 @@ private:
   }
 
   /// The offset without the rows that its terms add.
-  Span withoutRows(const Offset &At) const {
-    Span Sum{At.Constant, At.Constant};
+  Interval withoutRows(const Offset &At) const {
+    Interval Sum{At.Constant, At.Constant};
     for (const Subscript &T : At.Terms)
       Sum = Sum.plus(T.Values, T.Scale - rowsOf(T) * Stride);
     return Sum;
   }
 
   /// These end past the stride if the access may cross into another row.
-  Span columnsOf(const ArrayAccess &Access) const {
-    Span Sum = withoutRows(Access.At);
+  Interval columnsOf(const ArrayAccess &Access) const {
+    Interval Sum = withoutRows(Access.At);
     int64_t Low = mod(Sum.Low, Stride);
     return {Low, Low + Sum.High - Sum.Low + Access.Size - 1};
   }
@@ -141,7 +141,7 @@ bool accumulates(const ArrayAccess &Access) {
 /// both initialized and read, a load may return anything, and stores may all go
 /// to one spare element.
 void cutTail(PrivateArray &Array) {
-  Span Written, Reached;
+  Interval Written, Reached;
   for (const ArrayAccess &Access : Array.Accesses) {
     if (Access.Writes && !accumulates(Access))
       Written = Written.join(Access.bytes());
@@ -177,7 +177,7 @@ void cutTail(PrivateArray &Array) {
 /// Keeps the runs of bytes that are read, and moves them together.
 void closeGaps(PrivateArray &Array) {
   struct Run {
-    Span Bytes;
+    Interval Bytes;
     bool IsRead = false;
     int64_t Shift = 0;
   };

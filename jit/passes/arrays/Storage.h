@@ -100,8 +100,10 @@ void offerLds(const PrivateArray &Array, const Job &J, Offers &Found);
 void offerTable(const PrivateArray &Array, Offers &Found);
 void offerScratch(const PrivateArray &Array, Offers &Found);
 
-/// The number of threads in a block, at most; 0 if the facts give no limit.
-uint32_t mostThreads(const Specialization &Spec);
+constexpr uint32_t MaxBlockThreads = 1024;
+
+/// The number of threads in a block, at most; none if the facts give no limit.
+std::optional<uint32_t> mostThreads(const Specialization &Spec);
 
 } // namespace hone
 

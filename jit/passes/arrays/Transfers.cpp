@@ -21,7 +21,7 @@ constexpr int64_t MaxExpandedBytes = 1024;
 constexpr int64_t BatchBytes = 64;
 
 struct TransferPlan {
-  int64_t Length = Span::Far; ///< No later byte is ever read.
+  int64_t Length = Interval::Far; ///< No later byte is ever read.
   int64_t Longest = 0;
   int64_t Chunk = 4;
 };
@@ -151,7 +151,7 @@ bool expandTransfers(ArrayRef<PrivateArray> Arrays) {
   for (auto [Transfer, Plan] : Plans) {
     auto *Written = dyn_cast<ConstantInt>(Transfer->getLength());
     int64_t Length =
-        Written ? Written->getLimitedValue(Plan.Length) : Span::Far;
+        Written ? Written->getLimitedValue(Plan.Length) : Interval::Far;
     MaybeAlign LoopChunk = loopChunkOf(*Transfer, Plan);
     if (Transfer->isVolatile() || (Length > MaxExpandedBytes && !LoopChunk))
       makeFlat(*Transfer);

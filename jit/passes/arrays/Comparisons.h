@@ -1,7 +1,7 @@
 // The comparisons that a value has passed on its way to a use.
 
-#ifndef HONE_JIT_PASSES_ARRAYS_GUARDS_H
-#define HONE_JIT_PASSES_ARRAYS_GUARDS_H
+#ifndef HONE_JIT_PASSES_ARRAYS_COMPARISONS_H
+#define HONE_JIT_PASSES_ARRAYS_COMPARISONS_H
 
 #include "jit/passes/Job.h"
 #include "llvm/IR/Instructions.h"
@@ -19,21 +19,15 @@ struct UseSite {
 };
 
 /// States that `(value + Shift) Predicate Bound`.
-struct Guard {
+struct PassedComparison {
   llvm::APInt Shift;
   llvm::CmpInst::Predicate Predicate;
   llvm::Value *Bound;
 };
 
-llvm::SmallVector<Guard, 1> guardsOf(llvm::Value &V, const UseSite &Site,
-                                     Job &J);
-
-bool isBackEdge(const llvm::BasicBlock *From, const llvm::BasicBlock *To,
-                Job &J);
-
-/// How far a phi at the head of a loop can get from its first value, if it
-/// moves a bounded distance on each of a bounded number of trips.
-std::optional<llvm::ConstantRange> travelOf(llvm::PHINode &Counter, Job &J);
+/// Some of the comparisons that are sure to hold of \p V at \p Site.
+llvm::SmallVector<PassedComparison, 1>
+comparisonsPassedBy(llvm::Value &V, const UseSite &Site, Job &J);
 
 } // namespace hone
 

@@ -1,6 +1,5 @@
-#include "jit/passes/arrays/Guards.h"
+#include "jit/passes/arrays/Comparisons.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -65,8 +64,8 @@ CmpInst::Predicate beforeEnd(Value &Counted, Value &Bound, ICmpInst &Test,
                                     : CmpInst::ICMP_NE;
 }
 
-void addGuards(Value &Tested, const APInt &Shift, const UseSite &Site, Job &J,
-               SmallVectorImpl<Guard> &Guards) {
+void addComparisons(Value &Tested, const APInt &Shift, const UseSite &Site,
+                    Job &J, SmallVectorImpl<PassedComparison> &Passed) {
   for (User *U : firstUsersOf(Tested))
     if (auto *Test = dyn_cast<ICmpInst>(U))
       for (bool Outcome : {false, true}) {
@@ -80,67 +79,17 @@ void addGuards(Value &Tested, const APInt &Shift, const UseSite &Site, Job &J,
           Relation = CmpInst::getInversePredicate(Relation);
         if (Relation == CmpInst::ICMP_NE)
           Relation = beforeEnd(Tested, *Bound, *Test, J);
-        Guards.push_back({Shift, Relation, Bound});
+        Passed.push_back({Shift, Relation, Bound});
       }
 }
 
-/// Finds by how much values exceed a loop's counter on the same trip.
-class Growth {
-public:
-  Growth(PHINode &Counter, Loop &L, Job &J) : Counter(Counter), L(L), J(J) {}
-
-  ConstantRange of(Value &V, unsigned Depth = 256) {
-    if (&V == &Counter)
-      return APInt(width(), 0);
-    // This is also the answer inside a cycle.
-    auto [Entry, IsNew] =
-        Known.try_emplace(&V, ConstantRange::getFull(width()));
-    auto *I = dyn_cast<Instruction>(&V);
-    if (!IsNew || !I || !Depth || !L.contains(I))
-      return Entry->second;
-    ConstantRange Range = follow(*I, Depth - 1);
-    return Known.find(&V)->second = Range;
-  }
-
-private:
-  unsigned width() const { return Counter.getType()->getIntegerBitWidth(); }
-
-  ConstantRange follow(Instruction &I, unsigned Depth) {
-    Value *A, *B;
-    if (match(&I, m_AddLike(m_Value(A), m_Value(B)))) {
-      if (of(*A, Depth).isFullSet())
-        std::swap(A, B);
-      return of(*A, Depth).add(J.rangeOf(*B));
-    }
-    if (match(&I, m_Sub(m_Value(A), m_Value(B))))
-      return of(*A, Depth).sub(J.rangeOf(*B));
-    if (match(&I, m_Select(m_Value(), m_Value(A), m_Value(B))))
-      return of(*A, Depth).unionWith(of(*B, Depth));
-    auto *Phi = dyn_cast<PHINode>(&I);
-    if (!Phi || Phi->getParent() == L.getHeader())
-      return ConstantRange::getFull(width());
-
-    // That of an inner loop travels from its first value.
-    std::optional<ConstantRange> Travel = travelOf(*Phi, J);
-    ConstantRange Range = ConstantRange::getEmpty(width());
-    for (auto [From, Incoming] : zip(Phi->blocks(), Phi->incoming_values()))
-      if (!Travel || !isBackEdge(From, Phi->getParent(), J))
-        Range = Range.unionWith(of(*Incoming, Depth));
-    return Travel ? Range.add(*Travel) : Range;
-  }
-
-  PHINode &Counter;
-  Loop &L;
-  Job &J;
-  DenseMap<Value *, ConstantRange> Known;
-};
-
 } // namespace
 
-SmallVector<Guard, 1> guardsOf(Value &V, const UseSite &Site, Job &J) {
-  SmallVector<Guard, 1> Guards;
+SmallVector<PassedComparison, 1>
+comparisonsPassedBy(Value &V, const UseSite &Site, Job &J) {
+  SmallVector<PassedComparison, 1> Passed;
   if (isa<Constant>(V))
-    return Guards;
+    return Passed;
   // A test of one of x, x + 1, x - 1 and so on is a test of them all.
   Value *Base = &V, *Inner;
   APInt Own(V.getType()->getIntegerBitWidth(), 0);
@@ -150,32 +99,11 @@ SmallVector<Guard, 1> guardsOf(Value &V, const UseSite &Site, Job &J) {
     Base = Inner;
     Own = *Addend;
   }
-  addGuards(*Base, -Own, Site, J, Guards);
+  addComparisons(*Base, -Own, Site, J, Passed);
   for (User *U : firstUsersOf(*Base))
     if (match(U, m_AddLike(m_Specific(Base), m_APInt(Addend))))
-      addGuards(*U, *Addend - Own, Site, J, Guards);
-  return Guards;
-}
-
-bool isBackEdge(const BasicBlock *From, const BasicBlock *To, Job &J) {
-  return J.get<DominatorTreeAnalysis>().dominates(To, From);
-}
-
-std::optional<ConstantRange> travelOf(PHINode &Counter, Job &J) {
-  unsigned Width = Counter.getType()->getIntegerBitWidth();
-  Loop *L = J.get<LoopAnalysis>().getLoopFor(Counter.getParent());
-  if (!L || L->getHeader() != Counter.getParent())
-    return std::nullopt;
-  unsigned Trips =
-      J.get<ScalarEvolutionAnalysis>().getSmallConstantMaxTripCount(L);
-  if (!Trips || !isUIntN(Width - 1, Trips))
-    return std::nullopt;
-  Growth Grown(Counter, *L, J);
-  ConstantRange EachTrip = ConstantRange::getEmpty(Width);
-  for (auto [From, Incoming] : zip(Counter.blocks(), Counter.incoming_values()))
-    if (L->contains(From))
-      EachTrip = EachTrip.unionWith(Grown.of(*Incoming));
-  return EachTrip.multiply({APInt(Width, 0), APInt(Width, Trips)});
+      addComparisons(*U, *Addend - Own, Site, J, Passed);
+  return Passed;
 }
 
 } // namespace hone

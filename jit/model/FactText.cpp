@@ -143,7 +143,7 @@ Error parseFieldRelation(StringRef Text, const Field &F, FieldFact &Fact) {
   bool IsBound = Text.consume_front("<");
   if (!IsBound && !(Text.consume_front("%") && Text.consume_back("=0")))
     return failure(
-        "expected =VALUE, %N=0, <N, >=0, !=0, @N or [N] after the name");
+        "expected =VALUE, %N=0, <N, >=0, !=0, @N, [N] or ^MASK after the name");
   uint64_t Power;
   if (!parseNumber(Text, Power) || !isPowerOf2_64(Power))
     return failure("'{0}' is no power of two", Text);

@@ -5,21 +5,38 @@ using namespace llvm;
 namespace hone {
 
 // The figures follow AMDGPUBaseInfo.cpp in LLVM, whose header is not installed.
+// comgr's table of ISAs knows no wave sizes, and asking it would load all of
+// LLVM into the hone command.
 GpuLimits GpuLimits::of(StringRef Processor, uint32_t WaveSize) {
   constexpr uint32_t K = 1024;
-  if (Processor == "gfx950")
-    return {WaveSize, 8, 512, 8, 160 * K, 160 * K, 64};
+  GpuLimits Limits{.WaveSize = WaveSize,
+                   .MaxWaves = 10,
+                   .Vgprs = 256,
+                   .VgprGranule = 4,
+                   .LdsBytes = 64 * K,
+                   .MaxBlockLdsBytes = 64 * K};
+  // From MI200 on, the accumulation registers are part of the one file.
   if (Processor == "gfx90a" || Processor.starts_with("gfx94") ||
-      Processor == "gfx9-4-generic")
-    return {WaveSize, 8, 512, 8, 64 * K, 64 * K};
-  if (!Processor.starts_with("gfx1"))
-    return {WaveSize, 10, 256, 4, 64 * K, 64 * K};
-  bool HasLargeFile = is_contained<StringRef>(
-      {"gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201"}, Processor);
-  uint32_t Scale = WaveSize == 32 ? 2 : 1;
-  if (HasLargeFile)
-    return {WaveSize, 16, 768 * Scale, 12 * Scale, 128 * K, 64 * K};
-  return {WaveSize, 16, 512 * Scale, 8 * Scale, 128 * K, 64 * K};
+      Processor == "gfx9-4-generic" || Processor == "gfx950") {
+    Limits.MaxWaves = 8;
+    Limits.Vgprs = 512;
+    Limits.VgprGranule = 8;
+  }
+  if (Processor == "gfx950") {
+    Limits.LdsBytes = Limits.MaxBlockLdsBytes = 160 * K;
+    Limits.LdsBanks = 64;
+  }
+  // On Radeon, a wave of 32 takes half as much of the file for each register.
+  if (Processor.starts_with("gfx1")) {
+    bool HasLargeFile = is_contained<StringRef>(
+        {"gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201"}, Processor);
+    uint32_t Scale = WaveSize == 32 ? 2 : 1;
+    Limits.MaxWaves = 16;
+    Limits.Vgprs = (HasLargeFile ? 768 : 512) * Scale;
+    Limits.VgprGranule = (HasLargeFile ? 12 : 8) * Scale;
+    Limits.LdsBytes = 128 * K;
+  }
+  return Limits;
 }
 
 double GpuLimits::occupancy(const Resources &Used, uint32_t BlockSize,

@@ -1,4 +1,8 @@
 #include "runtime/hsa/Device.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Process.h"
 #include <mutex>
 
 using namespace llvm;
@@ -43,6 +47,42 @@ std::optional<MemoryKind> kindOfPool(uint32_t Flags, bool IsOnGpu) {
   return IsOnGpu ? MemoryKind::Device : MemoryKind::HostCoarse;
 }
 
+/// The GPUs that a HIP program would number from 0. HIP reads a list of indices
+/// or UUIDs up to the first entry that names none.
+Expected<std::vector<hsa_agent_t>> visibleAmong(ArrayRef<hsa_agent_t> Gpus) {
+  auto List = sys::Process::GetEnv("HIP_VISIBLE_DEVICES");
+  if (!List)
+    List = sys::Process::GetEnv("CUDA_VISIBLE_DEVICES");
+  if (!List)
+    return Gpus.vec();
+  std::vector<std::array<char, 32>> Uuids(Gpus.size());
+  for (auto [Agent, Uuid] : zip(Gpus, Uuids))
+    HONE_TRY(query(Agent, HSA_AMD_AGENT_INFO_UUID, Uuid));
+  SmallSetVector<size_t, 8> Indices;
+  for (StringRef Entry : split(*List, ',')) {
+    auto All = seq(Gpus.size());
+    auto Found = find_if(All, [&](size_t I) {
+      return Entry.starts_with("GPU-")
+                 ? StringRef(Uuids[I].data()).starts_with(Entry)
+                 : Entry == utostr(I);
+    });
+    if (Found == All.end())
+      break;
+    Indices.insert(*Found);
+  }
+  std::vector<hsa_agent_t> Visible;
+  for (size_t Index : Indices)
+    Visible.push_back(Gpus[Index]);
+  return Visible;
+}
+
+/// Whether HIP counts two compute units of this target as one.
+bool pairsComputeUnits(StringRef Target) {
+  auto Mode = sys::Process::GetEnv("GPU_ENABLE_WGP_MODE").value_or("1");
+  return Target.starts_with("gfx1") &&
+         (Mode == "true" || std::strtol(Mode.c_str(), nullptr, 10));
+}
+
 } // namespace
 
 Expected<std::unique_ptr<Device>> Device::open(unsigned Index) {
@@ -68,9 +108,15 @@ Error Device::findAgents(unsigned Index) {
     if (Type == HSA_DEVICE_TYPE_GPU)
       Gpus.push_back(Agent);
   }
-  if (Index >= Gpus.size())
-    return failure("there is no GPU {0}; HSA finds {1}", Index, Gpus.size());
-  Gpu = Gpus[Index];
+  std::vector<hsa_agent_t> Visible;
+  HONE_TRY(visibleAmong(Gpus).moveInto(Visible));
+  if (Index >= Visible.size())
+    return failure(
+        "there is no GPU {0}; HSA finds {1}{2}", Index, Gpus.size(),
+        Visible.size() == Gpus.size()
+            ? ""
+            : ", but HIP_VISIBLE_DEVICES or CUDA_VISIBLE_DEVICES hides some");
+  Gpu = Visible[Index];
   return query(Gpu, HSA_AMD_AGENT_INFO_NEAREST_CPU, Cpu);
 }
 
@@ -97,8 +143,6 @@ Error Device::describe() {
   std::array<char, 64> Product{};
   HONE_TRY(query(Gpu, HSA_AMD_AGENT_INFO_PRODUCT_NAME, Product));
   Info.Name = json::fixUTF8(Product.data());
-  HONE_TRY(
-      query(Gpu, HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT, Info.ComputeUnits));
 
   // The first ISA is the GPU's own; generic ones may follow.
   std::vector<hsa_isa_t> Isas;
@@ -110,6 +154,11 @@ Error Device::describe() {
   HONE_HSA_TRY(hsa_isa_get_info_alt, Isas.front(), HSA_ISA_INFO_NAME,
                Name.data());
   Info.Target = StringRef(Name.data()).split("--").second;
+
+  HONE_TRY(query(Gpu, HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT,
+                 Info.ComputeUnits));
+  if (pairsComputeUnits(Info.Target))
+    Info.ComputeUnits /= 2;
 
   std::array<uint32_t, 4> Levels{};
   HONE_TRY(query(Gpu, HSA_AGENT_INFO_CACHE_SIZE, Levels));

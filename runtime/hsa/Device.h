@@ -12,7 +12,7 @@ namespace hone::hsa {
 /// Must outlive everything that was made with it. Not thread-safe.
 class Device {
 public:
-  /// Starts HSA and opens the GPU with this index.
+  /// Starts HSA and opens the GPU that HIP would give this index.
   static llvm::Expected<std::unique_ptr<Device>> open(unsigned Index);
 
   const DeviceInfo &info() const { return Info; }

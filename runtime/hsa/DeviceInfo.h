@@ -10,6 +10,8 @@ namespace hone {
 struct DeviceInfo {
   std::string Name;   ///< Such as "AMD Instinct MI300X".
   std::string Target; ///< Such as "gfx942:sramecc+:xnack-".
+  /// As HIP counts them, since variants and tuning results are made for that
+  /// number. On Radeon it is half of HSA's.
   uint32_t ComputeUnits = 0;
 
   std::string describe() const {

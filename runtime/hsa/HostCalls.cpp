@@ -29,11 +29,13 @@ struct CallBuffer {
 
 Expected<std::unique_ptr<HostCalls>> HostCalls::create(const Device &Gpu) {
   // A wave never checks for a free packet, so every resident one needs its own.
-  uint32_t WavesPerCu;
+  uint32_t Units, WavesPerCu;
+  HONE_HSA_TRY(hsa_agent_get_info, Gpu.agent(),
+               hsa_agent_info_t(HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT), &Units);
   HONE_HSA_TRY(hsa_agent_get_info, Gpu.agent(),
                hsa_agent_info_t(HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU),
                &WavesPerCu);
-  uint64_t Count = PowerOf2Ceil(WavesPerCu * Gpu.info().ComputeUnits);
+  uint64_t Count = PowerOf2Ceil(WavesPerCu * Units);
   uint64_t Size =
       sizeof(CallBuffer) + Count * (sizeof(CallHeader) + sizeof(CallPayload));
   std::unique_ptr<HostCalls> Self(new HostCalls);

@@ -130,6 +130,17 @@ TEST_F(Stored, OtherGpuIsNamed) {
   EXPECT_THAT(hone("replay", {"--gpu", "3"}), FailsSaying("there is no GPU 3"));
 }
 
+TEST_F(Stored, GpusAreNumberedAsInHip) {
+  auto Replay = [&](const std::string &Setting, const std::string &Index) {
+    return runSimulated({tool("hone"), "replay", Path, "--gpu", Index},
+                        {Setting}, {"--gpus", "3"});
+  };
+  EXPECT_EQ(Replay("HIP_VISIBLE_DEVICES=2,0", "1").Status, 0);
+  // A repeated entry is dropped, and a wrong one ends the list.
+  EXPECT_THAT(Replay("CUDA_VISIBLE_DEVICES=2,2,7,1", "1"),
+              FailsSaying("there is no GPU 1; HSA finds 3, but HIP_VISIBLE"));
+}
+
 TEST_F(Stored, NewerFormatIsNamed) {
   writeFile(Path + "/recording.json",
             R"({"hone_recording": 2, "launches": 5})");

@@ -115,6 +115,12 @@ hipError_t hipModuleLoadDataEx(hipModule_t *Module, const void *Image,
   });
 }
 
+hipError_t hipModuleLoadFatBinary(hipModule_t *Module, const void *Image) {
+  return loadModule(Module, Image, [&] {
+    return hip().hipModuleLoadFatBinary(Module, Image);
+  });
+}
+
 hipError_t hipModuleGetFunction(hipFunction_t *Function, hipModule_t Module,
                                 const char *Symbol) {
   hipError_t Status = hip().hipModuleGetFunction(Function, Module, Symbol);

@@ -1,71 +1,20 @@
 #include "runtime/hip/ExecutableGraph.h"
+#include "runtime/hip/GraphQueries.h"
 #include "runtime/hip/Select.h"
 
 using namespace llvm;
 using namespace std::chrono_literals;
 
 namespace hone {
-namespace {
 
-/// Clears the error of a call that the application did not make.
-bool succeeded(hipError_t Status) {
-  if (Status != hipSuccess)
-    std::ignore = hip().hipGetLastError();
-  return Status == hipSuccess;
-}
-
-std::vector<hipGraphNode_t> nodesOf(hipGraph_t Graph) {
-  size_t Count = 0;
-  succeeded(hip().hipGraphGetNodes(Graph, nullptr, &Count));
-  std::vector<hipGraphNode_t> Nodes(Count);
-  if (Count && !succeeded(hip().hipGraphGetNodes(Graph, Nodes.data(), &Count)))
-    return {};
-  return Nodes;
-}
-
-hipGraphNodeType typeOf(hipGraphNode_t Node) {
-  hipGraphNodeType Type = hipGraphNodeTypeEmpty;
-  succeeded(hip().hipGraphNodeGetType(Node, &Type));
-  return Type;
-}
-
-/// Null unless \p Node is a child graph.
-hipGraph_t childOf(hipGraphNode_t Node) {
-  hipGraph_t Child = nullptr;
-  if (typeOf(Node) == hipGraphNodeTypeGraph)
-    succeeded(hip().hipGraphChildGraphNodeGetGraph(Node, &Child));
-  return Child;
-}
-
-/// Equal for two graphs whose nodes hipGraphExecUpdate pairs off in order.
-std::vector<size_t> topologyOf(hipGraph_t Graph,
-                               ArrayRef<hipGraphNode_t> Nodes) {
-  std::vector<size_t> Shape;
-  DenseMap<hipGraphNode_t, size_t> Index;
-  for (hipGraphNode_t Node : Nodes) {
-    Index[Node] = Shape.size();
-    Shape.push_back(typeOf(Node));
-  }
-  size_t Count = 0;
-  succeeded(hip().hipGraphGetEdges(Graph, nullptr, nullptr, &Count));
-  std::vector<hipGraphNode_t> From(Count), To(Count);
-  if (Count)
-    succeeded(hip().hipGraphGetEdges(Graph, From.data(), To.data(), &Count));
-  for (hipGraphNode_t End : concat<hipGraphNode_t>(From, To))
-    Shape.push_back(Index.lookup(End));
-  return Shape;
-}
-
-uint32_t threadsOf(const Geometry &Shape) {
+static uint32_t threadsOf(const Geometry &Shape) {
   return Shape.Block[0] * Shape.Block[1] * Shape.Block[2];
 }
-
-} // namespace
 
 ExecutableGraph::ExecutableGraph(Runtime &Hone, hipGraphExec_t Executable,
                                  hipGraph_t Template)
     : Hone(Hone), Executable(Executable), Device(Hone.deviceOf(nullptr)),
-      Generation(Hone.generation()) {
+      Contest(Hone, Device), Generation(Hone.generation()) {
   std::vector<hipGraphNode_t> Nodes = nodesOf(Template);
   Topology = topologyOf(Template, Nodes);
   Parts.resize(Nodes.size());
@@ -230,8 +179,8 @@ void ExecutableGraph::apply(Part &Node) {
     // Any of them may have been left with either function, at any size.
     Node.IsLost = true;
     for (KernelNode &One : Node.Kernels)
-      if (VariantSlot *Tried = std::exchange(One.Wanted, nullptr))
-        One.Running = Tried;
+      if (VariantSlot *Refused = std::exchange(One.Wanted, nullptr))
+        One.Running = Refused;
     Push();
   }
   for (KernelNode &One : Node.Kernels)
@@ -254,6 +203,12 @@ void ExecutableGraph::choose(Part &Node) {
       One.Wanted = One.Target->select(One.Original, &IsFinal);
     if (!One.Wanted && !IsFinal)
       enqueue(Node);
+    One.Tried = One.Wanted && One.Wanted->State == VariantState::Trial
+                    ? One.Wanted
+                    : nullptr;
+    HasTrial |= One.Tried != nullptr;
+    if (One.Tried && !Contest.isVariantsTurn())
+      One.Wanted = nullptr;
   }
   apply(Node);
 }
@@ -272,6 +227,26 @@ void ExecutableGraph::advance() {
   }
 }
 
+/// Queues the nodes that do not run what the trial needs next. If there are
+/// none, returns the variants that are on trial.
+std::optional<GraphTrial::Entrants> ExecutableGraph::lineUp() {
+  GraphTrial::Entrants Present;
+  bool IsReady = true;
+  for (Part &Node : Parts)
+    for (KernelNode &One : Node.Kernels) {
+      if (!One.Tried || Node.IsLost)
+        continue;
+      Present.try_emplace(One.Tried, One.Target);
+      if (One.Tried->State != VariantState::Trial ||
+          Contest.isVariantsTurn() != (One.Running != nullptr)) {
+        IsReady = false;
+        enqueue(Node);
+      }
+    }
+  HasTrial = !Present.empty();
+  return IsReady ? std::optional(std::move(Present)) : std::nullopt;
+}
+
 void ExecutableGraph::noteLaunch() {
   ++Launches;
   if (Hone.Timeline) [[unlikely]]
@@ -281,14 +256,23 @@ void ExecutableGraph::noteLaunch() {
           Hone.traceLaunch(*One.Target, One.Original.Shape, One.Running);
 }
 
-void ExecutableGraph::beforeLaunch(hipStream_t Stream) {
+hipError_t ExecutableGraph::launch(hipStream_t Stream, Call Submit) {
+  std::optional<GraphTrial::Turn> Timed = beforeLaunch(Stream);
+  return Timed ? Hone.Times.watchAround(Timed->Pair, Stream, Submit,
+                                        std::move(Timed->Done))
+               : Submit();
+}
+
+std::optional<GraphTrial::Turn>
+ExecutableGraph::beforeLaunch(hipStream_t Stream) {
   std::lock_guard Held(Lock);
   if (Hone.deviceOf(Stream) != Device || Hone.isOffInThisThread() ||
       Hone.isCapturing(Stream)) {
     if (std::exchange(HasVariants, false))
       for (Part &Node : Parts)
         restore(Node);
-    return noteLaunch();
+    noteLaunch();
+    return std::nullopt;
   }
   if (uint64_t Now = Hone.generation(); std::exchange(Generation, Now) != Now)
     for (Part &Node : Parts) {
@@ -297,9 +281,15 @@ void ExecutableGraph::beforeLaunch(hipStream_t Stream) {
       else if (!IsAbandoned)
         enqueue(Node);
     }
+  if (HasTrial)
+    lineUp();
   if (!Unsettled.empty() && Launches >= HoldUntil)
     advance();
   noteLaunch();
+  if (HasTrial)
+    if (auto Present = lineUp())
+      return Contest.takeTurn(std::move(*Present));
+  return std::nullopt;
 }
 
 // The application's updates always meet the original function, so HIP accepts

@@ -3,7 +3,7 @@
 #ifndef HONE_RUNTIME_HIP_EXECUTABLEGRAPH_H
 #define HONE_RUNTIME_HIP_EXECUTABLEGRAPH_H
 
-#include "runtime/hip/Kernel.h"
+#include "runtime/hip/GraphTrial.h"
 #include <deque>
 
 namespace hone {
@@ -24,7 +24,7 @@ public:
   bool needsTemplate() const { return !IsAbandoned; }
 
   /// Costs the same for any number of nodes once they have settled.
-  void beforeLaunch(hipStream_t Stream);
+  hipError_t launch(hipStream_t Stream, Call Submit);
   void flushCounts();
 
   hipError_t updateKernel(hipGraphNode_t Handle,
@@ -43,6 +43,7 @@ private:
     std::vector<char> Bytes;
     std::vector<void *> Pointers; ///< Into Bytes.
     VariantSlot *Running = nullptr, *Wanted = nullptr;
+    VariantSlot *Tried = nullptr; ///< Its choice, if that was on trial.
     bool IsEligible = false;
   };
 
@@ -67,6 +68,8 @@ private:
   void clear(Part &Node);
   Part *find(hipGraphNode_t Handle);
 
+  std::optional<GraphTrial::Turn> beforeLaunch(hipStream_t Stream);
+  std::optional<GraphTrial::Entrants> lineUp();
   void enqueue(Part &Node);
   void advance();
   void choose(Part &Node);
@@ -84,8 +87,10 @@ private:
   llvm::DenseMap<hipGraphNode_t, size_t> Positions;
   std::vector<size_t> Topology;
   std::deque<Part *> Unsettled;
+  GraphTrial Contest;
   uint64_t Launches = 0, HoldUntil = 0, Generation;
   bool IsAbandoned = false, IsWarm = false, HasVariants = false;
+  bool HasTrial = false;
 };
 
 } // namespace hone

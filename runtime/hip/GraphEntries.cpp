@@ -101,15 +101,15 @@ hipError_t hipGraphInstantiateWithParams(hipGraphExec_t *Executable,
 }
 
 hipError_t hipGraphLaunch(hipGraphExec_t Executable, hipStream_t Stream) {
-  if (ExecutableGraph *Graph = trackedGraph(Executable))
-    Graph->beforeLaunch(Stream);
-  return hip().hipGraphLaunch(Executable, Stream);
+  auto Submit = [&] { return hip().hipGraphLaunch(Executable, Stream); };
+  ExecutableGraph *Graph = trackedGraph(Executable);
+  return Graph ? Graph->launch(Stream, Submit) : Submit();
 }
 
 hipError_t hipGraphLaunch_spt(hipGraphExec_t Executable, hipStream_t Stream) {
-  if (ExecutableGraph *Graph = trackedGraph(Executable))
-    Graph->beforeLaunch(perThread(Stream));
-  return hip().hipGraphLaunch_spt(Executable, Stream);
+  auto Submit = [&] { return hip().hipGraphLaunch_spt(Executable, Stream); };
+  ExecutableGraph *Graph = trackedGraph(Executable);
+  return Graph ? Graph->launch(perThread(Stream), Submit) : Submit();
 }
 
 hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t Executable,

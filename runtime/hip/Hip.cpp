@@ -15,22 +15,26 @@ template <typename Result, typename... Ts> Result unsupported(Ts...) {
     return Result();
 }
 
+std::string expectedLibrary() {
+  return "libamdhip64.so." + utostr(HIP_VERSION_MAJOR);
+}
+
 /// RTLD_NEXT finds nothing if HIP came with dlopen(RTLD_LOCAL), as it does with
 /// a Python extension. The handle also keeps HIP from being unloaded.
-void *openHip() {
-  std::string Expected = "libamdhip64.so." + utostr(HIP_VERSION_MAJOR);
+void *loadedHip() {
+  std::string Expected = expectedLibrary();
   for (const char *Name : {Expected.c_str(), "libamdhip64.so.7",
                            "libamdhip64.so.6", "libamdhip64.so"})
     if (void *Library = dlopen(Name, RTLD_LAZY | RTLD_NOLOAD))
       return Library;
-  return dlopen(Expected.c_str(), RTLD_LAZY);
+  return nullptr;
 }
 
 template <typename Result, typename... Ts>
 void findFunction(Result (*&Function)(Ts...), const char *Name, void *Library) {
   void *Found = dlsym(RTLD_NEXT, Name);
   if (!Found && Library)
-    Found = dlsym(Library, Name);
+    Found = systemDlsym()(Library, Name);
   Function = Found ? reinterpret_cast<Result (*)(Ts...)>(Found)
                    : unsupported<Result, Ts...>;
 }
@@ -39,7 +43,9 @@ void findFunction(Result (*&Function)(Ts...), const char *Name, void *Library) {
 
 // Threads may race here. A lock could deadlock with the dynamic loader's.
 const HipFunctions &detail::findHip() {
-  void *Library = openHip();
+  void *Library = loadedHip();
+  if (!Library)
+    Library = dlopen(expectedLibrary().c_str(), RTLD_LAZY);
   auto Table = std::make_unique<HipFunctions>();
 #define HONE_FIND(Name) findFunction(Table->Name, #Name, Library);
   HONE_HIP_FUNCTIONS(HONE_FIND)
@@ -48,6 +54,22 @@ const HipFunctions &detail::findHip() {
   const HipFunctions *Other = nullptr;
   return FoundHip.compare_exchange_strong(Other, Table.get()) ? *Table.release()
                                                               : *Other;
+}
+
+bool forwardsTo(StringRef Name, const void *Function) {
+  if (!detail::FoundHip && !loadedHip())
+    return false;
+#define HONE_ENTRY(Name) {#Name, reinterpret_cast<const void *>(hip().Name)},
+  const std::pair<StringRef, const void *> Entries[] = {
+      HONE_HIP_FUNCTIONS(HONE_ENTRY)};
+#undef HONE_ENTRY
+  return is_contained(Entries, std::pair(Name, Function));
+}
+
+bool succeeded(hipError_t Status) {
+  if (Status != hipSuccess)
+    std::ignore = hip().hipGetLastError();
+  return Status == hipSuccess;
 }
 
 Error checkHip(hipError_t Status, const char *Call) {

@@ -29,6 +29,13 @@ using t_hipDrvLaunchKernelEx = decltype(&::hipDrvLaunchKernelEx);
 #define HONE_HIP_HAS_LAUNCH_CONFIG 0
 #define HONE_NEWER_HIP_FUNCTIONS(X)
 #endif
+// Declared here, since it came with HIP 7.1.
+extern "C" hipError_t hipModuleLoadFatBinary(
+    hipModule_t *Module,
+    const void *Image); // NOLINT(readability-redundant-declaration)
+namespace hone {
+using t_hipModuleLoadFatBinary = decltype(&::hipModuleLoadFatBinary);
+} // namespace hone
 
 #define HONE_HIP_FUNCTIONS(X)                                                  \
   HONE_NEWER_HIP_FUNCTIONS(X)                                                  \
@@ -44,6 +51,7 @@ using t_hipDrvLaunchKernelEx = decltype(&::hipDrvLaunchKernelEx);
   X(hipEventCreate)                                                            \
   X(hipEventDestroy)                                                           \
   X(hipEventElapsedTime)                                                       \
+  X(hipEventRecord)                                                            \
   X(hipExtLaunchKernel)                                                        \
   X(hipExtLaunchMultiKernelMultiDevice)                                        \
   X(hipExtMallocWithFlags)                                                     \
@@ -102,6 +110,7 @@ using t_hipDrvLaunchKernelEx = decltype(&::hipDrvLaunchKernelEx);
   X(hipModuleLoad)                                                             \
   X(hipModuleLoadData)                                                         \
   X(hipModuleLoadDataEx)                                                       \
+  X(hipModuleLoadFatBinary)                                                    \
   X(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor)                        \
   X(hipModuleUnload)                                                           \
   X(hipPointerGetAttribute)                                                    \
@@ -134,6 +143,22 @@ inline const HipFunctions &hip() {
   const HipFunctions *Found = detail::FoundHip.load(std::memory_order_acquire);
   return Found ? *Found : detail::findHip();
 }
+
+/// Whether \p Function, of this name, is one of those that hip() holds. It does
+/// not load HIP.
+bool forwardsTo(llvm::StringRef Name, const void *Function);
+
+/// The C library's dlsym, which libhone's own hides.
+using SymbolLookup = void *(*)(void *, const char *) noexcept;
+SymbolLookup systemDlsym();
+
+/// For the functions that do not know hipStreamLegacy in every version.
+inline hipStream_t plainStream(hipStream_t Stream) {
+  return Stream == hipStreamLegacy ? nullptr : Stream;
+}
+
+/// Clears the error of a call that the application did not make.
+bool succeeded(hipError_t Status);
 
 /// An error that names \p Call, unless \p Status is success.
 llvm::Error checkHip(hipError_t Status, const char *Call);

@@ -99,9 +99,9 @@ const char *Kernel::obstacleTo(const Launch &Call) const {
 static uint64_t residentBlocks(hipFunction_t Function, const Geometry &Shape,
                                uint32_t ComputeUnits) {
   int Blocks = 0;
-  std::ignore = hip().hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
+  succeeded(hip().hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
       &Blocks, Function, Shape.Block[0] * Shape.Block[1] * Shape.Block[2],
-      Shape.DynamicLds);
+      Shape.DynamicLds));
   return uint64_t(Blocks) * ComputeUnits;
 }
 

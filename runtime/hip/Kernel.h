@@ -83,6 +83,8 @@ public:
   void addDeviceTime(double Us);
   void addTrialTime(VariantSlot &Slot, bool IsVariant,
                     std::optional<double> Us);
+  /// Ends the trial of \p Slot with that of a graph which runs it.
+  void addGraphVerdict(VariantSlot &Slot, bool HasWon);
 
   KernelReport report() const;
 
@@ -126,6 +128,7 @@ private:
   VariantSlot *request(Proposal Wanted, const Remembered *Before = nullptr);
   void await(Locked &Held, VariantSlot &Slot, bool EvenForCompile);
   void conclude(VariantSlot &Slot, VariantState State, std::string Why = "");
+  void endTrial(VariantSlot &Slot, bool HasWon, const char *WhyNot);
   void remember(const VariantSlot &Slot, VariantState State);
   void settle(std::string Why);
   std::string explainDisuse() const;

@@ -140,12 +140,20 @@ void Kernel::addTrialTime(VariantSlot &Slot, bool IsVariant,
   if (Slot.State != VariantState::Trial)
     return;
   Slot.Times.add(IsVariant, Us);
-  auto HasWon = Slot.Times.verdict();
-  if (!HasWon)
-    return;
-  VariantState State = *HasWon ? VariantState::Active : VariantState::Slower;
+  if (auto HasWon = Slot.Times.verdict())
+    endTrial(Slot, *HasWon, "its variant was no faster");
+}
+
+void Kernel::addGraphVerdict(VariantSlot &Slot, bool HasWon) {
+  std::lock_guard Held(Lock);
+  if (Slot.State == VariantState::Trial)
+    endTrial(Slot, HasWon, "its graph was slower with variants");
+}
+
+void Kernel::endTrial(VariantSlot &Slot, bool HasWon, const char *WhyNot) {
+  VariantState State = HasWon ? VariantState::Active : VariantState::Slower;
   remember(Slot, State);
-  conclude(Slot, State, *HasWon ? "" : "its variant was no faster");
+  conclude(Slot, State, HasWon ? "" : WhyNot);
 }
 
 std::string Kernel::explainDisuse() const {

@@ -56,21 +56,23 @@ void noteLaunch(Runtime &Hone, Kernel &Target, VariantSlot *Slot,
     Hone.traceLaunch(Target, Call.Shape, Slot != nullptr);
 }
 
-bool canTime(const Launch &Call) {
-  return !Call.IsCooperative && !Call.Start && !Call.Stop && !Call.Flags;
-}
-
 /// Submits \p Chosen, or the original if that is null, between two events.
 std::optional<hipError_t> submitTimed(Kernel &Target, VariantSlot *Chosen,
                                       const Launch &Call, Timer::Events Pair,
                                       Timer::Callback Done) {
-  hipError_t Status =
-      submitWithEvents(Chosen ? Chosen->Function : Target.original(),
-                       Chosen ? Chosen->shapeFor(Call.Shape) : Call.Shape, Call,
-                       Pair.Start, Pair.Stop);
-  noteLaunch(Runtime::get(), Target, Status == hipSuccess ? Chosen : nullptr,
-             Call);
-  Runtime::get().Times.watch(Pair, Status == hipSuccess, std::move(Done));
+  Runtime &Hone = Runtime::get();
+  hipFunction_t Function = Chosen ? Chosen->Function : Target.original();
+  Geometry Shape = Chosen ? Chosen->shapeFor(Call.Shape) : Call.Shape;
+  hipError_t Status;
+  if (Call.IsCooperative || Call.Start || Call.Stop || Call.Flags) {
+    Status = Hone.Times.watchAround(
+        Pair, Call.Stream, [&] { return submit(Function, Shape, Call); },
+        std::move(Done));
+  } else {
+    Status = submitWithEvents(Function, Shape, Call, Pair.Start, Pair.Stop);
+    Hone.Times.watch(Pair, Status == hipSuccess, std::move(Done));
+  }
+  noteLaunch(Hone, Target, Status == hipSuccess ? Chosen : nullptr, Call);
   return unlessRejected(Status);
 }
 
@@ -87,7 +89,7 @@ launchInTrial(Kernel &Target, VariantSlot &Slot, const Launch &Call,
 
 LLVM_ATTRIBUTE_NOINLINE std::optional<hipError_t>
 launchOriginal(Runtime &Hone, Kernel &Target, const Launch &Call) {
-  if (Target.wantsTiming(Call) && canTime(Call))
+  if (Target.wantsTiming(Call))
     if (auto Pair = Hone.Times.acquire(Target.device()))
       return submitTimed(
           Target, nullptr, Call, *Pair,
@@ -117,7 +119,7 @@ std::optional<hipError_t> tryLaunch(const Launch &Call) {
   if (!Slot)
     return launchOriginal(*Hone, *Target, Call);
 
-  if (Slot->wantsTiming() && canTime(Call))
+  if (Slot->wantsTiming())
     if (auto Pair = Hone->Times.acquire(Target->device()))
       return launchInTrial(*Target, *Slot, Call, *Pair);
   hipError_t Status = submit(Slot->Function, Slot->shapeFor(Call.Shape), Call);

@@ -47,7 +47,7 @@ inline Geometry geometryOf(dim3 Grid, dim3 Block, size_t DynamicLds) {
 
 /// What a stream means to the functions that end in _spt.
 inline hipStream_t perThread(hipStream_t Stream) {
-  return !Stream || Stream == hipStreamLegacy ? hipStreamPerThread : Stream;
+  return plainStream(Stream) ? Stream : hipStreamPerThread;
 }
 
 /// The path that every launch takes. Returns HIP's answer if it submitted the

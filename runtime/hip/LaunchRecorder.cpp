@@ -29,6 +29,11 @@ public:
 private:
   Error finishWork() override {
     HONE_TRY(checkHip(hip().hipSetDevice(Device), "hipSetDevice"));
+    // HIP points __managed__ variables at their memory only as a device's first
+    // launch begins. It does so for an invalid one too.
+    succeeded(hip().hipExtModuleLaunchKernel(nullptr, 1, 1, 1, 1, 1, 1, 0,
+                                             nullptr, nullptr, nullptr, nullptr,
+                                             nullptr, 0));
     return checkHip(hip().hipDeviceSynchronize(), "hipDeviceSynchronize");
   }
 

@@ -109,11 +109,9 @@ uint64_t executableOfVariable(const void *Shadow, int Device) {
   DeviceScope Scope(Device);
   void *Address = nullptr;
   hsa_executable_t Executable{};
-  if (hip().hipGetSymbolAddress(&Address, Shadow) == hipSuccess)
+  if (succeeded(hip().hipGetSymbolAddress(&Address, Shadow)))
     hsaFunctions().Loader.hsa_ven_amd_loader_query_executable(Address,
                                                               &Executable);
-  else
-    std::ignore = hip().hipGetLastError();
   return Executable.handle;
 }
 
@@ -126,7 +124,7 @@ uint64_t agentOfDevice(int Device) {
   void *Page = nullptr;
   hsa_amd_pointer_info_t Info{};
   Info.size = sizeof(Info);
-  if (hip().hipMalloc(&Page, 1) == hipSuccess)
+  if (succeeded(hip().hipMalloc(&Page, 1)))
     hsaFunctions().DescribePointer(Page, &Info, nullptr, nullptr, nullptr);
   std::ignore = hip().hipThreadExchangeStreamCaptureMode(&Capture);
   return Info.agentOwner.handle;

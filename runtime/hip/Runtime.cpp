@@ -128,13 +128,12 @@ int Runtime::askDevice(hipStream_t Stream) {
       return -1;
     DeviceCount = Count;
   }
-  return hip().hipGetStreamDeviceId(Stream == hipStreamLegacy ? nullptr
-                                                              : Stream);
+  return hip().hipGetStreamDeviceId(plainStream(Stream));
 }
 
 bool Runtime::askCapturing(hipStream_t Stream) {
   hipStreamCaptureStatus Status = hipStreamCaptureStatusNone;
-  return Stream && Stream != hipStreamLegacy &&
+  return plainStream(Stream) &&
          (hip().hipStreamIsCapturing(Stream, &Status) != hipSuccess ||
           Status != hipStreamCaptureStatusNone);
 }

@@ -22,8 +22,8 @@ std::optional<Timer::Events> Timer::acquire(unsigned Device) {
     Pair = *Found;
     Idle.erase(Found);
   } else if (DeviceScope Scope(Device);
-             hip().hipEventCreate(&Pair.Start) != hipSuccess ||
-             hip().hipEventCreate(&Pair.Stop) != hipSuccess) {
+             !succeeded(hip().hipEventCreate(&Pair.Start)) ||
+             !succeeded(hip().hipEventCreate(&Pair.Stop))) {
     destroyEvents(Pair);
     return std::nullopt;
   }
@@ -36,6 +36,19 @@ void Timer::watch(Events Pair, bool WasSubmitted, Callback Done) {
   Watched.push_back({Pair, WasSubmitted, std::move(Done)});
   if (!std::exchange(IsPolling, true))
     Home.post([this] { poll(1ms); }, 1ms);
+}
+
+hipError_t Timer::watchAround(Events Pair, hipStream_t Stream,
+                              function_ref<hipError_t()> Submit,
+                              Callback Done) {
+  auto Record = [&](hipEvent_t Event) {
+    return succeeded(hip().hipEventRecord(Event, plainStream(Stream)));
+  };
+  bool HasBegun = Record(Pair.Start);
+  hipError_t Status = Submit();
+  watch(Pair, HasBegun && Status == hipSuccess && Record(Pair.Stop),
+        std::move(Done));
+  return Status;
 }
 
 // hipEventQuery would invalidate a capture that the stream has begun since.

@@ -27,6 +27,11 @@ public:
   /// Takes \p Pair back, and calls \p Done in the background once the launch
   /// that it was given to has ended.
   void watch(Events Pair, bool WasSubmitted, Callback Done);
+  /// Like watch, for work that cannot be given events: they are recorded on
+  /// \p Stream before and after it. Returns what \p Submit does.
+  hipError_t watchAround(Events Pair, hipStream_t Stream,
+                         llvm::function_ref<hipError_t()> Submit,
+                         Callback Done);
   /// Destroys the events, which must not outlive a reset of their device.
   void reset();
 

@@ -53,6 +53,30 @@ TEST(Auto, SlowerVariantIsDroppedAndThatIsRemembered) {
   EXPECT_THAT(Second.kernel().Reason, HasSubstr("no faster in an earlier run"));
 }
 
+TEST(Auto, EveryKindOfLaunchHasATrial) {
+  for (auto [Scenario, Name] :
+       {std::pair(Words{"graphs", "trial"}, "byHand"),
+        {{"paths", "trial", "cooperative"}, "cooperative"},
+        {{"paths", "trial", "events"}, "extended"}})
+    for (bool IsSlow : {false, true}) {
+      SCOPED_TRACE(Name + std::string(IsSlow ? ", slow" : ""));
+      Ran Run = Site().run(Scenario, {IsSlow ? "SHIM=slow-variants" : "SHIM="});
+      ASSERT_TRUE(right(Run));
+      for (const KernelReport &Kernel : Run.Written.Kernels) {
+        ASSERT_EQ(Kernel.Variants.size(), 1U);
+        EXPECT_EQ(Kernel.Variants[0].State,
+                  IsSlow ? VariantState::Slower : VariantState::Active);
+      }
+      // The first launch ran the original; the last shows which one stayed.
+      std::vector<int64_t> Counts;
+      for (const auto &Dispatch : Run.Dispatches)
+        if (Dispatch.getString("kernel") == Name)
+          Counts.push_back(*Dispatch.getInteger("instructions"));
+      ASSERT_EQ(Counts.size(), 100U);
+      EXPECT_EQ(Counts.back() == Counts.front(), IsSlow);
+    }
+}
+
 TEST(Auto, CompileThatWasCutShortResumesAtTheNextRunsFirstLaunch) {
   Site Here;
   Here.wrapWorker("[ -z \"$HANG\" ] || exec sleep 1000; exec $WORKER $1");

@@ -172,6 +172,14 @@ static void everyUpdate() {
   destroyNode();
 }
 
+static auto onlyFunctionOf(hipGraph_t Graph, hipGraphNode_t &Node) {
+  hipKernelNodeParams Params{};
+  size_t Count = 1;
+  HIP(hipGraphGetNodes(Graph, &Node, &Count));
+  HIP(hipGraphKernelNodeGetParams(Node, &Params));
+  return reinterpret_cast<decltype(&captured)>(Params.func);
+}
+
 /// A variant is loaded while a capture is open, and must not end up in it.
 static void hot() {
   Job J;
@@ -185,17 +193,78 @@ static void hot() {
   J.launch(captured, Stream);
   HIP(hipStreamEndCapture(Stream, &Graph));
   hipGraphNode_t Node;
-  hipKernelNodeParams Params{};
-  size_t Count = 1;
-  HIP(hipGraphGetNodes(Graph, &Node, &Count));
-  HIP(hipGraphKernelNodeGetParams(Node, &Params));
-  REQUIRE(Params.func == reinterpret_cast<void *>(captured));
+  REQUIRE(onlyFunctionOf(Graph, Node) == captured);
   run(J, Executable, 20);
+}
+
+/// Gets hot, lets the compiles end, and leaves time for each verdict.
+static void trial() {
+  Job J;
+  J.Width = 40;
+  hipGraphNode_t First, Second;
+  hipGraph_t Graph = graphOf(J.node(byHand), First);
+  hipKernelNodeParams Params = J.node(captured);
+  HIP(hipGraphAddKernelNode(&Second, Graph, &First, 1, &Params));
+  hipGraphExec_t Executable = instantiate(Graph);
+  run(J, Executable, 40);
+  waitForHone();
+  for (int I = 0; I < 60; ++I) {
+    run(J, Executable);
+    usleep(2000);
+  }
+}
+
+/// Only some calls go through pointers that come from HIP's own library.
+static void byName() {
+  Dl_info Hip;
+  REQUIRE(dladdr(reinterpret_cast<void *>(hipInit), &Hip));
+  void *Library = dlopen(Hip.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+#define BY_NAME(Name) reinterpret_cast<decltype(&(Name))>(dlsym(Library, #Name))
+  REQUIRE(!dlsym(Library, "hipNothing") && dlerror());
+  REQUIRE(BY_NAME(hipInit) && !dlerror());
+
+  Job J;
+  hipGraph_t Graph;
+  hipGraphNode_t Node;
+  HIP(BY_NAME(hipStreamBeginCapture)(Stream, hipStreamCaptureModeGlobal));
+  J.launch(captured, Stream);
+  HIP(hipStreamEndCapture(Stream, &Graph));
+  REQUIRE(onlyFunctionOf(Graph, Node) == captured);
+
+  hipGraphExec_t Executable = instantiate(Graph);
+  J.Width = 7;
+  hipKernelNodeParams Params = J.node(captured);
+  HIP(BY_NAME(hipGraphExecKernelNodeSetParams)(Executable, Node, &Params));
+  run(J, Executable);
+
+  void *Free = nullptr;
+  HIP(hipGetProcAddress("hipFree", &Free, HIP_VERSION_MAJOR * 100, 0, nullptr));
+  REQUIRE(Free == dlsym(RTLD_DEFAULT, "hipFree"));
+  HIP(BY_NAME(hipLaunchKernel)(reinterpret_cast<void *>(byHand), J.grid(),
+                               J.Block, J.Pointers, 0, Stream));
+  J.check(Stream);
+}
+
+/// Captured and launched on the second GPU, but instantiated on the first.
+static void otherDevice() {
+  HIP(hipSetDevice(1));
+  HIP(hipStreamCreate(&Stream));
+  Job J;
+  hipGraph_t Graph = capture(J, captured);
+  run(J, instantiate(Graph));
+  HIP(hipSetDevice(0));
+  hipGraphExec_t Executable = instantiate(Graph);
+  HIP(hipSetDevice(1));
+  run(J, Executable);
 }
 
 int main(int Count, char **Given) {
   HIP(hipStreamCreate(&Stream));
-  return runScenario(
-      Count, Given,
-      {{"every-kind", everyKind}, {"every-update", everyUpdate}, {"hot", hot}});
+  return runScenario(Count, Given,
+                     {{"every-kind", everyKind},
+                      {"every-update", everyUpdate},
+                      {"hot", hot},
+                      {"trial", trial},
+                      {"by-name", byName},
+                      {"other-device", otherDevice}});
 }

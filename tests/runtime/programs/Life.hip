@@ -209,6 +209,11 @@ static void bystander() {
   repeat(J, 40);
   waitForHone();
   REQUIRE(rand() == Expected);
+  // From HIP 7 on, an error stays until it is asked for.
+  REQUIRE(hipSetDevice(-1) == hipErrorInvalidDevice);
+  J.launch(work);
+  REQUIRE(hipGetLastError() ==
+          (HIP_VERSION_MAJOR >= 7 ? hipErrorInvalidDevice : hipSuccess));
   for (int Signal : {SIGINT, SIGTERM, SIGSEGV, SIGCHLD}) {
     struct sigaction Now;
     sigaction(Signal, nullptr, &Now);
@@ -229,5 +234,6 @@ int main(int Count, char **Given) {
                       {"during-load", duringLoad},
                       {"namesakes", namesakes},
                       {"rank", rank},
+                      {"free", [] { HIP(hipFree(Job().In)); }},
                       {"bystander", bystander}});
 }

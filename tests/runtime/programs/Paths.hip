@@ -20,6 +20,7 @@ KERNEL(moduleExtendedBuffer)
 KERNEL(moduleCooperative)
 KERNEL(multiDevice)
 KERNEL(guarded)
+KERNEL(configured)
 
 extern "C" __global__ void __launch_bounds__(128)
     bounded(const int *In, int *Out, int Count, int Width, int Step) {
@@ -131,12 +132,36 @@ static void launchFromModules(Job &J, const std::string &Path) {
   launchFunction(J, Function, true);
 }
 
+/// HIP 7's functions. An older HIP runs their kernel in the usual way.
+static void launchFromConfigs(Job &J) {
+#if HIP_VERSION_MAJOR >= 7
+  hipLaunchAttribute Cooperative{};
+  Cooperative.id = hipLaunchAttributeCooperative;
+  Cooperative.val.cooperative = 1;
+  for (unsigned Attributes : {0, 1}) {
+    hipLaunchConfig_t Config{J.grid(), J.Block,      0,
+                             nullptr,  &Cooperative, Attributes};
+    HIP(hipLaunchKernelExC(&Config, stub(configured), J.Pointers));
+    J.check();
+    HIP_LAUNCH_CONFIG Plain{J.grid().x, 1, 1,       J.Block,      1,
+                            1,          0, nullptr, &Cooperative, Attributes};
+    HIP(hipDrvLaunchKernelEx(&Plain, functionOf(configured), J.Pointers,
+                             nullptr));
+    J.check();
+  }
+#else
+  J.launch(configured);
+  J.check();
+#endif
+}
+
 static void everyPath() {
   Job J;
   hipStream_t Stream;
   HIP(hipStreamCreate(&Stream));
   launchFromStubs(J, Stream);
   launchFromFunctions(J);
+  launchFromConfigs(J);
   launchFromModules(J, Words.at(0));
 }
 
@@ -219,9 +244,28 @@ static void changedFacts() {
   }
 }
 
+/// Makes the named kind of launch hot, and leaves time for a verdict.
+static void trial() {
+  Job J;
+  J.Width = 40;
+  hipEvent_t Stop;
+  HIP(hipEventCreate(&Stop));
+  for (int I = 0; I < 100; ++I) {
+    HIP(Words.at(0) == "cooperative"
+            ? hipLaunchCooperativeKernel(stub(cooperative), J.grid(), J.Block,
+                                         J.Pointers, 0, nullptr)
+            : hipExtLaunchKernel(stub(extended), J.grid(), J.Block, J.Pointers,
+                                 0, nullptr, nullptr, Stop, 0));
+    J.check();
+    waitForHone();
+    usleep(I < 32 ? 0 : 2000);
+  }
+}
+
 int main(int Count, char **Given) {
   return runScenario(Count, Given,
                      {{"every-path", everyPath},
                       {"invalid", invalid},
+                      {"trial", trial},
                       {"changed-facts", changedFacts}});
 }

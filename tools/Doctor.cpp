@@ -4,7 +4,7 @@
 #include "runtime/core/Settings.h"
 #include "tools/Binary.h"
 #include "tools/Command.h"
-#include "tools/SelfTest.h"
+#include "tools/HardwareChecks.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
@@ -146,7 +146,7 @@ class DoctorCommand : public Command {
   bool show(StringRef Subject, Finding Result) {
     bool IsGood = bool(Result);
     Problems += !IsGood;
-    outs() << formatv("{0,-8}{1,-11}", IsGood ? "ok" : "PROBLEM", Subject)
+    outs() << formatv("{0,-8}{1,-13}", IsGood ? "ok" : "PROBLEM", Subject)
            << (IsGood ? *Result : toString(Result.takeError())) << '\n';
     outs().flush();
     return IsGood;
@@ -164,8 +164,11 @@ class DoctorCommand : public Command {
       show("GPU", Hip.describeGpus(Gpus));
     if (!Path.empty())
       show("binary", checkBinary(Path, Gpus));
-    if (SelfTest Test; show("compiler", Test.findCompiler()) && IsInstalled)
-      show("self-test", Test.run(Gpus));
+    if (SelfTest Test; show("compiler", Test.findCompiler()) && IsInstalled &&
+                       show("self-test", Test.build(Gpus)) && !Gpus.empty())
+      checkHardware(Test, [&](StringRef Subject, Finding Result) {
+        show(Subject, std::move(Result));
+      });
     return Problems ? 1 : 0;
   }
 

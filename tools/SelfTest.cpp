@@ -1,45 +1,18 @@
 #include "tools/SelfTest.h"
 #include "jit/model/Support.h"
 #include "jit/session/Installation.h"
-#include "runtime/core/Report.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
+#include <SelfTestSource.h>
 
 using namespace llvm;
 
 namespace hone {
-
-/// Uses a private array, a device variable and the launch's hidden arguments.
-constexpr StringLiteral SelfTestSource = R"(
-#include <hip/hip_runtime.h>
-#include <cstdio>
-constexpr int Count = 1 << 16;
-__device__ int Results[Count];
-__host__ __device__ int answer(int Index, int Size) {
-  int Table[100];
-  for (int I = 0; I < Size; ++I)
-    Table[I] = Index / (I + 1);
-  return Table[Index % Size];
-}
-__global__ void selfTest(int Size) {
-  for (int I = blockIdx.x * blockDim.x + threadIdx.x; I < Count;
-       I += gridDim.x * blockDim.x)
-    Results[I] = answer(I, Size);
-}
-int main() {
-  static int Copy[Count];
-  selfTest<<<Count / 256, 256>>>(7);
-  if (hipError_t Status = hipMemcpyFromSymbol(Copy, Results, sizeof(Copy)))
-    return std::puts(hipGetErrorString(Status)), 1;
-  for (int I = 0; I < Count; ++I)
-    if (Copy[I] != answer(I, 7))
-      return std::printf("result %d is wrong\n", I), 1;
-}
-)";
 
 static Expected<std::string> contentsOf(StringRef Path) {
   auto Buffer = MemoryBuffer::getFile(Path);
@@ -97,41 +70,47 @@ Expected<std::string> SelfTest::findCompiler() {
   return formatv("{0}, clang {1}", Compiler, Version);
 }
 
-Expected<std::string> SelfTest::run(ArrayRef<std::string> Gpus) {
+Expected<std::string> SelfTest::build(ArrayRef<std::string> Gpus) {
   std::string Source = pathOf("test.hip"), Program = pathOf("test");
-  std::string Hone = installedPath("bin/hone"), Target = "gfx942";
-  if (!Gpus.empty())
-    Target = StringRef(Gpus.front()).split(':').first;
+  SetVector<StringRef> Targets;
+  for (StringRef Gpu : Gpus)
+    Targets.insert(Gpu.split(':').first);
+  if (Gpus.empty())
+    Targets.insert("gfx942");
   if (auto Code = sys::writeFileWithEncoding(Source, SelfTestSource))
     return createFileError(Source, Code);
-  if (auto Built =
-          execute({Compiler, "-O3", "--offload-arch=" + Target,
-                   "-fpass-plugin=" + pluginPath(), Source, "-o", Program});
-      !Built)
-    return Built;
-  if (Gpus.empty()) {
-    auto Made = execute({Hone, "compile", Program, "selfTest", "arg0=7"});
-    if (!Made)
-      return Made;
-    return "built a program and compiled a variant, for " + Target;
-  }
+  std::string Plugin = "-fpass-plugin=" + pluginPath();
+  std::vector<std::string> Options;
+  for (StringRef Target : Targets)
+    Options.push_back(("--offload-arch=" + Target).str());
+  SmallVector<StringRef> Line = {Compiler, "-std=c++17", "-O3", Plugin,
+                                 Source,   "-ldl",       "-o",  Program};
+  append_range(Line, Options);
+  HONE_TRY(execute(Line).takeError());
+  if (!Gpus.empty())
+    return "built a program for " + join(Targets, ", ");
+  HONE_TRY(hone({"compile", Program, "timed", "arg1=7"}).takeError());
+  return "built a program and compiled a variant, for " + join(Targets, ", ");
+}
 
-  std::string ReportPath = pathOf("report.json"), Text;
-  if (auto Ran = execute({"/usr/bin/env", "HONE_CACHE=off", "HONE_KERNELS=*",
-                          Hone, "run", "--mode", "eager", "--report",
-                          ReportPath, "--", Program});
-      !Ran)
-    return Ran;
-  Report Outcome;
-  if (Error Problem = contentsOf(ReportPath).moveInto(Text))
-    return Problem;
-  if (Error Problem = fromJsonText<Report>(Text).moveInto(Outcome))
-    return Problem;
-  if (Outcome.Kernels.empty())
-    return failure("Hone saw no launch; is HIP linked statically?");
-  if (const KernelReport &Kernel = Outcome.Kernels[0]; !Kernel.Reason.empty())
-    return failure("no variant ran: {0}", Kernel.Reason);
-  return "a variant ran on " + Target + ", with right results";
+Expected<std::string> SelfTest::hone(ArrayRef<StringRef> Arguments) {
+  std::string Hone = installedPath("bin/hone");
+  std::string Cache = "HONE_CACHE_DIR=" + pathOf("cache");
+  std::string Tuning = "HONE_TUNING_DIR=" + pathOf("tuning");
+  SmallVector<StringRef> Line = {"/usr/bin/env",
+                                 Cache,
+                                 Tuning,
+                                 "HONE_CACHE=on",
+                                 "HONE_KERNELS=*",
+                                 "HONE_TRIALS=on",
+                                 "HONE_HOT_LAUNCHES=2",
+                                 Hone};
+  append_range(Line, Arguments);
+  return execute(Line);
+}
+
+std::string SelfTest::lastOutput() const {
+  return expectedToOptional(contentsOf(pathOf("log"))).value_or("");
 }
 
 } // namespace hone

@@ -1,4 +1,4 @@
-// For `hone doctor`: takes one small program through all of Hone.
+// For `hone doctor`: builds a small program, and runs Hone's commands on it.
 
 #ifndef HONE_TOOLS_SELFTEST_H
 #define HONE_TOOLS_SELFTEST_H
@@ -15,14 +15,19 @@ public:
 
   /// Finds hipcc, and checks that it is of the plugin's LLVM. Call first.
   llvm::Expected<std::string> findCompiler();
-  /// Builds the program and runs it specialized on the first of \p Gpus, which
-  /// are target ids. With none, it only compiles a variant.
-  llvm::Expected<std::string> run(llvm::ArrayRef<std::string> Gpus);
+  /// Builds SelfTest.hip as pathOf("test") for \p Gpus, which are target ids.
+  /// With none, it also compiles a variant.
+  llvm::Expected<std::string> build(llvm::ArrayRef<std::string> Gpus);
+
+  /// Runs `hone`, with a cache of its own, and returns what it prints.
+  llvm::Expected<std::string> hone(llvm::ArrayRef<llvm::StringRef> Arguments);
+  /// What the last command printed, even if it failed.
+  std::string lastOutput() const;
+  /// In a temporary folder.
+  std::string pathOf(llvm::StringRef Name) const;
 
 private:
-  /// Returns what the command prints.
   llvm::Expected<std::string> execute(llvm::ArrayRef<llvm::StringRef> Line);
-  std::string pathOf(llvm::StringRef Name) const;
 
   std::string Compiler;
   llvm::SmallString<128> Folder;

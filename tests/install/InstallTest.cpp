@@ -49,7 +49,9 @@ TEST_F(Installed, DebianPackagePassesItsSelfTest) {
                        dpkg-deb --extract hone-*.deb root
                        hone-sim -- root/usr/bin/hone doctor)"),
               AllOf(HasSubstr("/root/usr/"), ContainsRegex("GPU .*gfx942"),
-                    HasSubstr("a variant ran on gfx942, with right results")));
+                    HasSubstr("across the grid: same bits"),
+                    HasSubstr("by HSA's timestamps"),
+                    Not(HasSubstr("not used"))));
 }
 
 TEST_F(Installed, FetchContentBuildsHoneForAProject) {

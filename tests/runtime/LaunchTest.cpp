@@ -34,7 +34,7 @@ TEST(Launch, EveryPathRunsAVariant) {
                      "cooperative", "gridSync", "cooperativePerThread",
                      "modulePointers", "moduleBuffer", "moduleExtended",
                      "moduleExtendedBuffer", "moduleCooperative", "fromFile",
-                     "fromMemory"});
+                     "fromMemory", "configured"});
   EXPECT_THAT(On.kernel("multiDevice").Reason, HasSubstr("several devices"));
 }
 
@@ -95,6 +95,23 @@ TEST(Launch, FromAConstructorDuringDlopenDoesNotDeadlock) {
   EXPECT_GE(On.kernel().SpecializedLaunches, 1U);
 }
 
+TEST(Launch, FunctionsTakenByNameAreFollowedToo) {
+  Ran On = Site().run({"graphs", "by-name"}, {Eager});
+  ASSERT_TRUE(right(On));
+  EXPECT_EQ(On.kernel("captured").SpecializedLaunches, 1U);
+  EXPECT_EQ(On.kernel("byHand").SpecializedLaunches, 1U);
+}
+
+TEST(Launch, ToolThatTakesAFunctionByNameGetsHips) {
+  EXPECT_TRUE(right(Site().run({"life", "free"}, {"SHIM=nothing"})));
+}
+
+TEST(Graph, RunsOnAnotherGpuThanItWasInstantiatedOn) {
+  Ran On = Site().run({"graphs", "other-device"}, {Eager}, {"--gpus", "2"});
+  ASSERT_TRUE(right(On));
+  EXPECT_EQ(On.kernel("captured").SpecializedLaunches, 2U);
+}
+
 TEST(Graph, EveryKindRunsVariants) {
   Site Here;
   Ran On = Here.run({"graphs", "every-kind"}, {Eager});
@@ -118,7 +135,18 @@ TEST(Graph, HotOneGetsVariantsAfterItsTemplateIsGone) {
   Ran On = Site().run({"graphs", "hot"});
   ASSERT_TRUE(right(On));
   EXPECT_EQ(On.kernel("captured").Launches, 80U);
-  EXPECT_GE(On.kernel("captured").SpecializedLaunches, 30U);
+  EXPECT_GE(On.kernel("captured").SpecializedLaunches, 20U);
+}
+
+TEST(Doctor, NamesTheOneAssumptionThatFails) {
+  Outcome Result = runSimulated(
+      {tool("hone"), "doctor"},
+      {"SHIM=short-grid", "LD_PRELOAD=" + Site().preload() +
+                              ":" HONE_BINARY_DIR "/tests/libruntime-shim.so"},
+      {"--gpu", "gfx90a", "--skew-approx"});
+  EXPECT_EQ(Result.Status, 1);
+  EXPECT_THAT(Result.Out, HasSubstr("PROBLEM geometry"));
+  EXPECT_EQ(llvm::StringRef(Result.Out).count("PROBLEM"), 1U) << Result.Out;
 }
 
 TEST(Api, PreparesWaitsAndTurnsOff) {

@@ -77,8 +77,10 @@ void setOptions(const Job &J, bool Checked) {
   // promoteArrays has placed every array, and the report says where.
   setLlvmFlag("disable-promote-alloca-to-vector", true);
   setLlvmFlag("disable-promote-alloca-to-lds", true);
-  setLlvmFlag("amdgpu-enable-max-ilp-scheduling-strategy",
-              J.Spec.Choices.Scheduler == Schedule::Latency);
+  // The first is LLVM 19's name, the second that of later versions.
+  bool HidesLatency = J.Spec.Choices.Scheduler == Schedule::Latency;
+  setLlvmFlag("amdgpu-enable-max-ilp-scheduling-strategy", HidesLatency);
+  setOption("amdgpu-sched-strategy", HidesLatency ? "max-ilp" : "");
   setLlvmFlag("verify-machineinstrs", Checked);
   setLlvmFlag("enable-legalize-types-checking", Checked);
 }

@@ -2,6 +2,7 @@
 
 #include "sim/driver/Queue.h"
 #include "sim/gpu/Dispatch.h"
+#include "sim/isa/Bits.h"
 #include <hsa/amd_hsa_queue.h>
 #include <hsa/amd_hsa_signal.h>
 #include <hsa/hsa_ext_amd.h>
@@ -78,16 +79,25 @@ public:
     }
     if (!tryControlPacket(Next, Type))
       return false;
+    acquire(Next);
     retire(Next, Device.Clock, Device.Clock);
     return true;
   }
 
 private:
+  void acquire(const Packet &Next) {
+    if (bits(Next.Kernel.header, HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE,
+             HSA_PACKET_HEADER_WIDTH_SCACQUIRE_FENCE_SCOPE) !=
+        HSA_FENCE_SCOPE_NONE)
+      Device.Scalars.invalidate();
+  }
+
   void advanceKernel(Packet &Next) {
     if (!Running) {
       // After a restart of ROCr, its own shaders move without a cache flush.
       if (ReadIndex == 0)
         Device.Kernels.clear();
+      acquire(Next);
       Running.emplace(Device, Next.Kernel, &Header, ReadIndex);
     }
     if (!Running->advance())
@@ -109,6 +119,7 @@ private:
     if (!IsVendor || Format != InvalidateCaches)
       stop("unsupported AQL packet of type " + llvm::Twine(unsigned(Type)));
     Device.Kernels.clear();
+    Device.Scalars.invalidate();
     return true;
   }
 

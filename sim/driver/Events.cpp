@@ -64,8 +64,8 @@ int Events::reset(uint32_t Id) {
   return 0;
 }
 
-/// The age that the caller last saw, or 0 if it does not track ages. Older
-/// kernel headers have no name for this first member of the union.
+/// The age that the caller last saw, or 0 if it does not track ages. Linux
+/// 6.1's headers have no name for this first member of the union.
 static uint64_t &lastSeenAge(kfd_event_data &Data) {
   return *reinterpret_cast<uint64_t *>(&Data);
 }

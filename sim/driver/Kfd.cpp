@@ -13,7 +13,7 @@ using namespace sim;
 
 namespace {
 
-// Requests that older kernel headers lack.
+// Requests that older kernel headers lack. Linux 6.1 has only the first.
 constexpr unsigned AvailableMemory = 0x23, ExportDmaBuf = 0x24,
                    RuntimeEnable = 0x25;
 struct AvailableArguments {

@@ -20,8 +20,12 @@ int Memory::allocate(kfd_ioctl_alloc_memory_of_gpu_args &Arguments) {
 
   if (!New.Address) {
     New.Descriptor = memfd_create("gpu-buffer", MFD_CLOEXEC);
-    if (New.Descriptor < 0 || ftruncate(New.Descriptor, New.Size))
+    if (New.Descriptor < 0)
       return errno;
+    if (ftruncate(New.Descriptor, New.Size)) {
+      close(New.Descriptor);
+      return ENOMEM;
+    }
   } else if (New.Flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR) {
     if (Arguments.mmap_offset != New.Address)
       return ENOTSUP; // A second address for host memory.

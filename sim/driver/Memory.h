@@ -12,7 +12,7 @@
 
 namespace sim {
 
-/// The arguments of AMDKFD_IOC_EXPORT_DMABUF, which older headers lack.
+/// The arguments of AMDKFD_IOC_EXPORT_DMABUF, which Linux 6.1's headers lack.
 struct ExportArguments {
   uint64_t Handle;
   uint32_t Flags, Descriptor;

@@ -1,8 +1,8 @@
 // The copy engine: runs the SDMA packets that ROCr writes for host copies.
 
+#include "sim/Stop.h"
 #include "sim/driver/Queue.h"
 #include "sim/isa/Bits.h"
-#include "sim/isa/Wave.h"
 #include <algorithm>
 #include <cstring>
 

@@ -49,7 +49,8 @@ void addHost(Topology &Files, const Options &Settings) {
 
 void addGpu(Topology &Files, const Options &Settings, unsigned Gpu) {
   // Without SVM, registered host memory would get a second address.
-  constexpr uint64_t DoorbellType2 = 0x2000, SvmApi = 0x08000000;
+  constexpr uint64_t DoorbellType2 = 0x2000, SramEcc = 0x04000000,
+                     SvmApi = 0x08000000;
   constexpr uint64_t HostVisibleMemory = 1, GpuDataCache = 9;
   unsigned Node = Gpu + 1;
   uint64_t FirstSimd = 0x80000000 + Gpu * 0x1000;
@@ -78,7 +79,7 @@ void addGpu(Topology &Files, const Options &Settings, unsigned Gpu) {
              {"num_cp_queues", 24},
              {"num_xcc", 1},
              {"num_gws", 64},
-             {"capability", DoorbellType2 | SvmApi},
+             {"capability", DoorbellType2 | SramEcc | SvmApi},
              {"mem_banks_count", 1},
              {"caches_count", 2},
              {"io_links_count", Settings.Gpus}});

@@ -1,5 +1,4 @@
 #include "sim/gpu/Dispatch.h"
-#include "sim/isa/Bits.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/raw_ostream.h"
 #include <fcntl.h>
@@ -27,25 +26,46 @@ Dispatch::Dispatch(Gpu &Device, const hsa_kernel_dispatch_packet_t &Packet,
                  uint32_t(llvm::alignTo(Packet.private_segment_size, 4)),
              .LdsBytes =
                  uint32_t(llvm::alignTo(Packet.group_segment_size, 4))} {
-  validate();
+  validateResources();
+  validateArguments();
   collectUserSgprs(Queue, Id);
   if (!Grid[0] || !Grid[1])
     NextGroup[2] = Grid[2];
 }
 
-void Dispatch::validate() const {
-  auto Refuse = [&](const Twine &Why) {
-    stop("cannot dispatch kernel '" + Code->Code.Name + "': " + Why);
+void Dispatch::refuse(const Twine &Why) const {
+  stop("cannot dispatch kernel '" + Code->Code.Name + "': " + Why);
+}
+
+void Dispatch::validateResources() const {
+  auto Require = [&](const char *Space, uint32_t Needed, uint32_t Given) {
+    if (Given < Needed)
+      refuse("it needs " + Twine(Needed) + " bytes of " + Space +
+             ", but the packet gives " + Twine(Given));
   };
+  Require("LDS", Code->Descriptor.group_segment_fixed_size,
+          Packet.group_segment_size);
+  Require("scratch", Code->Descriptor.private_segment_fixed_size,
+          Packet.private_segment_size);
   uint64_t Items = uint64_t(Block[0]) * Block[1] * Block[2];
   if (!Items || Items > MostGroupItems)
-    Refuse("its work-groups have " + Twine(Items) + " work-items");
+    refuse("its work-groups have " + Twine(Items) + " work-items");
   if (Packet.group_segment_size > MostLdsBytes)
-    Refuse("it asks for " + Twine(Packet.group_segment_size) + " bytes of LDS");
+    refuse("it asks for " + Twine(Packet.group_segment_size) + " bytes of LDS");
   // A group's waves share the 512 registers of each of a unit's four SIMDs.
   if (llvm::divideCeil(Items, 4 * WaveSize) * Code->allocatedVgprs() > 512)
-    Refuse(Twine(Items) + " work-items with " + Twine(Code->allocatedVgprs()) +
+    refuse(Twine(Items) + " work-items with " + Twine(Code->allocatedVgprs()) +
            " registers each do not fit a compute unit");
+}
+
+void Dispatch::validateArguments() const {
+  auto Start = reinterpret_cast<uint64_t>(Packet.kernarg_address);
+  uint32_t Size = Code->Descriptor.kernarg_size;
+  const Gpu &Device = Shared.Device;
+  if (Start % 16)
+    refuse("its arguments at " + hex(Start) + " are not aligned to 16 bytes");
+  if (Size && !Device.Pages.allows(Device.Index, Start, Size, false))
+    refuse("its arguments at " + hex(Start) + " are not mapped");
 }
 
 void Dispatch::collectUserSgprs(const void *Queue, uint64_t Id) {
@@ -69,14 +89,10 @@ void Dispatch::collectUserSgprs(const void *Queue, uint64_t Id) {
   Add(KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_SIZE,
       Shared.ScratchBytes, 1);
 
-  unsigned Words = Code->preloadedWords();
-  uint64_t First = Arguments + 4 * bits(Code->Descriptor.kernarg_preload, 7, 9);
-  const Gpu &Device = Shared.Device;
-  if (Words && !Device.Pages.allows(Device.Index, First, 4 * Words, false))
-    stop("the arguments of kernel '" + Code->Code.Name + "' at " + hex(First) +
-         " are not mapped");
-  std::copy_n(reinterpret_cast<const uint32_t *>(First), Words,
-              std::back_inserter(UserSgprs));
+  unsigned First = AMDHSA_BITS_GET(Code->Descriptor.kernarg_preload,
+                                   KERNARG_PRELOAD_SPEC_OFFSET);
+  std::copy_n(reinterpret_cast<const uint32_t *>(Arguments) + First,
+              Code->preloadedWords(), std::back_inserter(UserSgprs));
 }
 
 void Dispatch::startNextGroup() {

@@ -27,7 +27,9 @@ public:
   }
 
 private:
-  void validate() const;
+  [[noreturn]] void refuse(const llvm::Twine &Why) const;
+  void validateResources() const;
+  void validateArguments() const;
   void collectUserSgprs(const void *Queue, uint64_t Id);
   bool allStarted() const {
     return NextGroup[2] * uint64_t(Block[2]) >= Grid[2];

@@ -5,6 +5,7 @@
 
 #include "sim/Options.h"
 #include "sim/gpu/PageTable.h"
+#include "sim/gpu/ScalarCache.h"
 #include <functional>
 #include <memory>
 #include <unordered_map>
@@ -24,6 +25,7 @@ struct Gpu {
   uint64_t Clock;
   /// Decoded code, by the address of its descriptor: the instruction cache.
   std::unordered_map<uint64_t, std::shared_ptr<Kernel>> Kernels = {};
+  ScalarCache Scalars = {};
 };
 
 } // namespace sim

@@ -1,12 +1,11 @@
 #include "sim/gpu/Kernel.h"
-#include "sim/isa/Bits.h"
-#include "sim/isa/Wave.h"
+#include "sim/Stop.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include <span>
 
 using namespace sim;
 using namespace llvm::ELF;
-using llvm::amdhsa::kernel_descriptor_t;
+using namespace llvm::amdhsa;
 
 namespace {
 
@@ -94,17 +93,27 @@ Kernel::Kernel(const Gpu &Device, uint64_t Address)
                     .Size) {}
 
 unsigned Kernel::preloadedWords() const {
-  return bits(Descriptor.kernarg_preload, 0, 7);
+  return AMDHSA_BITS_GET(Descriptor.kernarg_preload,
+                         KERNARG_PRELOAD_SPEC_LENGTH);
 }
 
 unsigned Kernel::allocatedVgprs() const {
-  return (bits(Descriptor.compute_pgm_rsrc1, 0, 6) + 1) * 8;
+  return (AMDHSA_BITS_GET(Descriptor.compute_pgm_rsrc1,
+                          COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT) +
+          1) *
+         8;
 }
 
 RegisterLimits Kernel::registerLimits() const {
-  unsigned FirstAgpr = (bits(Descriptor.compute_pgm_rsrc3, 0, 6) + 1) * 4;
+  unsigned FirstAgpr = (AMDHSA_BITS_GET(Descriptor.compute_pgm_rsrc3,
+                                        COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET) +
+                        1) *
+                       4;
   unsigned Vgprs = std::min(FirstAgpr, allocatedVgprs());
-  return {.Sgprs = unsigned(bits(Descriptor.compute_pgm_rsrc1, 6, 4) + 1) * 8,
+  unsigned SgprBlocks =
+      AMDHSA_BITS_GET(Descriptor.compute_pgm_rsrc1,
+                      COMPUTE_PGM_RSRC1_GRANULATED_WAVEFRONT_SGPR_COUNT);
+  return {.Sgprs = (SgprBlocks + 1) * 8,
           .Vgprs = Vgprs,
           .Agprs = std::min(allocatedVgprs() - Vgprs, 256U)};
 }

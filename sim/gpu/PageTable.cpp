@@ -1,4 +1,5 @@
 #include "sim/gpu/PageTable.h"
+#include "llvm/Support/MemAlloc.h"
 #include <algorithm>
 #include <cstdlib>
 #include <sys/mman.h>
@@ -7,7 +8,7 @@ using namespace sim;
 
 /// Large blocks from calloc take no memory until they are touched.
 template <typename T> static T *zeroed(size_t Count) {
-  return static_cast<T *>(calloc(Count, sizeof(T)));
+  return static_cast<T *>(llvm::safe_calloc(Count, sizeof(T)));
 }
 
 PageTable::PageTable()

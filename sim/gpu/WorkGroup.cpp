@@ -3,10 +3,19 @@
 #include "llvm/Support/MathExtras.h"
 
 using namespace sim;
+using namespace llvm::amdhsa;
 
 /// Accumulation registers start at a fixed row, whatever the descriptor says.
 static unsigned rowsPerWave(const RegisterLimits &Limits) {
   return Limits.Agprs ? FirstAgprRow + Limits.Agprs : Limits.Vgprs;
+}
+
+static uint32_t initialMode(uint32_t Rsrc1) {
+  return bits(Rsrc1, COMPUTE_PGM_RSRC1_FLOAT_ROUND_MODE_32_SHIFT, 8) |
+         AMDHSA_BITS_GET(Rsrc1, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_DX10_CLAMP)
+             << Dx10ClampBit |
+         AMDHSA_BITS_GET(Rsrc1, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE)
+             << IeeeBit;
 }
 
 /// Packs each lane's position in the group into v0, and turns on the lanes that
@@ -40,16 +49,17 @@ WorkGroup::WorkGroup(const Kernel &Code, Launch &Shared, unsigned MostItems)
 
 void WorkGroup::setSystemSgprs(Wave &W, const Dim3 &Id) const {
   uint32_t Enabled = Code.Descriptor.compute_pgm_rsrc2;
-  uint32_t *Next = &W.S[bits(Enabled, 1, 5)];
+  uint32_t *Next =
+      &W.S[AMDHSA_BITS_GET(Enabled, COMPUTE_PGM_RSRC2_USER_SGPR_COUNT)];
   for (unsigned Axis = 0; Axis < 3; ++Axis)
-    if (bit(Enabled, 7 + Axis))
+    if (Enabled & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X << Axis)
       *Next++ = Id[Axis];
-  if (bit(Enabled, 10))
+  if (Enabled & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_INFO)
     *Next++ = uint32_t(&W == Waves.data()) << 31 | Waves.size();
   // gfx942 finds scratch by itself; gfx90a's kernels add this to a base.
   if (!Shared.Device.Settings.isGfx90a())
     W.write<uint64_t>(FlatScratch, ScratchBacking + ScratchWaveOffset);
-  else if (bit(Enabled, 0))
+  else if (Enabled & COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT)
     *Next = ScratchWaveOffset;
 }
 
@@ -57,7 +67,10 @@ void WorkGroup::start(const Dim3 &Id, const Dim3 &Size,
                       const std::vector<uint32_t> &UserSgprs,
                       Instruction &Entry) {
   const RegisterLimits &Limits = Code.Code.Limits;
-  uint32_t Rsrc1 = Code.Descriptor.compute_pgm_rsrc1;
+  unsigned Dimensions =
+      AMDHSA_BITS_GET(Code.Descriptor.compute_pgm_rsrc2,
+                      COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID) +
+      1;
   size_t ScratchPerWave = size_t(WaveSize) * Shared.ScratchBytes;
   Waves.resize(llvm::divideCeil(Size[0] * Size[1] * Size[2], WaveSize));
   fillWithJunk(Lds.get(), Shared.LdsBytes);
@@ -72,8 +85,7 @@ void WorkGroup::start(const Dim3 &Id, const Dim3 &Size,
     W.V = &Registers[Index * rowsPerWave(Limits)];
     W.Scratch = Scratch.get() + Index * ScratchPerWave;
     W.Lds = Lds.get();
-    W.Mode = bits(Rsrc1, 12, 8) | bit(Rsrc1, 21) << Dx10ClampBit |
-             bit(Rsrc1, 23) << IeeeBit;
+    W.Mode = initialMode(Code.Descriptor.compute_pgm_rsrc1);
     fillWithJunk(W.S, sizeof(W.S));
     fillWithJunk(W.V, Limits.Vgprs * sizeof(Row));
     if (Limits.Agprs)
@@ -81,8 +93,7 @@ void WorkGroup::start(const Dim3 &Id, const Dim3 &Size,
     fillWithJunk(W.Scratch, ScratchPerWave);
     std::ranges::copy(UserSgprs, W.S);
     setSystemSgprs(W, Id);
-    assignItems(W, Position, Size,
-                bits(Code.Descriptor.compute_pgm_rsrc2, 11, 2) + 1);
+    assignItems(W, Position, Size, Dimensions);
   }
 }
 
@@ -93,11 +104,14 @@ void WorkGroup::release(WaveState Barrier) {
 }
 
 bool WorkGroup::advance() {
+  // A loop that polls and holds a barrier spins too, but no wave of it sees so.
+  constexpr unsigned PollingRoundsPerTurn = 256;
   release(WaveState::Yielded);
-  while (true) {
+  for (unsigned Rounds = 0; Rounds < PollingRoundsPerTurn;) {
+    bool Polled = false;
     size_t Ended = 0, AtBarrier = 0;
     for (Wave &W : Waves) {
-      W.run();
+      Polled |= W.run();
       Ended += W.State == WaveState::Ended;
       AtBarrier += W.State == WaveState::AtBarrier;
     }
@@ -106,5 +120,7 @@ bool WorkGroup::advance() {
     if (Ended + AtBarrier < Waves.size())
       return false;
     release(WaveState::AtBarrier);
+    Rounds += Polled;
   }
+  return false;
 }

@@ -201,13 +201,16 @@ void sim::addControlOps(OpTable &Table) {
   Table.custom("ds_gws_barrier", gridBarrier);
   for (const char *Name : {"s_nop", "s_waitcnt"})
     Table.add(Name, {.Execute = doNothing, .Traits = OnlyWaits});
+  for (const char *Name : {"s_dcache_inv", "s_dcache_inv_vol"})
+    Table.custom(Name, [](Wave &W, const Instruction &) {
+      W.Shared->Device.Scalars.invalidate();
+    });
   // There are no caches, priorities or counters for these to act on, and each
   // arrival at the grid-wide barrier says again what ds_gws_init did.
   for (const char *Name :
        {"v_nop", "v_clrexcp", "ds_nop", "ds_gws_init", "s_setprio", "s_wakeup",
         "s_icache_inv", "s_incperflevel", "s_decperflevel", "s_ttracedata",
-        "s_dcache_inv", "s_dcache_inv_vol", "s_dcache_wb", "s_dcache_wb_vol",
-        "buffer_inv", "buffer_invl2", "buffer_wbl2", "buffer_wbinvl1",
-        "buffer_wbinvl1_vol"})
+        "s_dcache_wb", "s_dcache_wb_vol", "buffer_inv", "buffer_invl2",
+        "buffer_wbl2", "buffer_wbinvl1", "buffer_wbinvl1_vol"})
     Table.custom(Name, doNothing);
 }

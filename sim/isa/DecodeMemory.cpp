@@ -8,6 +8,7 @@ using namespace sim;
 void Decoder::decodeSmem() {
   bool HasImmediate = flag(17);
   I.Class = Unit::Smem;
+  I.Coherent = flag(16);
   I.Dst = scalar(field(6, 7));
   I.Src[ScalarBase] = scalar(field(0, 6) * 2);
   if (flag(14) || !HasImmediate)

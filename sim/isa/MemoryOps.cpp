@@ -46,14 +46,13 @@ void extendLoaded(const Operation &Op, Row &Values) {
       Value = extract<int32_t>(Value, 0, Width);
 }
 
-/// A d16 load writes half of its register.
-void keepOtherHalf(const Operation &Op, const Row &Old, Row &Values) {
+/// With SRAM ECC, a d16 load clears the other half of its register.
+void placeHalf(const Operation &Op, Row &Values) {
   if (!(Op.Traits & (LowHalf | HighHalf)))
     return;
   unsigned Shift = Op.Traits & HighHalf ? 16 : 0;
-  for (unsigned Lane = 0; Lane < WaveSize; ++Lane)
-    Values[Lane] =
-        (Values[Lane] & 0xFFFF) << Shift | (Old[Lane] & ~(0xFFFFU << Shift));
+  for (uint32_t &Value : Values)
+    Value = (Value & 0xFFFF) << Shift;
 }
 
 void writeLoaded(Wave &W, const Instruction &I, const Row *Values,
@@ -69,7 +68,7 @@ template <unsigned Bytes> void load(Wave &W, const Instruction &I) {
   gather<Bytes>(W, I, I.Offset, Values);
   if constexpr (Bytes < 4) {
     extendLoaded(*I.Op, Values[0]);
-    keepOtherHalf(*I.Op, W.V[I.Dst.Register], Values[0]);
+    placeHalf(*I.Op, Values[0]);
   }
   writeLoaded(W, I, Values, rowsOf(Bytes));
   if (I.Coherent)
@@ -106,8 +105,13 @@ template <unsigned Bytes> void storePair(Wave &W, const Instruction &I) {
 void loadScalars(Wave &W, const Instruction &I) {
   uint64_t Address = W.read<uint64_t>(I.Src[ScalarBase]) +
                      W.read<uint32_t>(I.Src[Extra]) + I.Offset;
-  memcpy(&W.S[I.Dst.Register], placeInGlobal(W, I, Address & ~3ULL, false),
-         I.Op->Bytes);
+  Address &= ~3ULL;
+  placeInGlobal(W, I, Address, false);
+  ScalarCache &Cache = W.Shared->Device.Scalars;
+  if (I.Coherent)
+    Cache.invalidate();
+  for (unsigned Word = 0; Word < I.Op->Bytes / 4; ++Word)
+    W.S[I.Dst.Register + Word] = Cache.read(Address + 4 * Word);
 }
 
 /// \p Memory and \p Lds are what the two families call this size.

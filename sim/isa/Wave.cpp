@@ -1,6 +1,5 @@
 #include "sim/isa/Wave.h"
 #include "sim/isa/Program.h"
-#include "llvm/ADT/StringExtras.h"
 #include <numeric>
 #include <random>
 
@@ -18,7 +17,7 @@ uint64_t Counts::cycles() const {
          64 * (N[Unit::Vmem] + N[Unit::Scratch]);
 }
 
-void Wave::run() {
+bool Wave::run() {
   // Waves rarely yield unless they spin, so two builds of a kernel apply their
   // atomics in the same order.
   constexpr unsigned StepsPerTurn = 1 << 22, PollsPerTurn = 256;
@@ -32,6 +31,7 @@ void Wave::run() {
     if (!--Steps && State == WaveState::Running)
       State = WaveState::Yielded;
   }
+  return PollsLeft != PollsPerTurn;
 }
 
 void sim::fillWithJunk(void *Memory, size_t Size) {
@@ -43,16 +43,6 @@ void sim::fillWithJunk(void *Memory, size_t Size) {
   for (size_t Done = 0; Done < Size; Done += sizeof(Junk))
     memcpy(static_cast<char *>(Memory) + Done, Junk.data(),
            std::min(Size - Done, sizeof(Junk)));
-}
-
-std::string sim::hex(uint64_t Value) {
-  return "0x" + llvm::utohexstr(Value, /*LowerCase=*/true);
-}
-
-void sim::stop(const Twine &Message) {
-  fflush(stdout);
-  fprintf(stderr, "hone-sim: %s\n", Message.str().c_str());
-  abort();
 }
 
 void sim::fault(const Wave &W, const Instruction &I, const Twine &Message) {

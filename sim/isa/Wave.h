@@ -3,9 +3,9 @@
 #ifndef HONE_SIM_ISA_WAVE_H
 #define HONE_SIM_ISA_WAVE_H
 
+#include "sim/Stop.h"
 #include "sim/gpu/Gpu.h"
 #include "sim/isa/Instruction.h"
-#include "llvm/ADT/Twine.h"
 #include <cstring>
 
 namespace sim {
@@ -43,7 +43,7 @@ struct Counts : std::array<uint64_t, 8> {
 };
 
 struct Launch {
-  const Gpu &Device;
+  Gpu &Device;
   Program &Code;
   uint64_t StartTime;
   uint32_t ScratchBytes, LdsBytes;
@@ -74,8 +74,9 @@ struct Wave {
   std::array<uint32_t, 3> Group;
   unsigned Index;
 
-  /// Executes instructions for as long as the state is Running.
-  void run();
+  /// Executes instructions for as long as the state is Running. Gives
+  /// whether it polled.
+  bool run();
 
   template <typename T> T read(unsigned Register) const {
     T Value;
@@ -103,11 +104,6 @@ struct Wave {
 
 /// Fills memory with a fixed pattern that is no likely value or address.
 void fillWithJunk(void *Memory, size_t Size);
-
-std::string hex(uint64_t Value);
-
-/// Prints one line and aborts the process, as ROCr does on a GPU's fault.
-[[noreturn]] void stop(const llvm::Twine &Message);
 
 /// Stops with a message that also names the kernel, instruction and wave.
 [[noreturn]] void fault(const Wave &W, const Instruction &I,

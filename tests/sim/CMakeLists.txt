@@ -7,6 +7,6 @@ hone_hip_program(sim-host PLAIN SOURCES HostApi.hip FLAGS ${flags} -pthread)
 hone_hip_program(sim-probes PLAIN SOURCES Probes.hip FLAGS ${flags})
 
 hone_test(sim-test
-  SOURCES OpcodeCoverageTest.cpp SimulatorTest.cpp
+  SOURCES DispatchTest.cpp OpcodeCoverageTest.cpp SimulatorTest.cpp
   LIBRARIES hone-sim-chip
   PROGRAMS sim-operations sim-instructions sim-kernels sim-host sim-probes)

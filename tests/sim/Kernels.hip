@@ -227,6 +227,16 @@ static void gridSync() {
               return atomicAdd(Flag, 0);
             }();
           }) == std::vector<int>(256, 7));
+
+  // Likewise, with a barrier in the loop.
+  Buffer<int> Late(1);
+  REQUIRE(onDevice<int>(2, 128, [Late = &Late[0]] __device__(int I) {
+            if (I == 255)
+              atomicExch(Late, 7);
+            while (!__syncthreads_and(atomicAdd(Late, 0)))
+              continue;
+            return atomicAdd(Late, 0);
+          }) == std::vector<int>(256, 7));
 }
 
 template <typename T, int N>

@@ -2,6 +2,7 @@
 
 #include "tests/sim/Check.h"
 #include <cassert>
+#include <cstring>
 
 #define KERNEL extern "C" __global__ void
 
@@ -40,6 +41,35 @@ KERNEL undefinedRegisters(int *Out) {
                : "=v"(Out[0]), "=v"(Out[1])::"v7", "s30");
 }
 
+/// Reads Memory[0] with the scalar unit before and after a store to it, and
+/// again after an invalidation.
+KERNEL scalarReads(int *Memory) {
+  auto Read = [Memory] {
+    int Value;
+    asm volatile("s_load_dword %0, %1, 0\ns_waitcnt lgkmcnt(0)"
+                 : "=s"(Value)
+                 : "s"(Memory)
+                 : "memory");
+    return Value;
+  };
+  Memory[1] = Read();
+  Memory[0] += 1;
+  __threadfence();
+  Memory[2] = Read();
+  __builtin_amdgcn_s_dcache_inv();
+  Memory[3] = Read();
+  Memory[0] += 1;
+}
+
+KERNEL halfLoad(int *Memory) {
+  int Value = -1;
+  asm volatile("global_load_short_d16_hi %0, %1, off\ns_waitcnt vmcnt(0)"
+               : "+v"(Value)
+               : "v"(Memory)
+               : "memory");
+  *Memory = Value;
+}
+
 KERNEL storeTo(int *Address) { *Address = 1; }
 KERNEL trapping() { __builtin_trap(); }
 KERNEL asserting(int Value) { assert(Value == 1); }
@@ -59,6 +89,22 @@ static void junk() {
     for (int Value : Out.read())
       REQUIRE(std::abs(Value) > 1000);
   }
+}
+
+static void scalarCache() {
+  Buffer<int> Memory(4);
+  scalarReads<<<1, 1>>>(Memory);
+  scalarReads<<<1, 1>>>(Memory);
+  REQUIRE(Memory.read() == std::vector<int>{4, 2, 2, 3});
+}
+
+static void sramEcc() {
+  hipDeviceProp_t Properties;
+  HIP(hipGetDeviceProperties(&Properties, 0));
+  REQUIRE(strstr(Properties.gcnArchName, ":sramecc+"));
+  Buffer<int> Memory(std::vector<int>{0x12345678});
+  halfLoad<<<1, 1>>>(Memory);
+  REQUIRE(Memory.read()[0] == 0x56780000);
 }
 
 template <bool Managed> static void afterFree() {
@@ -82,6 +128,8 @@ int main(int Count, char **Arguments) {
       Count, Arguments,
       {{"counted", [] { counted<<<3, 65, 16>>>(someMemory()); }},
        {"junk", junk},
+       {"scalarCache", scalarCache},
+       {"sramEcc", sramEcc},
        {"inScratch", [] { privateArray<<<1, 1>>>(someMemory(), 7); }},
        {"pastScratch", [] { privateArray<<<1, 1>>>(someMemory(), 100); }},
        {"pastLds", [] { sharedArray<<<1, 1, 64>>>(someMemory(), 16); }},

@@ -119,6 +119,12 @@ TEST_P(Chip, ScratchIsCountedApart) {
 
 TEST_P(Chip, UndefinedStateIsJunk) { passes("probes", "junk"); }
 
+TEST_P(Chip, ScalarLoadsMissStoresUntilAnInvalidation) {
+  passes("probes", "scalarCache");
+}
+
+TEST_P(Chip, HalfLoadsClearTheOtherHalf) { passes("probes", "sramEcc"); }
+
 TEST_P(Chip, BadAddressesFault) {
   const std::string Unmapped = "write of 4 bytes at unmapped address ";
   faults("wild",

@@ -8,6 +8,12 @@ using namespace llvm;
 namespace hone {
 namespace {
 
+void printField(const KernelInfo &Info, const Field &F) {
+  outs() << formatv("    {0,-10} {1}-byte {2}{3}\n", Info.nameOf(F),
+                    unsigned(F.Size), nameOf(F.Kind),
+                    F.Matters ? ", matters" : "");
+}
+
 void printArguments(const KernelInfo &Info) {
   for (auto [Number, Slot] : enumerate(Info.Arguments)) {
     bool IsRead = false;
@@ -15,13 +21,17 @@ void printArguments(const KernelInfo &Info) {
       if (F.Argument != Number)
         continue;
       IsRead = true;
-      outs() << formatv("    {0,-10} {1}-byte {2}{3}\n", Info.nameOf(F),
-                        unsigned(F.Size), nameOf(F.Kind),
-                        F.Matters ? ", matters" : "");
+      printField(Info, F);
     }
     if (!IsRead)
       outs() << formatv("    arg{0,-7} {1} bytes, never folded\n", Number,
                         Slot.Size);
+  }
+  for (auto [Number, Constant] : enumerate(Info.Constants)) {
+    outs() << formatv("    const{0} is {1}\n", Number, Constant.Symbol);
+    for (const Field &F : Info.Fields)
+      if (F.Argument == Info.Arguments.size() + Number)
+        printField(Info, F);
   }
 }
 

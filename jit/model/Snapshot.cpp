@@ -20,11 +20,13 @@ struct SnapshotHeader {
 
 bool hasSoundFields(const KernelInfo &Kernel) {
   return Kernel.Fields.size() <= KernelInfo::MaxFields &&
+         Kernel.Constants.size() <= KernelInfo::MaxConstants &&
          all_of(Kernel.Fields, [&](const Field &F) {
-           if (F.Argument >= Kernel.Arguments.size() || F.Size > 8 ||
-               !isPowerOf2_32(F.Size))
+           if (F.Argument >=
+                   Kernel.Arguments.size() + Kernel.Constants.size() ||
+               F.Size > 8 || !isPowerOf2_32(F.Size))
              return false;
-           const ArgumentSlot &Slot = Kernel.Arguments[F.Argument];
+           const ArgumentSlot &Slot = Kernel.slotOf(F);
            return F.Offset >= Slot.Offset &&
                   uint64_t(F.Offset - Slot.Offset) + F.Size <= Slot.Size;
          });
@@ -32,11 +34,23 @@ bool hasSoundFields(const KernelInfo &Kernel) {
 
 } // namespace
 
+const ArgumentSlot &KernelInfo::slotOf(const Field &F) const {
+  return constantBitOf(F) ? Constants[F.Argument - Arguments.size()].Place
+                          : Arguments[F.Argument];
+}
+
+uint32_t KernelInfo::constantBitOf(const Field &F) const {
+  return F.Argument < Arguments.size() ? 0
+                                       : 1U << (F.Argument - Arguments.size());
+}
+
 std::string KernelInfo::nameOf(const Field &F) const {
-  const ArgumentSlot &Slot = Arguments[F.Argument];
-  if (F.Size == Slot.Size)
-    return formatv("arg{0}", F.Argument);
-  return formatv("arg{0}+{1}", F.Argument, F.Offset - Slot.Offset);
+  const ArgumentSlot &Slot = slotOf(F);
+  std::string Whole = constantBitOf(F)
+                          ? "const" + utostr(F.Argument - Arguments.size())
+                          : "arg" + utostr(F.Argument);
+  return F.Size == Slot.Size ? Whole
+                             : Whole + "+" + utostr(F.Offset - Slot.Offset);
 }
 
 const Field *KernelInfo::fieldAt(uint32_t Offset) const {

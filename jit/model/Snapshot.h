@@ -16,7 +16,7 @@ inline auto enumNames(FieldKind) {
 /// A scalar or pointer that a kernel may read: a whole argument, a member of a
 /// struct or a lambda capture. Padding and unread members have no field.
 struct Field {
-  uint32_t Argument = 0; ///< Which argument holds it.
+  uint32_t Argument = 0; ///< Which one holds it; constants come last.
   uint32_t Offset = 0;   ///< From the start of the kernel's argument segment.
   uint8_t Size = 0;      ///< 1, 2, 4 or 8 bytes.
   FieldKind Kind = FieldKind::Integer;
@@ -45,16 +45,34 @@ struct ArgumentSlot {
   }
 };
 
+/// The first bytes of a `__constant__` variable that only the host writes. They
+/// count as one more argument, with a place after the explicit ones.
+struct ConstantSlot {
+  static constexpr uint32_t MaxBytes = 1 << 16;
+
+  std::string Symbol;
+  ArgumentSlot Place;
+
+  static void members(auto &Self, auto &&Visit) {
+    Visit("symbol", Self.Symbol);
+    Visit("place", Self.Place);
+  }
+};
+
 struct KernelInfo {
   /// Members past this many are not folded.
-  static constexpr size_t MaxFields = 256;
+  static constexpr size_t MaxFields = 256, MaxConstants = 32;
 
   std::string Name;
   std::vector<ArgumentSlot> Arguments;
   std::vector<Field> Fields; ///< By offset; each lies within its argument.
   std::string Refusal; ///< Why it must be left alone; empty if it needn't.
+  std::vector<ConstantSlot> Constants{}; ///< By symbol.
 
-  /// "arg2", or "arg2+8" for a part of an argument.
+  const ArgumentSlot &slotOf(const Field &F) const;
+  /// The bit of the constant that holds \p F; 0 if an explicit argument does.
+  uint32_t constantBitOf(const Field &F) const;
+  /// "arg2", "arg2+8" for a part of an argument, or "const0+8".
   std::string nameOf(const Field &F) const;
   const Field *fieldAt(uint32_t Offset) const;
 
@@ -63,6 +81,7 @@ struct KernelInfo {
     Visit("arguments", Self.Arguments);
     Visit("fields", Self.Fields);
     Visit("refusal", Self.Refusal);
+    Visit("constants", Self.Constants);
   }
 };
 

@@ -132,6 +132,8 @@ struct Specialization {
   /// Of the device. No fact: it only tells how many waves keep the GPU busy.
   uint32_t ComputeUnits = 0;
   Tuning Choices;
+  /// A bit for each of the kernel's constants whose bytes the host knows.
+  uint32_t SeenConstants = 0;
 
   bool admits(const Geometry &Launch) const {
     for (unsigned D = 0; D < 3; ++D)
@@ -154,6 +156,7 @@ struct Specialization {
     Visit("dynamic_lds", Self.DynamicLds);
     Visit("compute_units", Self.ComputeUnits);
     Visit("tuning", Self.Choices);
+    Visit("seen_constants", Self.SeenConstants);
   }
 };
 

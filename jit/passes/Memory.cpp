@@ -42,17 +42,27 @@ std::pair<const Value *, int64_t> baseAndOffset(const Value *Pointer,
   return {Base, Offset};
 }
 
+/// The argument or constant that \p Base is, or points to if \p IsLoaded.
+static const ArgumentSlot *slotOf(const Value &Base, bool IsLoaded,
+                                  const KernelInfo &Info) {
+  if (const auto *Arg = dyn_cast<Argument>(&Base))
+    return Arg->hasByRefAttr() == IsLoaded ? &Info.Arguments[Arg->getArgNo()]
+                                           : nullptr;
+  if (IsLoaded && isa<GlobalVariable>(Base))
+    for (const ConstantSlot &Constant : Info.Constants)
+      if (Base.getName() == Constant.Symbol)
+        return &Constant.Place;
+  return nullptr;
+}
+
 std::optional<uint32_t> argumentOffsetOf(const Value &V, const Job &J) {
   const auto *Load = dyn_cast<LoadInst>(&V);
   auto [Base, Offset] = Load ? baseAndOffset(Load->getPointerOperand(), J)
                              : std::pair(&V, int64_t(0));
-  const auto *Arg = dyn_cast<Argument>(Base);
-  if (!Arg || Arg->hasByRefAttr() != bool(Load))
+  const ArgumentSlot *Slot = slotOf(*Base, Load != nullptr, J.Info);
+  if (!Slot || Offset < 0 || Offset >= Slot->Size)
     return std::nullopt;
-  const ArgumentSlot &Slot = J.Info.Arguments[Arg->getArgNo()];
-  if (Offset < 0 || Offset >= Slot.Size)
-    return std::nullopt;
-  return Slot.Offset + Offset;
+  return Slot->Offset + Offset;
 }
 
 } // namespace hone

@@ -39,7 +39,7 @@ std::pair<const llvm::Value *, int64_t>
 baseAndOffset(const llvm::Value *Pointer, const Job &J);
 
 /// Where in the argument segment \p V comes from, if it is a plain argument or
-/// a load from a known place in a struct argument.
+/// a load from a known place in a struct argument or a constant.
 std::optional<uint32_t> argumentOffsetOf(const llvm::Value &V, const Job &J);
 
 } // namespace hone

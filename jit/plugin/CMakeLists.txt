@@ -1,4 +1,4 @@
-add_library(hone-plugin-steps STATIC Fields.cpp Pin.cpp Refusal.cpp)
+add_library(hone-plugin-steps STATIC Constants.cpp Fields.cpp Pin.cpp Refusal.cpp)
 target_link_libraries(hone-plugin-steps PUBLIC hone-model)
 
 # Linked against no LLVM: it uses that of the compiler which loads it.

@@ -1,4 +1,5 @@
-// Finds the argument bytes that a kernel reads, and those whose value matters.
+// Finds the bytes of arguments and constants that a kernel reads, and those
+// whose value matters.
 
 #include "jit/plugin/Plugin.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -16,7 +17,8 @@ namespace {
 /// The values of one kernel that are worth knowing at compile time.
 class Relevance {
 public:
-  explicit Relevance(const Function &Kernel) {
+  Relevance(const Function &Kernel, const Variables &Constants)
+      : Constants(Constants) {
     for (const BasicBlock *Block :
          ReversePostOrderTraversal<const Function *>(&Kernel))
       for (const Instruction &I : *Block)
@@ -37,9 +39,9 @@ private:
 
   bool followsFromArguments(const Instruction &I) const {
     if (const auto *Load = dyn_cast<LoadInst>(&I)) {
-      const auto *Home =
-          dyn_cast<Argument>(getUnderlyingObject(Load->getPointerOperand()));
-      return Home && Home->hasByRefAttr();
+      const Value *Home = getUnderlyingObject(Load->getPointerOperand());
+      const auto *Arg = dyn_cast<Argument>(Home);
+      return Arg ? Arg->hasByRefAttr() : is_contained(Constants, Home);
     }
     // A call without arguments reads an id.
     const auto *Call = dyn_cast<CallBase>(&I);
@@ -84,9 +86,16 @@ private:
         mark(Operand);
   }
 
+  const Variables &Constants;
   DenseSet<const Value *> Steady, Matters;
   SmallVector<const Instruction *> Pending;
 };
+
+FieldKind kindOf(const Type *Ty) {
+  return Ty->isPointerTy()         ? FieldKind::Pointer
+         : Ty->isFloatingPointTy() ? FieldKind::Float
+                                   : FieldKind::Integer;
+}
 
 /// Bytes of one argument that the kernel may read.
 struct ReadSpan {
@@ -160,12 +169,9 @@ private:
     if (!IsRead || Size > 8 || !isPowerOf2_64(Size) ||
         Out.Fields.size() == KernelInfo::MaxFields)
       return;
-    FieldKind Kind = Ty->isPointerTy()         ? FieldKind::Pointer
-                     : Ty->isFloatingPointTy() ? FieldKind::Float
-                                               : FieldKind::Integer;
     Out.Fields.push_back({Arg.getArgNo(),
                           uint32_t(Out.Arguments.back().Offset + Offset),
-                          uint8_t(Size), Kind, Matters});
+                          uint8_t(Size), kindOf(Ty), Matters});
   }
 
   const Argument &Arg;
@@ -175,11 +181,62 @@ private:
   SmallVector<ReadSpan> Reads;
 };
 
+/// The fields of each variable, with offsets from its start. Frameworks copy
+/// functors into a buffer of another type, so the loads define them.
+using VariableFields = DenseMap<const Value *, std::vector<Field>>;
+
+VariableFields findLoadedFields(const Function &Kernel,
+                                const Relevance &Values) {
+  const DataLayout &Layout = Kernel.getDataLayout();
+  VariableFields Found;
+  for (const Instruction &I : instructions(Kernel)) {
+    const auto *Load = dyn_cast<LoadInst>(&I);
+    if (!Load || I.getType()->isAggregateType())
+      continue;
+    int64_t Offset = 0;
+    const Value *Base = GetPointerBaseWithConstantOffset(
+        Load->getPointerOperand(), Offset, Layout);
+    Type *Element = I.getType()->getScalarType();
+    uint64_t Size = Layout.getTypeStoreSize(Element),
+             End = Offset + Layout.getTypeStoreSize(I.getType());
+    if (!isa<GlobalVariable>(Base) || Offset < 0 ||
+        End > ConstantSlot::MaxBytes || Size > 8 || !isPowerOf2_64(Size))
+      continue;
+    for (uint32_t At = Offset; At < End; At += Size)
+      Found[Base].push_back(
+          {0, At, uint8_t(Size), kindOf(Element), Values.matters(I)});
+  }
+  return Found;
+}
+
+/// Where \p Loaded overlap, a pointer wins, and then the widest.
+void addConstant(StringRef Symbol, MutableArrayRef<Field> Loaded, uint32_t &End,
+                 KernelInfo &Out) {
+  sort(Loaded, [](const Field &A, const Field &B) {
+    return std::tie(A.Offset, B.Kind, B.Size) <
+           std::tie(B.Offset, A.Kind, A.Size);
+  });
+  uint32_t Start = End = alignTo(End, 8);
+  for (Field F : Loaded) {
+    F.Argument = Out.Arguments.size() + Out.Constants.size();
+    F.Offset += Start;
+    if (F.Offset < End) {
+      Out.Fields.back().Matters |= F.Matters;
+    } else if (Out.Fields.size() < KernelInfo::MaxFields) {
+      Out.Fields.push_back(F);
+      End = F.Offset + F.Size;
+    }
+  }
+  if (End > Start)
+    Out.Constants.push_back({Symbol.str(), {Start, End - Start}});
+}
+
 } // namespace
 
-KernelInfo describeArguments(const Function &Kernel) {
+KernelInfo describeArguments(const Function &Kernel,
+                             const Variables &Constants) {
   const DataLayout &Layout = Kernel.getDataLayout();
-  Relevance Values(Kernel);
+  Relevance Values(Kernel, Constants);
   KernelInfo Info;
   Info.Name = Kernel.getName();
   uint32_t End = 0;
@@ -194,6 +251,11 @@ KernelInfo describeArguments(const Function &Kernel) {
     Info.Arguments.push_back(Slot);
     ArgumentScanner(Arg, Values, Info).addFields(Ty);
   }
+  VariableFields Loaded = findLoadedFields(Kernel, Values);
+  for (const GlobalVariable *Variable : Constants)
+    if (Loaded.contains(Variable) &&
+        Info.Constants.size() < KernelInfo::MaxConstants)
+      addConstant(Variable->getName(), Loaded[Variable], End, Info);
   return Info;
 }
 

@@ -63,6 +63,7 @@ struct SnapshotPass : PassInfoMixin<SnapshotPass> {
     FunctionAnalysisManager &Functions =
         Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     dropSnapshots(M);
+    Variables Constants = findHostConstants(M);
     pinGlobals(M);
     Snapshot Taken;
     for (Function &F : M) {
@@ -71,7 +72,7 @@ struct SnapshotPass : PassInfoMixin<SnapshotPass> {
       pinShifts(F);
       if (F.isDeclaration() || F.getCallingConv() != CallingConv::AMDGPU_KERNEL)
         continue;
-      Taken.Kernels.push_back(describeArguments(F));
+      Taken.Kernels.push_back(describeArguments(F, Constants));
       Taken.Kernels.back().Refusal =
           findRefusal(F, Functions.getResult<TargetIRAnalysis>(F));
     }

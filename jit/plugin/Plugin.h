@@ -7,6 +7,7 @@
 
 namespace llvm {
 class Function;
+class GlobalVariable;
 class Module;
 class TargetTransformInfo;
 } // namespace llvm
@@ -23,8 +24,15 @@ void pinShifts(llvm::Function &F);
 /// the original, and marks it externally initialized.
 void pinGlobals(llvm::Module &M);
 
-/// The argument layout of \p Kernel, and the fields that it reads.
-KernelInfo describeArguments(const llvm::Function &Kernel);
+using Variables = std::vector<const llvm::GlobalVariable *>;
+
+/// The `__constant__` variables that only the host can change, by name.
+Variables findHostConstants(const llvm::Module &M);
+
+/// The argument layout of \p Kernel, and the fields that it reads in its
+/// arguments and in \p Constants.
+KernelInfo describeArguments(const llvm::Function &Kernel,
+                             const Variables &Constants);
 
 /// Why a copy of \p Kernel might not behave like it; empty if it would.
 std::string findRefusal(const llvm::Function &Kernel,

@@ -24,7 +24,8 @@ Expected<Guard> Guard::create(const KernelInfo &Kernel, Specialization Spec) {
   Guard New;
   for (const FieldFact &Fact : Spec.Fields) {
     const Field *F = Kernel.fieldAt(Fact.Offset);
-    if (!F || F->Size != Fact.Size || (Fact.Allocation && Fact.Size != 8))
+    if (!F || F->Size != Fact.Size || (Fact.Allocation && Fact.Size != 8) ||
+        Kernel.constantBitOf(*F) & ~Spec.SeenConstants)
       return failure("the kernel has no such field at offset {0}", Fact.Offset);
     std::vector<Check> &Kind = Fact.Allocation                   ? New.Pointers
                                : Fact.Size == 4 && !Fact.NonZero ? New.Words

@@ -25,6 +25,8 @@ public:
     if (OnlyShape ? std::memcmp(&Shape, &*OnlyShape, sizeof(Shape)) != 0
                   : !Spec.admits(Shape))
       return false;
+    if (Arguments.seenConstants() != Spec.SeenConstants)
+      return false;
     for (const Check &Word : Words)
       if ((Arguments.read(Word.Place, 4) & Word.Fact.Mask) != Word.Fact.Bits)
         return false;

@@ -30,6 +30,7 @@ Specialization observe(const KernelInfo &Kernel, ArgumentView Arguments,
   Specialization Spec;
   Spec.Kernel = Kernel.Name;
   Spec.ComputeUnits = ComputeUnits;
+  Spec.SeenConstants = Arguments.seenConstants();
   Spec.DynamicLds = Bounds::exactly(Shape.DynamicLds);
   transform(Shape.Grid, Spec.Grid.begin(), Bounds::exactly);
   transform(Shape.Block, Spec.Block.begin(), Bounds::exactly);
@@ -38,10 +39,12 @@ Specialization observe(const KernelInfo &Kernel, ArgumentView Arguments,
   SmallVector<Allocation, 16> Numbered;
   Spec.Fields.reserve(Kernel.Fields.size());
   for (const Field &F : Kernel.Fields) {
-    uint64_t Value = Values.emplace_back(Arguments.read(Kernel, F));
+    bool IsSeen = Arguments.has({Kernel, F});
+    uint64_t Value =
+        Values.emplace_back(IsSeen ? Arguments.read(Kernel, F) : 0);
     FieldFact &Fact = Spec.Fields.emplace_back(FieldFact{F.Offset, F.Size});
     if (F.Kind != FieldKind::Pointer || !Value) {
-      Fact.Mask = Fact.fullMask();
+      Fact.Mask = IsSeen ? Fact.fullMask() : 0;
       Fact.Bits = Value;
       continue;
     }

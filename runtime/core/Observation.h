@@ -13,21 +13,31 @@ namespace hone {
 /// Where a field lies: in which argument, where that starts, and where in it.
 struct FieldPlace {
   FieldPlace(const KernelInfo &Kernel, const Field &F)
-      : Argument(F.Argument), Start(Kernel.Arguments[F.Argument].Offset),
-        Inner(F.Offset - Start) {}
+      : Argument(F.Argument), Start(Kernel.slotOf(F).Offset),
+        Inner(F.Offset - Start), ConstantBit(Kernel.constantBitOf(F)) {}
 
-  uint32_t Argument, Start, Inner;
+  uint32_t Argument, Start, Inner, ConstantBit;
 };
 
 /// A launch's arguments, in either of the forms that HIP takes.
 class ArgumentView {
 public:
-  /// One pointer to each argument.
-  static ArgumentView ofPointers(const void *const *Each) {
-    return {Each, nullptr};
+  /// One pointer to each argument, and then to each constant, if any has a bit
+  /// in \p SeenConstants.
+  static ArgumentView ofPointers(const void *const *Each,
+                                 uint32_t SeenConstants = 0) {
+    return {Each, nullptr, SeenConstants};
   }
   /// The whole argument segment.
-  static ArgumentView ofSegment(const void *Bytes) { return {nullptr, Bytes}; }
+  static ArgumentView ofSegment(const void *Bytes) {
+    return {nullptr, Bytes, 0};
+  }
+
+  uint32_t seenConstants() const { return SeenConstants; }
+  /// Whether \p Place may be read.
+  bool has(FieldPlace Place) const {
+    return !(Place.ConstantBit & ~SeenConstants);
+  }
 
   /// The address of argument \p Index, whose offset in the segment is \p Start.
   const char *address(uint32_t Index, uint32_t Start) const {
@@ -50,11 +60,13 @@ public:
   }
 
 private:
-  ArgumentView(const void *const *Each, const void *Segment)
-      : Each(Each), Segment(Segment) {}
+  ArgumentView(const void *const *Each, const void *Segment,
+               uint32_t SeenConstants)
+      : Each(Each), Segment(Segment), SeenConstants(SeenConstants) {}
 
   const void *const *Each;
   const void *Segment;
+  uint32_t SeenConstants;
 };
 
 /// The room of the highest pointer into an allocation: all of the addresses.

@@ -15,14 +15,18 @@ Policy::Family &Policy::familyOf(const Specialization &Launch) {
   constexpr unsigned SmallestWave = 32, MaxFamilies = 8;
   Dim3 Block{Launch.Block[0].Min, Launch.Block[1].Min, Launch.Block[2].Min};
   auto Find = [&] {
-    return find_if(Families, [&](const Family &F) { return F.Block == Block; });
+    return find_if(Families, [&](const Family &F) {
+      return F.Block == Block && F.SeenConstants == Launch.SeenConstants;
+    });
   };
   if (Block[0] * Block[1] * Block[2] % SmallestWave ||
       (Families.size() >= MaxFamilies && Find() == Families.end()))
     Block = {};
   Last = Find() - Families.begin();
-  if (Last == Families.size())
+  if (Last == Families.size()) {
     Families.emplace_back().Block = Block;
+    Families.back().SeenConstants = Launch.SeenConstants;
+  }
   return Families[Last];
 }
 
@@ -69,7 +73,7 @@ uint64_t Policy::keyOf(ArgumentView Arguments, const Geometry &Shape) const {
   for (unsigned D = 0; D < 3; ++D)
     Mix(Make_64(Shape.Grid[D], Shape.Block[D]));
   for (auto [Place, Size] : Mattering)
-    Mix(Arguments.read(Place, Size));
+    Mix(Arguments.has(Place) ? Arguments.read(Place, Size) : 0);
   return Key;
 }
 
@@ -77,8 +81,10 @@ bool Policy::addShape(const Specialization &Exact) {
   SmallVector<uint64_t, 16> Values = {Exact.DynamicLds.Min};
   for (Bounds Size : concat<const Bounds>(Exact.Grid, Exact.Block))
     Values.push_back(Size.Min);
-  for (auto [Place, Size] : Mattering)
-    Values.push_back(Exact.factAt(Place.Start + Place.Inner)->Bits);
+  for (auto [Place, Size] : Mattering) {
+    const FieldFact *Fact = Exact.factAt(Place.Start + Place.Inner);
+    Values.push_back(Fact ? Fact->Bits : 0);
+  }
 
   bool IsFirst = Strides.empty(), IsSame = !IsFirst, IsCounting = false;
   Strides.resize(Values.size());

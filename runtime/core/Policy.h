@@ -33,6 +33,7 @@ public:
 private:
   struct Family {
     Dim3 Block{}; ///< Zeros for all unusual sizes.
+    uint32_t SeenConstants = 0;
     /// Most kernels are launched once or become hot, so this spares a history.
     std::optional<Specialization> First;
     std::unique_ptr<History> Misses;

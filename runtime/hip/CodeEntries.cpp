@@ -80,7 +80,7 @@ void __hipRegisterVar(void **Binary, void *Shadow, char *HostName, char *Symbol,
   hip().__hipRegisterVar(Binary, Shadow, HostName, Symbol, IsExternal, Bytes,
                          IsConstant, IsGlobal);
   if (Runtime *Hone = Runtime::active())
-    Hone->Kernels.addVariable(Binary, Shadow);
+    Hone->Kernels.addVariable(Binary, Shadow, IsConstant ? Symbol : nullptr);
 }
 
 void __hipUnregisterFatBinary(void **Binary) {

@@ -67,6 +67,7 @@ using t_hipModuleLoadFatBinary = decltype(&::hipModuleLoadFatBinary);
   X(hipGetLastError)                                                           \
   X(hipGetStreamDeviceId)                                                      \
   X(hipGetSymbolAddress)                                                       \
+  X(hipGraphAddMemcpyNodeToSymbol)                                             \
   X(hipGraphChildGraphNodeGetGraph)                                            \
   X(hipGraphClone)                                                             \
   X(hipGraphDestroy)                                                           \
@@ -74,6 +75,7 @@ using t_hipModuleLoadFatBinary = decltype(&::hipModuleLoadFatBinary);
   X(hipGraphExecChildGraphNodeSetParams)                                       \
   X(hipGraphExecDestroy)                                                       \
   X(hipGraphExecKernelNodeSetParams)                                           \
+  X(hipGraphExecMemcpyNodeSetParamsToSymbol)                                   \
   X(hipGraphExecNodeSetParams)                                                 \
   X(hipGraphExecUpdate)                                                        \
   X(hipGraphGetEdges)                                                          \
@@ -86,6 +88,7 @@ using t_hipModuleLoadFatBinary = decltype(&::hipModuleLoadFatBinary);
   X(hipGraphKernelNodeSetParams)                                               \
   X(hipGraphLaunch)                                                            \
   X(hipGraphLaunch_spt)                                                        \
+  X(hipGraphMemcpyNodeSetParamsToSymbol)                                       \
   X(hipGraphNodeGetType)                                                       \
   X(hipGraphNodeSetEnabled)                                                    \
   X(hipHccModuleLaunchKernel)                                                  \
@@ -93,6 +96,8 @@ using t_hipModuleLoadFatBinary = decltype(&::hipModuleLoadFatBinary);
   X(hipLaunchCooperativeKernel)                                                \
   X(hipLaunchCooperativeKernelMultiDevice)                                     \
   X(hipLaunchCooperativeKernel_spt)                                            \
+  X(hipLaunchHostFunc)                                                         \
+  X(hipLaunchHostFunc_spt)                                                     \
   X(hipLaunchKernel)                                                           \
   X(hipLaunchKernel_spt)                                                       \
   X(hipMalloc)                                                                 \
@@ -103,6 +108,10 @@ using t_hipModuleLoadFatBinary = decltype(&::hipModuleLoadFatBinary);
   X(hipMallocPitch)                                                            \
   X(hipMemGetAddressRange)                                                     \
   X(hipMemcpy)                                                                 \
+  X(hipMemcpyToSymbol)                                                         \
+  X(hipMemcpyToSymbolAsync)                                                    \
+  X(hipMemcpyToSymbolAsync_spt)                                                \
+  X(hipMemcpyToSymbol_spt)                                                     \
   X(hipModuleGetFunction)                                                      \
   X(hipModuleLaunchCooperativeKernel)                                          \
   X(hipModuleLaunchCooperativeKernelMultiDevice)                               \
@@ -116,12 +125,17 @@ using t_hipModuleLoadFatBinary = decltype(&::hipModuleLoadFatBinary);
   X(hipPointerGetAttribute)                                                    \
   X(hipPointerGetAttributes)                                                   \
   X(hipSetDevice)                                                              \
+  X(hipStreamAddCallback)                                                      \
+  X(hipStreamAddCallback_spt)                                                  \
   X(hipStreamBeginCapture)                                                     \
   X(hipStreamBeginCaptureToGraph)                                              \
   X(hipStreamBeginCapture_spt)                                                 \
   X(hipStreamEndCapture)                                                       \
   X(hipStreamEndCapture_spt)                                                   \
   X(hipStreamIsCapturing)                                                      \
+  X(hipStreamQuery)                                                            \
+  X(hipStreamWaitValue32)                                                      \
+  X(hipStreamWaitValue64)                                                      \
   X(hipThreadExchangeStreamCaptureMode)
 
 namespace hone {

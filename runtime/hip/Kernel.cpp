@@ -33,6 +33,9 @@ Error Kernel::read() {
   MaxBlockSize = Metadata->MaxBlockSize;
   Choices.emplace(*Info, Hone.Set.ExactVariants, Hone.Set.Use == Mode::Eager);
   SteadyLength = launchesUntilHot();
+  Constants.Info = Info;
+  for (const ConstantSlot &Constant : Info->Constants)
+    Constants.Mirrors.push_back(Hone.Kernels.mirrorOf(*Code, Constant.Symbol));
 
   // What `eager` compiles must not depend on earlier runs.
   for (const Remembered &Entry : Hone.profile().recall(Symbol))
@@ -52,6 +55,7 @@ const KernelInfo *Kernel::info() {
     std::lock_guard Held(Lock);
     if (Stage == Phase::Unread) {
       Reason = toString(read());
+      MayReadConstants = !Constants.Mirrors.empty();
       Stage = Reason.empty() ? Phase::Watching : Phase::LeftAlone;
       if (!Reason.empty())
         Hone.log(LogLevel::Info, Symbol, "left alone: " + Reason);

@@ -8,6 +8,7 @@
 #include "runtime/core/Policy.h"
 #include "runtime/core/Profile.h"
 #include "runtime/core/Trial.h"
+#include "runtime/hip/Constants.h"
 #include "runtime/hip/DeviceCode.h"
 #include "runtime/hip/Launch.h"
 
@@ -70,6 +71,13 @@ public:
   const KernelInfo *info();
   /// The size of the explicit arguments; 0 unless there is info.
   uint32_t argumentBytes() const { return ArgumentBytes; }
+  bool mayReadConstants() const {
+    return MayReadConstants.load(std::memory_order_relaxed);
+  }
+  /// Null unless launches are being looked at.
+  const KernelConstants *constants() {
+    return Stage >= Phase::Watching || wake() ? &Constants : nullptr;
+  }
   void setEnabled(bool Enabled) { IsEnabled = Enabled; }
 
   /// \p Slot is null for the original.
@@ -139,7 +147,8 @@ private:
 
   Runtime &Hone;
   std::atomic<Phase> Stage = Phase::Unread;
-  std::atomic<bool> IsEnabled = true, IsBeingRead = false;
+  std::atomic<bool> IsEnabled = true, IsBeingRead = false,
+                    MayReadConstants = true;
   /// Exact variants from the newest, then wide ones, then null. Reordered under
   /// readers, who may then miss one and find it again under the lock.
   std::array<std::atomic<VariantSlot *>, MaxSlots + 1> Order{};
@@ -157,6 +166,7 @@ private:
   // Set before the phase leaves Unread.
   std::shared_ptr<const Image> Source;
   const KernelInfo *Info = nullptr;
+  KernelConstants Constants;
   std::optional<Policy> Choices; ///< Changed under the lock.
   uint32_t ArgumentBytes = 0, MaxBlockSize = 1024, MaxDynamicLds = 1 << 16;
   uint32_t DeviceLds = 0, ComputeUnits = 0;

@@ -101,6 +101,26 @@ launchOriginal(Runtime &Hone, Kernel &Target, const Launch &Call) {
   return std::nullopt;
 }
 
+[[gnu::always_inline]] inline std::optional<hipError_t>
+launchBest(Runtime &Hone, Kernel &Target, const Launch &Call) {
+  VariantSlot *Slot = Target.select(Call);
+  if (!Slot)
+    return launchOriginal(Hone, Target, Call);
+
+  if (Slot->wantsTiming())
+    if (auto Pair = Hone.Times.acquire(Target.device()))
+      return launchInTrial(Target, *Slot, Call, *Pair);
+  hipError_t Status = submit(Slot->Function, Slot->shapeFor(Call.Shape), Call);
+  noteLaunch(Hone, Target, Status == hipSuccess ? Slot : nullptr, Call);
+  return Status == hipSuccess ? hipSuccess : unlessRejected(Status);
+}
+
+LLVM_ATTRIBUTE_NOINLINE std::optional<hipError_t>
+launchWithConstants(Runtime &Hone, Kernel &Target, const Launch &Call) {
+  LaunchWithConstants Whole(Call, Target.constants());
+  return launchBest(Hone, Target, Whole.call());
+}
+
 } // namespace
 
 std::optional<hipError_t> submitOriginal(Kernel &Target, const Launch &Call) {
@@ -115,16 +135,9 @@ std::optional<hipError_t> tryLaunch(const Launch &Call) {
   // A graph's template keeps the original, since its arguments can be changed.
   if (!Target || Hone->isCapturing(Call.Stream))
     return std::nullopt;
-  VariantSlot *Slot = Target->select(Call);
-  if (!Slot)
-    return launchOriginal(*Hone, *Target, Call);
-
-  if (Slot->wantsTiming())
-    if (auto Pair = Hone->Times.acquire(Target->device()))
-      return launchInTrial(*Target, *Slot, Call, *Pair);
-  hipError_t Status = submit(Slot->Function, Slot->shapeFor(Call.Shape), Call);
-  noteLaunch(*Hone, *Target, Status == hipSuccess ? Slot : nullptr, Call);
-  return Status == hipSuccess ? hipSuccess : unlessRejected(Status);
+  if (Target->mayReadConstants()) [[unlikely]]
+    return launchWithConstants(*Hone, *Target, Call);
+  return launchBest(*Hone, *Target, Call);
 }
 
 } // namespace hone

@@ -23,13 +23,15 @@ struct Launch {
   hipEvent_t Start = nullptr, Stop = nullptr;
   /// If set, why this launch cannot use a variant.
   const char *Obstacle = nullptr;
+  /// If not 0, Pointers goes on with one to each of the kernel's constants.
+  uint32_t SeenConstants = 0;
 
   /// None unless they are well-formed; a buffer must hold \p Bytes.
   std::optional<ArgumentView> arguments(size_t Bytes) const {
     if (!Extra)
-      return Pointers || !Bytes
-                 ? std::optional(ArgumentView::ofPointers(Pointers))
-                 : std::nullopt;
+      return Pointers || !Bytes ? std::optional(ArgumentView::ofPointers(
+                                      Pointers, SeenConstants))
+                                : std::nullopt;
     if (Pointers || Extra[0] != HIP_LAUNCH_PARAM_BUFFER_POINTER || !Extra[1] ||
         Extra[2] != HIP_LAUNCH_PARAM_BUFFER_SIZE || !Extra[3] ||
         Extra[4] != HIP_LAUNCH_PARAM_END ||

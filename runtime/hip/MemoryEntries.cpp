@@ -95,6 +95,7 @@ hipError_t hipDeviceReset() {
   auto Paused = Hone->Modules.pause();
   Hone->Times.reset();
   Hone->Memory.clear();
+  Mirror::loseAll();
   return hip().hipDeviceReset();
 }
 

@@ -24,11 +24,36 @@ void Registry::addStub(const void *Key, const void *Stub, const char *Symbol) {
   addHandle(Binaries[Key], Stub, Stub, Symbol);
 }
 
-void Registry::addVariable(const void *Key, const void *Shadow) {
+void Registry::addVariable(const void *Key, const void *Shadow,
+                           const char *Constant) {
   std::lock_guard Held(Lock);
   // One that several files define, such as a template's, belongs to the first.
-  if (Variables.insert(Shadow).second)
-    Binaries[Key].Variables.push_back(Shadow);
+  auto [Entry, IsNew] = Variables.try_emplace(Shadow);
+  if (!IsNew)
+    return;
+  Binaries[Key].Variables.push_back(Shadow);
+  if (!Constant)
+    return;
+  // Under -fgpu-rdc, several shadows may name one variable.
+  auto &Named = Binaries[Key].Constants[Constant];
+  Entry->second = Named = Named ? Named : std::make_shared<ConstantVariable>();
+}
+
+std::shared_ptr<ConstantVariable>
+Registry::constantOf(const void *Shadow) const {
+  std::lock_guard Held(Lock);
+  return Variables.lookup(Shadow);
+}
+
+std::shared_ptr<Mirror> Registry::mirrorOf(const DeviceCode &Code,
+                                           StringRef Symbol) const {
+  std::lock_guard Held(Lock);
+  for (const auto &[Key, Owner] : Binaries)
+    if (auto Place = Owner.Devices.find(Code.device());
+        Place != Owner.Devices.end() && Place->second.Code.get() == &Code)
+      if (auto Variable = Owner.Constants.lookup(Symbol))
+        return Variable->on(Code.device());
+  return nullptr;
 }
 
 void Registry::addModule(const void *Key, std::shared_ptr<DeviceCode> Code) {

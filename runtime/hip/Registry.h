@@ -48,7 +48,8 @@ public:
   /// \p Key is HIP's handle for the fat binary, or the module.
   void addFatBinary(const void *Key, const void *Bundle);
   void addStub(const void *Key, const void *Stub, const char *Symbol);
-  void addVariable(const void *Key, const void *Shadow);
+  /// \p Constant is its symbol if it is a `__constant__` one, and else null.
+  void addVariable(const void *Key, const void *Shadow, const char *Constant);
   void addModule(const void *Key, std::shared_ptr<DeviceCode> Code);
   void addModuleFunction(const void *Key, hipFunction_t Function,
                          llvm::StringRef Symbol);
@@ -63,6 +64,10 @@ public:
   Kernel *bind(Handle &Named, unsigned Device);
   void setEnabled(Handle &Named, bool Enabled);
   std::vector<std::shared_ptr<Kernel>> kernels() const;
+  /// These two return null for what is no registered `__constant__` variable.
+  std::shared_ptr<ConstantVariable> constantOf(const void *Shadow) const;
+  std::shared_ptr<Mirror> mirrorOf(const DeviceCode &Code,
+                                   llvm::StringRef Symbol) const;
 
 private:
   struct Residence {
@@ -72,6 +77,7 @@ private:
   struct Binary {
     const void *Bundle = nullptr;
     std::vector<const void *> Variables; ///< By their shadows on the host.
+    llvm::StringMap<std::shared_ptr<ConstantVariable>> Constants;
     std::forward_list<Handle> Handles;
     std::forward_list<std::string> Symbols; ///< Of a module's functions.
     std::map<unsigned, Residence> Devices;
@@ -88,7 +94,7 @@ private:
   mutable std::mutex Lock;
   std::map<const void *, Binary> Binaries;
   llvm::DenseSet<uint64_t> Claimed; ///< Executables whose binary is known.
-  llvm::DenseSet<const void *> Variables;
+  llvm::DenseMap<const void *, std::shared_ptr<ConstantVariable>> Variables;
   std::map<unsigned, uint64_t> Agents;
 };
 

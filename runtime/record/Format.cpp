@@ -65,7 +65,8 @@ Expected<RecordedLaunch> RecordedLaunch::parse(StringRef Text) {
 Specialization shapeOf(Specialization Spec, const KernelInfo &Kernel) {
   std::erase_if(Spec.Fields, [&](const FieldFact &Fact) {
     const Field *F = Kernel.fieldAt(Fact.Offset);
-    return !F || !F->Matters || F->Kind == FieldKind::Pointer;
+    return !F || !F->Matters || F->Kind == FieldKind::Pointer ||
+           Kernel.constantBitOf(*F);
   });
   return Spec;
 }

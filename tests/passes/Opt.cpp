@@ -83,7 +83,7 @@ int main(int Argc, char **Argv) {
       Other.eraseFromParent();
   hideApproximateOperands(Kernel);
 
-  KernelInfo Info = describeArguments(Kernel);
+  KernelInfo Info = describeArguments(Kernel, findHostConstants(*M));
   Specialization Spec = Check(parseFacts(Facts, Info));
   Spec.Choices = Check(fromJsonText<Tuning>(Choices));
   Spec.ComputeUnits = ComputeUnits;

@@ -1,5 +1,6 @@
 # libhone, the session and the commands around them. ./campaign runs the long checks.
 hone_hip_program(runtime-paths SOURCES programs/Paths.hip)
+hone_hip_program(runtime-constants SOURCES programs/Constants.hip)
 hone_hip_program(runtime-graphs SOURCES programs/Graphs.hip)
 hone_hip_program(runtime-life SOURCES programs/Life.hip FLAGS -pthread -ldl -rdynamic)
 hone_hip_program(runtime-life-plain SOURCES programs/Life.hip PLAIN FLAGS -pthread -ldl)
@@ -22,10 +23,11 @@ target_link_libraries(runtime-harness PUBLIC hone-findings hone-test-support hon
 
 hone_test(runtime-unit-tests SOURCES CoreTest.cpp FactTextTest.cpp GuardTest.cpp ParserTest.cpp
   LIBRARIES runtime-harness)
-hone_test(runtime-tests SOURCES CacheTest.cpp FaultTest.cpp LaunchTest.cpp PolicyTest.cpp
+hone_test(runtime-tests SOURCES CacheTest.cpp ConstantsTest.cpp FaultTest.cpp LaunchTest.cpp
+  PolicyTest.cpp
   LIBRARIES runtime-harness
-  PROGRAMS runtime-api runtime-cost runtime-graphs runtime-life runtime-life-plain
-           runtime-packed.so runtime-part.co runtime-part.so runtime-paths sample-api)
+  PROGRAMS runtime-api runtime-constants runtime-cost runtime-graphs runtime-life
+           runtime-life-plain runtime-packed.so runtime-part.co runtime-part.so runtime-paths sample-api)
 hone_benchmark(overhead SOURCES Bench.cpp LIBRARIES runtime-harness
   PROGRAMS runtime-cost runtime-life runtime-part.co)
 add_dependencies(runtime-tests runtime-shim)

@@ -1,0 +1,58 @@
+// Values in __constant__ variables are folded only while the host knows them.
+// The program compares every result with the host's.
+
+#include "tests/runtime/Matchers.h"
+
+namespace hone::test {
+namespace {
+
+/// How many launches ran with a width that was folded, by that fact.
+std::map<std::string, uint64_t> foldedWidths(const Ran &Run) {
+  std::map<std::string, uint64_t> Launches;
+  for (const VariantReport &One : Run.kernel().Variants)
+    for (const std::string &Fact : One.Facts)
+      if (llvm::StringRef(Fact).starts_with("const0+20"))
+        Launches[Fact] += One.Launches;
+  return Launches;
+}
+
+using testing::ElementsAre;
+using testing::Pair;
+
+TEST(Constants, WhatTheHostCopiedIsFolded) {
+  Site Here;
+  Ran On = Here.run({"constants", "seen"}, {Eager}, {"--gpus", "2"});
+  ASSERT_TRUE(right(On));
+  EXPECT_THAT(foldedWidths(On),
+              ElementsAre(Pair("const0+20=5", 2), Pair("const0+20=6", 2),
+                          Pair("const0+20=7", 2)));
+  auto Instructions = [](const Ran &Run) {
+    for (const auto &Dispatch : Run.Dispatches)
+      if (Dispatch.getString("kernel") == "work")
+        return *Dispatch.getInteger("instructions");
+    return int64_t(0);
+  };
+  EXPECT_LT(2 * Instructions(On),
+            Instructions(Here.run({"constants", "seen"}, {Off})));
+}
+
+TEST(Constants, OtherLaunchesGetAVariantThatReadsThem) {
+  Site Here;
+  for (auto [Scenario, Folded] : {std::pair("unseen", 2),
+                                  {"graph", 1},
+                                  {"gate", 1},
+                                  {"address", 0},
+                                  {"captured", 0},
+                                  {"node", 0}}) {
+    SCOPED_TRACE(Scenario);
+    Ran On = Here.run({"constants", Scenario}, {Eager});
+    ASSERT_TRUE(right(On));
+    EXPECT_EQ(On.kernel().SpecializedLaunches, On.kernel().Launches);
+    auto Widths = foldedWidths(On);
+    EXPECT_EQ(Widths["const0+20=5"], uint64_t(Folded));
+    EXPECT_EQ(Widths.size(), 1U);
+  }
+}
+
+} // namespace
+} // namespace hone::test

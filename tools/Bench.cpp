@@ -13,6 +13,8 @@ using namespace llvm;
 namespace hone {
 namespace {
 
+constexpr OutputKind BenchFile{"benchmark", "{", "\"hone_bench\""};
+
 enum class BenchForm : uint8_t { Table, Json, Csv };
 auto enumNames(BenchForm) { return std::array{"table", "json", "csv"}; }
 
@@ -32,14 +34,12 @@ class BenchCommand : public RecordingCommand {
                  "Do not compare outputs, for a kernel that no tolerance fits");
     Percent("--precision", PrecisionPercent,
             "Stop once each interval is this tight (default 0.5)");
-    App.add_option("--seconds", Options.Plan.MaxSeconds,
-                   "Or after this long for each launch (default 5)")
-        ->check(numberBetween(0, 1e6));
-    App.add_option("--format", FormName, "table (default), json or csv")
+    addSeconds(App, "--seconds", Options.Plan.MaxSeconds, 0,
+               "Or after this long for each launch (default 5)");
+    addChoice<BenchForm>(App, "--format", Form, "table (default), json or csv")
         ->type_name("FORM");
-    App.add_option("--save", SavePath,
-                   "Also write JSON, for --baseline or `hone report`")
-        ->type_name("FILE");
+    addOutput(App, "--save", SavePath,
+              "Also write JSON, for --baseline or `hone report`");
     auto *Against = App.add_option("--baseline", BaselinePath,
                                    "Fail if a kernel is slower than in FILE")
                         ->type_name("FILE");
@@ -84,7 +84,7 @@ class BenchCommand : public RecordingCommand {
                         format("%g", ThresholdPercent), *BaselinePath);
   }
 
-  static void print(const BenchResults &Results, BenchForm Form) {
+  void print(const BenchResults &Results) const {
     if (Form == BenchForm::Json)
       outs() << documentText(Results);
     else if (Form == BenchForm::Csv)
@@ -96,12 +96,10 @@ class BenchCommand : public RecordingCommand {
   }
 
   Expected<int> run() override {
-    auto Form = enumNamed<BenchForm>(FormName);
-    if (!Form)
-      return failure("wrong format '{0}': expected table, json or csv",
-                     FormName);
     HONE_TRY(open());
     HONE_TRY(readBaseline());
+    if (!SavePath.empty())
+      HONE_TRY(checkOutput(SavePath, BenchFile));
     Options.Plan.Precision = PrecisionPercent / 100;
     Options.KeepsIsa = Form == BenchForm::Json || !SavePath.empty();
 
@@ -115,19 +113,20 @@ class BenchCommand : public RecordingCommand {
         Results.Launches.push_back(std::move(*Timed));
       return Timed.takeError();
     });
-    print(Results, *Form);
+    print(Results);
     // A run that failed must not take the place of a good baseline.
-    if (!SavePath.empty() && status() && sys::fs::exists(SavePath))
+    if (!SavePath.empty() && status() && sys::fs::is_regular_file(SavePath))
       complain("'" + SavePath + "' was left as it was");
     else if (!SavePath.empty())
-      HONE_TRY(writeOutput(SavePath, documentText(Results)));
+      HONE_TRY(writeOutput(SavePath, BenchFile, documentText(Results)));
     checkAgainstBaseline(Results.Launches);
     return status();
   }
 
   BenchOptions Options;
   double PrecisionPercent = 100 * Options.Plan.Precision, ThresholdPercent = 3;
-  std::string FormName = "table", SavePath;
+  BenchForm Form = BenchForm::Table;
+  std::string SavePath;
   std::optional<std::string> BaselinePath;
   BenchResults Baseline;
 };

@@ -2,6 +2,8 @@
 
 #include "runtime/core/Profile.h"
 #include "tools/Command.h"
+#include "tools/Options.h"
+#include "tools/report/Text.h"
 
 using namespace llvm;
 
@@ -37,8 +39,8 @@ std::string describeTotal(ArrayRef<DiskCache::File> Files) {
   uint64_t Bytes = 0;
   for (const DiskCache::File &File : Files)
     Bytes += File.Bytes;
-  return formatv("{0} file{1}, {2:N} bytes", Files.size(),
-                 Files.size() == 1 ? "" : "s", Bytes);
+  return formatv("{0}, {1:N} bytes", countOf(Files.size(), "file", "files"),
+                 Bytes);
 }
 
 class CacheCommand : public Command {
@@ -46,18 +48,21 @@ class CacheCommand : public Command {
     App.add_option("action", Action,
                    "list (default); verify: check every entry; prune: remove "
                    "damaged and old entries; clear: remove all")
-        ->transform(CLI::IsMember({"list", "verify", "prune", "clear"},
-                                  CLI::ignore_case));
+        ->type_name("")
+        ->transform(oneOf({"list", "verify", "prune", "clear"}));
     App.add_option("--dir", Folder, "The cache, instead of HONE_CACHE_DIR")
         ->type_name("DIR");
     App.add_option("--size", Size,
                    "What prune leaves at most, instead of HONE_CACHE_SIZE")
         ->type_name("SIZE");
+    App.footer("Example: hone cache prune --size 100M");
   }
 
   Expected<int> run() override {
     Settings Set;
     HONE_TRY(Settings::fromEnvironment().moveInto(Set));
+    if (Size && Action != "prune")
+      return failure("--size goes with `hone cache prune`");
     if (Size)
       HONE_TRY(inContext("wrong size '" + *Size + "'",
                          parseByteSize(*Size).moveInto(Set.CacheBytes)));
@@ -83,9 +88,10 @@ class CacheCommand : public Command {
       Unusable += !Contents;
       outs() << formatv("{0} {1,9}  {2:%F %R}  ", File.Name, File.Bytes,
                         File.LastUse);
-      outs().write_escaped(
-          Contents ? *Contents : "unusable: " + toString(Contents.takeError()))
-          << '\n';
+      outs() << printable(Contents
+                              ? *Contents
+                              : "unusable: " + toString(Contents.takeError()))
+             << '\n';
     }
     outs() << formatv("{0}: {1}, {2} unusable\n", Folder, describeTotal(Files),
                       Unusable);
@@ -94,7 +100,7 @@ class CacheCommand : public Command {
 
   Error shrink(const DiskCache &Cache, ArrayRef<DiskCache::File> Files,
                uint64_t Bytes) const {
-    std::vector<DiskCache::File> Removed, Old;
+    std::vector<DiskCache::File> Removed;
     for (const DiskCache::File &File : Files) {
       if (Action == "prune" &&
           !errorToBool(describeEntry(Cache, File).takeError()))
@@ -102,8 +108,9 @@ class CacheCommand : public Command {
       HONE_TRY(Cache.remove(File));
       Removed.push_back(File);
     }
+    DiskCache::Pruned Old;
     HONE_TRY(Cache.prune(Bytes).moveInto(Old));
-    append_range(Removed, Old);
+    append_range(Removed, Old.Removed);
     outs() << formatv("{0}: removed {1}\n", Folder, describeTotal(Removed));
     return Error::success();
   }

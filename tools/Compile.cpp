@@ -1,7 +1,9 @@
 // `hone compile`: builds a variant with no GPU.
 
 #include "jit/session/Output.h"
+#include "runtime/record/Document.h"
 #include "tools/KernelRequest.h"
+#include "tools/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -10,10 +12,13 @@ using namespace llvm;
 namespace hone {
 namespace {
 
+/// ELF, 64 bits, little-endian, version 1, for HSA.
+constexpr OutputKind VariantFile{"code object", "\177ELF\2\1\1\100", ""};
+
 class CompileCommand : public Command {
   void define(CLI::App &App) override {
     Request.define(App, /*NeedsKernel=*/true);
-    App.add_option("-o,--output", Output, "Write the variant's code object");
+    addOutput(App, "-o,--output", Output, "Write the variant's code object");
     App.add_flag("--json", AsJson, "Print JSON");
     App.footer("Example: hone compile ./blur blur arg2=160 arg3=120 arg4=2 "
                "block=256 grid=75");
@@ -26,8 +31,7 @@ class CompileCommand : public Command {
                      Made.size());
     if (sys::fs::equivalent(Output, Request.path()))
       return failure("-o would overwrite {0}", Request.path());
-    return writeOutput(Output == "-" ? "/dev/stdout" : Output,
-                       Made.front().Result.Object);
+    return writeOutput(Output, VariantFile, Made.front().Result.Object);
   }
 
   Expected<int> run() override {
@@ -37,9 +41,9 @@ class CompileCommand : public Command {
     if (!Output.empty())
       if (Error Problem = write(*Made))
         return Problem;
-    raw_ostream &OS = Output == "-" ? errs() : outs();
+    raw_ostream &OS = Output == StandardOutput ? errs() : outs();
     if (AsJson)
-      OS << formatv("{0:2}\n", encode(*Made));
+      OS << documentText(*Made);
     else
       interleave(
           *Made, OS, [&](const CompiledKernel &Each) { Each.print(OS); }, "\n");

@@ -2,12 +2,27 @@
 
 #include "jit/session/Installation.h"
 #include "tools/Command.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
 namespace hone {
 namespace {
+
+/// A flag with a space is escaped, for make and eval. Others are left as they
+/// are, for $(hone flags).
+std::string escapeIfSplit(StringRef Flag) {
+  if (none_of(Flag, isSpace))
+    return Flag.str();
+  std::string Escaped;
+  for (char C : Flag) {
+    if (isASCII(C) && !isAlnum(C) && !StringRef("/-_.,=").contains(C))
+      Escaped += '\\';
+    Escaped += C;
+  }
+  return Escaped;
+}
 
 class FlagsCommand : public Command {
   void define(CLI::App &App) override {
@@ -21,14 +36,25 @@ class FlagsCommand : public Command {
     std::string Plugin = pluginPath(), Folder = installedPath("lib");
     if (!sys::fs::exists(Plugin))
       return failure("the plugin {0} is missing", Plugin);
-    outs() << "-fpass-plugin=" << Plugin;
+    std::vector<std::string> Flags = {"-fpass-plugin=" + Plugin};
     if (Rdc)
-      outs() << " -Xoffload-linker --load-pass-plugin=" << Plugin;
-    if (Link)
-      outs() << " -I" << installedPath("include") << " -L" << Folder
-             << " -Wl,-rpath," << Folder
-             << " -Wl,--push-state,--no-as-needed,-lhone,--pop-state";
-    outs() << '\n';
+      Flags.insert(Flags.end(),
+                   {"-Xoffload-linker", "--load-pass-plugin=" + Plugin});
+    if (Link) {
+      // A run path is a list, and -Wl takes one too.
+      if (StringRef(Folder).find_first_of(":,") != StringRef::npos)
+        return failure("programs cannot be linked to '{0}', which has a colon "
+                       "or comma; move Hone, or use `hone run`",
+                       Folder);
+      Flags.insert(Flags.end(),
+                   {"-I" + installedPath("include"), "-L" + Folder,
+                    "-Wl,-rpath," + Folder,
+                    "-Wl,--push-state,--no-as-needed,-lhone,--pop-state"});
+    }
+    if (any_of(Folder, isSpace))
+      errs() << "hone: Hone's path has a space, at which a shell splits $(hone "
+                "flags); put `eval` before the command, or move Hone\n";
+    outs() << join(map_range(Flags, escapeIfSplit), " ") << '\n';
     return 0;
   }
 

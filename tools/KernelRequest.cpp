@@ -2,6 +2,8 @@
 #include "jit/model/FactText.h"
 #include "jit/model/Occupancy.h"
 #include "runtime/core/Settings.h"
+#include "tools/Options.h"
+#include "tools/report/Text.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -10,13 +12,6 @@ using namespace llvm;
 namespace hone {
 namespace {
 
-/// Makes an option take the names of \p E, in any case.
-template <NamedEnum E> CLI::Option *acceptNames(CLI::Option *Option) {
-  std::vector<std::string> Names;
-  append_range(Names, enumNames(E()));
-  return Option->check(CLI::IsMember(Names, CLI::ignore_case));
-}
-
 SetVector<StringRef> symbolsOf(ArrayRef<FoundKernel> Kernels) {
   SetVector<StringRef> Symbols;
   for (const FoundKernel &Kernel : Kernels)
@@ -24,23 +19,11 @@ SetVector<StringRef> symbolsOf(ArrayRef<FoundKernel> Kernels) {
   return Symbols;
 }
 
-std::string listSome(ArrayRef<StringRef> Symbols,
-                     std::string (*Describe)(StringRef)) {
-  constexpr size_t Shown = 8;
-  std::string Text = join(map_range(Symbols.take_front(Shown), Describe), ", ");
-  if (Symbols.size() > Shown)
-    Text += formatv(" and {0} more", Symbols.size() - Shown);
-  return Text;
-}
-
 } // namespace
 
 std::string kernelTitle(StringRef Symbol) {
-  std::string Name = readableName(Symbol), Title;
-  raw_string_ostream OS(Title);
-  printEscapedString(Name == Symbol ? Name : Name + " (" + Symbol.str() + ")",
-                     OS);
-  return Title;
+  std::string Name = readableName(Symbol);
+  return printable(Name == Symbol ? Name : Name + " (" + Symbol.str() + ")");
 }
 
 void KernelRequest::define(CLI::App &App, bool NeedsKernel) {
@@ -52,42 +35,53 @@ void KernelRequest::define(CLI::App &App, bool NeedsKernel) {
   App.add_option("facts", Facts,
                  "What the variant may assume, such as arg2=128, arg0%16=0, "
                  "block=256 or grid=40,30");
-  App.add_option("--target", Target, "Only this target, such as gfx90a");
+  App.add_option("--target", Target, "Only this target, such as gfx90a")
+      ->type_name("ARCH");
   App.add_option("--object", ObjectNumber,
-                 "Only this code object, as `hone inspect` numbers them");
+                 "Only this code object, as `hone inspect` numbers them")
+      ->type_name("N");
   App.add_flag("--checked", Options.Checked,
                "Also run LLVM's machine verifier and legalizer checks");
-  defineTuning(*App.add_option_group(
-      "Tuning", "Each choice is left to the compiler unless it is given"));
+  defineTuning(App);
 }
 
 void KernelRequest::defineTuning(CLI::App &App) {
+  auto *Defaults = App.option_defaults();
+  std::string Usual = Defaults->get_group();
+  Defaults->group("TUNING (left to the compiler unless given)");
   App.add_option("--compute-units", ComputeUnits,
-                 "The size of the GPU that the grid has to fill");
+                 "The size of the GPU that the grid has to fill")
+      ->type_name("N");
   App.add_option("--unroll-budget", Choices.UnrollBudget,
-                 "Fully unroll loops up to this many IR instructions");
+                 "Fully unroll loops up to N IR instructions")
+      ->type_name("N");
   App.add_option("--merge-threads", Choices.MergeThreads,
-                 "Make this many neighbouring threads one")
-      ->check(CLI::Range(1, 1024));
+                 "Make 1, 2 or 4 neighbouring threads one")
+      ->type_name("N")
+      ->transform(oneOf({"1", "2", "4"}));
   App.add_option("--waves-per-unit", Choices.WavesPerUnit,
-                 "Leave registers for this many waves on each SIMD")
-      ->check(CLI::Range(1, 20));
-  acceptNames<Schedule>(App.add_option_function<std::string>(
-      "--scheduler",
-      [this](auto &Name) { Choices.Scheduler = enumNamed<Schedule>(Name); },
-      "What the instruction scheduler aims for"));
-  acceptNames<Placement>(
-      App.add_option_function<std::vector<std::string>>(
-             "--arrays",
-             [this](auto &Names) {
-               for (StringRef Name : Names)
-                 Choices.Arrays.push_back(*enumNamed<Placement>(Name));
-             },
-             "Where each private array goes, separated by commas")
-          ->delimiter(',')
-          ->allow_extra_args(false));
-  App.add_flag("!--ignore-overlap", Choices.UseOverlap,
-               "Do not use facts that buffers are apart");
+                 "Leave registers for N waves on each SIMD")
+      ->type_name("N")
+      ->check(numberBetween(1, 20));
+  addChoice<Schedule>(
+      App, "--scheduler", Choices.Scheduler,
+      "What the instruction scheduler aims for: occupancy or latency")
+      ->type_name("AIM");
+  App.add_option_function<std::vector<std::string>>(
+         "--arrays",
+         [this](auto &Names) {
+           for (StringRef Name : Names)
+             Choices.Arrays.push_back(*enumNamed<Placement>(Name));
+         },
+         "Where each private array goes: auto, registers, lds or scratch")
+      ->option_text("PLACE,...")
+      ->transform(oneOf(enumNames(Placement())))
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  App.add_flag_callback(
+      "--ignore-overlap", [this] { Choices.UseOverlap = false; },
+      "Do not use facts that buffers are apart");
+  Defaults->group(Usual);
 }
 
 Expected<std::vector<FoundKernel>>
@@ -206,9 +200,11 @@ void CompiledKernel::print(raw_ostream &OS) const {
     OS << formatv("  {0,-14} {1,9} {2,9}\n", Title, Before, After);
   };
   Row("", "original", "variant");
-  json::Value After = encode(Result.After);
+  StringMap<uint32_t> After;
+  Resources::members(
+      Result.After, [&](StringRef Key, uint32_t Value) { After[Key] = Value; });
   Resources::members(Result.Before, [&](StringRef Key, uint32_t Before) {
-    Row(Key, Before, *After.getAsObject()->getInteger(Key));
+    Row(Key, Before, After[Key]);
   });
   if (OccupancyBefore)
     Row("occupancy", *OccupancyBefore, *OccupancyAfter);

@@ -2,6 +2,7 @@
 
 #include "jit/session/Installation.h"
 #include "tools/Command.h"
+#include "tools/report/Text.h"
 #include "llvm/Config/llvm-config.h"
 
 using namespace llvm;
@@ -14,8 +15,27 @@ std::vector<Command::Entry> &Command::all() {
 
 static int printError(std::string Message, int Status) {
   std::replace(Message.begin(), Message.end(), '\n', ' ');
-  errs() << "hone: " << Message << '\n';
+  errs() << "hone: " << printable(Message) << '\n';
   return Status;
+}
+
+static std::string explainMistake(const CLI::App &App,
+                                  const CLI::ParseError &Problem) {
+  auto Chosen = App.get_subcommands();
+  std::string Help = formatv("; see `hone {0}--help`",
+                             Chosen.empty() ? "" : Chosen[0]->get_name() + " ");
+  // A mistyped option is the likeliest cause, and CLI11 looks for it last.
+  for (const std::string &Extra : App.remaining(/*recurse=*/true)) {
+    if (Extra == "--")
+      continue;
+    if (Chosen.empty() && !Extra.starts_with('-'))
+      return formatv("unknown command '{0}'{1}", Extra,
+                     Extra.find('/') == Extra.npos
+                         ? Help
+                         : "; to run a program, put `hone run --` before it");
+    return "unknown argument '" + Extra + "'" + Help;
+  }
+  return Problem.what() + Help;
 }
 
 static int parseAndRun(int Count, char **Arguments) {
@@ -26,16 +46,16 @@ static int parseAndRun(int Count, char **Arguments) {
   App.require_subcommand(0, 1);
   for (Command::Entry &Entry : Command::all())
     Entry.Instance->define(*App.add_subcommand(Entry.Name, Entry.Description));
+  App.footer("`hone COMMAND --help` has each command's options.");
   try {
     App.parse(Count, Arguments);
   } catch (const CLI::Success &Request) {
-    return App.exit(Request);
+    std::ostringstream Text;
+    App.exit(Request, Text);
+    outs() << Text.str();
+    return 0;
   } catch (const CLI::ParseError &Problem) {
-    // A mistyped option is the likeliest cause, and CLI11 looks for it last.
-    for (const std::string &Extra : App.remaining(/*recurse=*/true))
-      if (Extra != "--")
-        return printError("unknown argument '" + Extra + "'", 2);
-    return printError(Problem.what(), 2);
+    return printError(explainMistake(App, Problem), 2);
   }
   for (Command::Entry &Entry : Command::all()) {
     if (!App.got_subcommand(Entry.Name))
@@ -49,7 +69,12 @@ static int parseAndRun(int Count, char **Arguments) {
 
 int main(int Count, char **Arguments) {
   try {
-    return parseAndRun(Count, Arguments);
+    int Status = parseAndRun(Count, Arguments);
+    outs().flush();
+    std::error_code Lost = outs().error();
+    outs().clear_error();
+    return Lost ? printError("cannot write the output: " + Lost.message(), 1)
+                : Status;
   } catch (const std::exception &Problem) {
     return printError(Problem.what(), 2);
   }

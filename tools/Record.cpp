@@ -1,10 +1,11 @@
 // `hone record`: runs a command and saves some of its launches.
 
-#include "runtime/core/Report.h"
+#include "runtime/core/Collector.h"
 #include "runtime/record/Recording.h"
-#include "tools/RecordingCommand.h"
+#include "tools/Command.h"
+#include "tools/Options.h"
 #include "tools/Spawn.h"
-#include "tools/report/Table.h"
+#include "tools/report/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include <sys/wait.h>
@@ -22,20 +23,16 @@ class RecordCommand : public Command {
           ->type_name("N")
           ->check(numberBetween(Least, 1e15));
     };
-    App.add_option("--out", Folder, "A new folder for the recording")
+    App.add_option("-o,--out", Folder, "A new folder for the recording")
         ->type_name("DIR")
         ->required();
-    App.add_option("--kernel", Globs, "Only the kernels that match")
-        ->type_name("GLOB")
-        ->allow_extra_args(false);
+    addKernelGlobs(App, Globs);
     Number("--skip", Wanted.Skip, 0,
            "Let N launches of each kernel pass first");
     Number("--count", Wanted.Count, 1,
            "Launches for each kernel and shape (default 1)");
     Number("--shapes", Wanted.Shapes, 1, "Shapes for each kernel (default 8)");
-    App.add_option("command", Words, "The program and its arguments")
-        ->required();
-    App.positionals_at_end();
+    addCommand(App, Words);
     App.footer(
         "Example: hone record --out recording --kernel 'conv*' -- ./app");
   }
@@ -66,7 +63,17 @@ class RecordCommand : public Command {
       std::ignore = sys::fs::remove(Folder);
   }
 
-  Error finish(int Status) const {
+  static std::string describeLaunches(const Report &Run) {
+    if (Run.Kernels.empty())
+      return "no kernel launches were reported";
+    auto Symbols = to_vector_of<StringRef>(
+        map_range(Run.Kernels, std::mem_fn(&KernelReport::Symbol)));
+    return "no launch was both asked for and fit to be saved; the program "
+           "ran " +
+           listSome(Symbols, readableName);
+  }
+
+  Error finish(int Status, const Collector &Reports) const {
     std::string Loss;
     if (WIFSIGNALED(Status))
       Loss = formatv("the program was ended by signal {0}", WTERMSIG(Status));
@@ -76,11 +83,11 @@ class RecordCommand : public Command {
     size_t Count = Index->Launches.size();
     if (!Count && Index->Loss.empty()) {
       discard();
-      return failure("nothing was recorded: the program made no launch that "
-                     "was asked for and can be saved");
+      return failure("nothing was recorded: {0}",
+                     describeLaunches(Report::merge(Reports.received())));
     }
-    errs() << formatv("hone: recorded {0} launch{1} in {2}\n", Count,
-                      Count == 1 ? "" : "es", printable(Folder));
+    errs() << formatv("hone: recorded {0} in {1}\n",
+                      countOf(Count, "launch", "launches"), printable(Folder));
     if (!Index->Loss.empty())
       return failure("the recording was cut short: {0}", Index->Loss);
     return Error::success();
@@ -88,15 +95,16 @@ class RecordCommand : public Command {
 
   Expected<int> run() override {
     HONE_TRY(begin());
+    Collector Reports;
     auto Status = runPreloaded(Words);
     if (!Status) {
       discard();
       return Status.takeError();
     }
-    Error Problem = finish(*Status);
+    Error Problem = finish(*Status, Reports);
     if (!Problem)
       return endLike(*Status);
-    errs() << "hone: " << toString(std::move(Problem)) << '\n';
+    errs() << "hone: " << printable(toString(std::move(Problem))) << '\n';
     return std::max(endLike(*Status), 1);
   }
 

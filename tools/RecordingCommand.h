@@ -6,11 +6,9 @@
 #include "runtime/core/Settings.h"
 #include "runtime/replay/Replay.h"
 #include "tools/Command.h"
+#include "tools/Options.h"
 
 namespace hone {
-
-/// Accepts a finite number from \p Least to \p Most.
-CLI::Validator numberBetween(double Least, double Most);
 
 class RecordingCommand : public Command {
 protected:
@@ -35,7 +33,7 @@ private:
   std::vector<std::string> Globs;
   KernelFilter Filter;
   ReplayOptions Options;
-  std::string TypeName = "f32";
+  double Timeout = Options.Seconds;
   unsigned Complaints = 0;
 };
 

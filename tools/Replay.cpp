@@ -1,7 +1,7 @@
 // `hone replay`: runs recorded launches again and compares their outputs.
 
 #include "tools/RecordingCommand.h"
-#include "tools/report/Table.h"
+#include "tools/report/Text.h"
 
 using namespace llvm;
 

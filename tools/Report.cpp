@@ -3,6 +3,7 @@
 #include "jit/session/Output.h"
 #include "runtime/record/Document.h"
 #include "tools/Command.h"
+#include "tools/Options.h"
 #include "tools/report/Page.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -20,11 +21,9 @@ class ReportCommand : public Command {
     App.add_flag("--tuning", AddsTuning, "Add all results in HONE_TUNING_DIR");
     App.add_flag("--history", ShowsHistory,
                  "List every tuning candidate, as the page does");
-    App.add_option("--html", PagePath, "Write one self-contained page")
-        ->type_name("FILE");
-    App.add_option("--merged", MergedPath,
-                   "Write the merged run report as JSON")
-        ->type_name("FILE");
+    addOutput(App, "--html", PagePath, "Write one self-contained page");
+    addOutput(App, "--merged", MergedPath,
+              "Write the merged run report as JSON");
     App.footer("Example: hone report run.*.json bench.json --tuning --html "
                "report.html");
   }
@@ -44,18 +43,12 @@ class ReportCommand : public Command {
     interleave(Tables, outs(), [](const Table &T) { T.print(outs()); }, "\n");
   }
 
-  /// `--html *.json` would otherwise replace the first report.
+  /// `--merged *.json` would otherwise replace the first report.
   Error checkOutputs() const {
-    if (StringRef(PagePath).ends_with_insensitive(".json"))
-      return failure("--html takes the page's name, not '{0}'", PagePath);
-    if (any_of(Paths, [&](StringRef Input) {
-          return sys::fs::equivalent(Input, PagePath) ||
-                 sys::fs::equivalent(Input, MergedPath);
-        }))
-      return failure("an output would replace one of the inputs");
-    if (!MergedPath.empty() && sys::fs::is_regular_file(MergedPath))
-      return failure("'{0}' exists; --merged replaces no report", MergedPath);
-    return Error::success();
+    if (MergedPath != StandardOutput && sys::fs::is_regular_file(MergedPath))
+      return failure("'{0}' exists; --merged replaces no file", MergedPath);
+    return PagePath.empty() ? Error::success()
+                            : checkOutput(PagePath, PageFile);
   }
 
   Expected<int> run() override {
@@ -69,14 +62,16 @@ class ReportCommand : public Command {
     Findings All;
     HONE_TRY(Findings::read(Paths).moveInto(All));
     if (!All.Run && All.Benchmarks.empty() && All.Tunings.empty())
-      return failure("found no run report, benchmark or tuning result");
+      return failure(
+          "found no run report, benchmark or tuning result; they come from "
+          "`hone run --report`, `hone bench --save` and `hone tune`");
     if (!MergedPath.empty() && !All.Run)
       return failure("found no run report to merge");
 
     if (!MergedPath.empty())
       HONE_TRY(All.Run->write(MergedPath));
     if (!PagePath.empty())
-      HONE_TRY(writeOutput(PagePath, renderPage(All)));
+      HONE_TRY(writeOutput(PagePath, PageFile, renderPage(All)));
     if (PagePath.empty() && MergedPath.empty())
       print(All);
     return 0;

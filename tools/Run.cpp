@@ -5,9 +5,10 @@
 #include "runtime/core/Collector.h"
 #include "runtime/record/Trace.h"
 #include "tools/Command.h"
+#include "tools/Options.h"
 #include "tools/Spawn.h"
+#include "tools/report/Text.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include <unistd.h>
 
@@ -16,17 +17,19 @@ using namespace llvm;
 namespace hone {
 namespace {
 
-std::string countOf(uint64_t Count, StringRef One, StringRef Many) {
-  return formatv("{0} {1}", Count, Count == 1 ? One : Many);
+/// The instances of a template differ near the end.
+std::string shorten(StringRef Name) {
+  constexpr size_t Head = 30, Tail = 50;
+  if (Name.size() <= Head + Tail || !isASCII(Name))
+    return Name.str();
+  return (Name.take_front(Head) + "..." + Name.take_back(Tail - 3)).str();
 }
 
 void summarizeKernel(const KernelReport &Kernel, raw_ostream &OS) {
-  constexpr size_t MaxNameLength = 60;
-  OS << "hone:   ";
-  OS.write_escaped(StringRef(Kernel.Name).take_front(MaxNameLength));
-  OS << (Kernel.Name.size() > MaxNameLength ? "...: " : ": ");
+  OS << "hone:   " << printable(shorten(Kernel.Name)) << ": ";
   if (!Kernel.SpecializedLaunches) {
-    OS << "left alone: " << StringRef(Kernel.Reason).split('\n').first << '\n';
+    OS << "left alone: "
+       << printable(StringRef(Kernel.Reason).split('\n').first) << '\n';
     return;
   }
   size_t Used = count_if(Kernel.Variants, [](auto &V) { return V.Launches; });
@@ -40,7 +43,8 @@ std::string summarizeRun(const Report &Run) {
   if (Run.Use == Mode::Off)
     return "hone: the mode was off\n";
   if (Run.Kernels.empty())
-    return "hone: no kernel launches were reported\n";
+    return "hone: no kernel launches were reported; `hone doctor PROGRAM` "
+           "checks the GPU and the build\n";
   uint64_t Launches = 0, Specialized = 0, Kernels = 0;
   for (const KernelReport &Kernel : Run.Kernels) {
     Launches += Kernel.Launches;
@@ -62,54 +66,37 @@ std::string summarizeRun(const Report &Run) {
   return Text;
 }
 
-/// Better said now than after a long job.
-Error checkReportPath(StringRef Path) {
-  if (sys::fs::is_directory(Path))
-    return failure("the report '{0}' is a folder", Path);
-  StringRef Probe = sys::fs::exists(Path) ? Path : sys::path::parent_path(Path);
-  if (std::error_code Code = sys::fs::access(Probe, sys::fs::AccessMode::Write))
-    return failure("cannot write the report '{0}': {1}", Path, Code.message());
-  return Error::success();
-}
-
 class RunCommand : public Command {
   void define(CLI::App &App) override {
-    App.add_option(
-           "--mode", ModeName,
-           "auto: hot kernels, in the background (default); eager: from "
-           "the first launch, and wait; off")
+    addChoice<Mode>(App, "--mode", Use,
+                    "auto: hot kernels, in the background (default); eager: "
+                    "from the first launch, and wait; off")
         ->type_name("MODE");
-    App.add_option("--report", ReportPath, "Write a JSON report")
-        ->type_name("FILE");
+    addOutput(App, "--report", ReportPath, "Write a JSON report");
     App.add_option("--trace", TracePath,
                    "Write launches and compiles for ui.perfetto.dev")
         ->type_name("FILE");
-    App.add_option("command", Words, "The program and its arguments")
-        ->required();
-    App.positionals_at_end();
+    addCommand(App, Words);
     App.footer("Example: hone run --report run.json -- ./app");
   }
 
-  Error exportOptions() const {
-    if (ModeName) {
-      if (!enumNamed<Mode>(StringRef(*ModeName).trim()))
-        return failure("wrong mode '{0}': expected one of {1}", *ModeName,
-                       join(enumNames(Mode()), ", "));
-      setenv("HONE_MODE", ModeName->c_str(), 1);
-    }
+  void exportOptions() const {
+    if (Use)
+      setenv("HONE_MODE", nameOf(*Use).data(), 1);
     if (!ReportPath.empty())
       setenv("HONE_REPORT", ReportPath.c_str(), 1);
     if (!TracePath.empty())
       setenv("HONE_TRACE", TracePath.c_str(), 1);
-    return Error::success();
   }
 
   Expected<int> run() override {
-    HONE_TRY(exportOptions());
+    exportOptions();
     // The library warns of wrong values, and goes on with the defaults.
     Settings Set = Settings::fromEnvironment([](const Twine &) {});
     if (!Set.Report.empty()) {
-      HONE_TRY(checkReportPath(Set.Report));
+      if (Set.Report == Set.Trace)
+        return failure("the report and the trace need a file each");
+      HONE_TRY(checkOutput(reportPathOfProcess(Set.Report), Report::File));
       setenv("HONE_REPORT", Set.Report.c_str(), 1);
     }
     if (!Set.Trace.empty()) {
@@ -139,11 +126,11 @@ class RunCommand : public Command {
     size_t Ours = count_if(Run.Processes, [](const ProcessReport &Process) {
       return Process.Rank == launcherRank();
     });
-    return !Path.empty() && !Path.contains("%p") &&
+    return !Path.empty() && !sys::path::filename(Path).contains("%p") &&
            (Run.Processes.empty() || Ours > 1);
   }
 
-  std::optional<std::string> ModeName;
+  std::optional<Mode> Use;
   std::string ReportPath, TracePath;
   std::vector<std::string> Words;
 };

@@ -24,6 +24,10 @@ Error preloadLibrary() {
   std::string Library = libraryPath();
   if (!sys::fs::exists(Library))
     return failure("the library {0} is missing", Library);
+  if (StringRef(Library).contains(':'))
+    return failure(
+        "{0} cannot be preloaded, since its path has a colon; move Hone",
+        Library);
   // LD_PRELOAD cannot hold a path with a space.
   if (StringRef(Library).contains(' ')) {
     appendToVariable("LD_LIBRARY_PATH", installedPath("lib"));
@@ -31,6 +35,15 @@ Error preloadLibrary() {
   }
   appendToVariable("LD_PRELOAD", Library);
   return Error::success();
+}
+
+/// Why \p Program, which a shell might have understood, was not found.
+std::string adviceOn(StringRef Program) {
+  if (sys::fs::exists(Program))
+    return Program.contains('/') ? "" : "; write ./" + Program.str();
+  if (Program.contains('='))
+    return "; set variables before `hone`";
+  return Program.contains(' ') ? "; give its arguments as separate words" : "";
 }
 
 /// Unlike posix_spawn, ties the command's life to ours: a launcher that kills
@@ -52,8 +65,9 @@ Expected<pid_t> startCommand(ArrayRef<std::string> Command,
     _exit(127);
   }
   if (Child < 0 || Code)
-    return failure("cannot run '{0}': {1}", Command[0],
-                   sys::StrError(Code ? Code : errno));
+    return failure("cannot run '{0}': {1}{2}", Command[0],
+                   sys::StrError(Code ? Code : errno),
+                   Code == ENOENT ? adviceOn(Command[0]) : "");
   return Child;
 }
 

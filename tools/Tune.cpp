@@ -3,6 +3,7 @@
 #include "runtime/tune/Tuner.h"
 #include "tools/RecordingCommand.h"
 #include "tools/report/Findings.h"
+#include "llvm/Support/FileSystem.h"
 #include <set>
 
 using namespace llvm;
@@ -21,13 +22,8 @@ void showProgress(const TuningResult &Result) {
 class TuneCommand : public RecordingCommand {
   void define(CLI::App &App) override {
     RecordingCommand::define(App);
-    App.add_option("--budget", Budget,
-                   "For each kernel, shared by its shapes (default 20)")
-        ->type_name("SECONDS")
-        ->transform([](const std::string &Text) {
-          return StringRef(Text).rtrim("s ").str();
-        })
-        ->check(numberBetween(0, 1e6));
+    addSeconds(App, "--budget", Budget, 0,
+               "For each kernel, shared by its shapes (default 20)");
     App.add_flag("--cold", Options.IsCold, "Empty the caches before each run");
     App.add_flag("--fresh", Options.StartsAfresh,
                  "Start over, and replace what was found before");
@@ -62,6 +58,14 @@ class TuneCommand : public RecordingCommand {
 
   Expected<int> run() override {
     HONE_TRY(open());
+
+    std::error_code Code = sys::fs::create_directories(Setup.TuningDir);
+    if (!Code)
+      Code =
+          sys::fs::access(Setup.TuningDir + "/.", sys::fs::AccessMode::Write);
+    if (Code)
+      return failure("cannot save results in '{0}': {1}; set HONE_TUNING_DIR",
+                     Setup.TuningDir, Code.message());
     Worker Compiler(Setup.Limits);
     forEachLaunch([&](Replay &Launch) { return tune(Launch, Compiler); });
     if (Results.empty())

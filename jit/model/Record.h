@@ -48,25 +48,38 @@ concept Sequence =
     requires(T Value) { Value[0]; } && !std::convertible_to<T, llvm::StringRef>;
 } // namespace detail
 
-template <typename T> llvm::json::Value encode(const T &Value) {
+/// Keys are sorted, so equal values give equal text.
+template <typename T> void encode(const T &Value, llvm::json::OStream &Out) {
   if constexpr (Record<T>) {
-    llvm::json::Object Object;
+    llvm::SmallVector<llvm::StringRef, 16> Keys;
     T::members(Value, [&](const char *Key, const auto &Member) {
-      if (auto Encoded = encode(Member); !Encoded.getAsNull())
-        Object[Key] = std::move(Encoded);
+      if constexpr (detail::Optional<decltype(Member)>)
+        if (!Member)
+          return;
+      Keys.push_back(Key);
     });
-    return Object;
+    llvm::sort(Keys);
+    Out.objectBegin();
+    for (llvm::StringRef Next : Keys)
+      T::members(Value, [&](const char *Key, const auto &Member) {
+        if (Next != Key)
+          return;
+        Out.attributeBegin(Key);
+        encode(Member, Out);
+        Out.attributeEnd();
+      });
+    Out.objectEnd();
   } else if constexpr (NamedEnum<T>) {
-    return nameOf(Value);
+    Out.value(nameOf(Value));
   } else if constexpr (detail::Optional<T>) {
-    return Value ? encode(*Value) : nullptr;
+    Value ? encode(*Value, Out) : Out.value(nullptr);
   } else if constexpr (detail::Sequence<T>) {
-    llvm::json::Array Array;
+    Out.arrayBegin();
     for (const auto &Element : Value)
-      Array.push_back(encode(Element));
-    return Array;
+      encode(Element, Out);
+    Out.arrayEnd();
   } else {
-    return Value;
+    Out.value(Value);
   }
 }
 
@@ -109,23 +122,75 @@ bool decode(const llvm::json::Value &Source, T &Value, llvm::json::Path Path) {
   }
 }
 
-/// One line of JSON, with sorted keys: equal values give equal text.
-template <typename T> std::string toJsonText(const T &Value) {
-  return llvm::formatv("{0}", encode(Value));
+/// One line, unless \p Indent is given.
+template <typename T>
+std::string toJsonText(const T &Value, unsigned Indent = 0) {
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
+  OS.SetBuffered();
+  llvm::json::OStream Out(OS, Indent);
+  encode(Value, Out);
+  Out.flush();
+  return Text;
 }
 
 /// json::parse, but refuses nesting that would overflow the stack.
 llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef Text);
 
+/// Hands \p Take the unparsed text of each member of an object (\p Open is '{')
+/// or element of an array ('['). False if Take is, or if \p Text is no such
+/// thing.
+bool forEachJsonPart(
+    llvm::StringRef Text, char Open,
+    llvm::function_ref<bool(llvm::StringRef Key, llvm::StringRef Part)> Take);
+
+namespace detail {
+/// Each json::Object takes 4 KB, so a longer text is parsed part by part.
+constexpr size_t MaxWholeJson = 16 << 10;
+
+template <typename T>
+bool decodeParts(llvm::StringRef Text, T &Value, llvm::json::Path Path) {
+  bool Good = true, IsWellFormed = false;
+  auto Whole = [&] {
+    auto Source = llvm::expectedToOptional(parseJson(Text));
+    Good = !Source || decode(*Source, Value, Path);
+    return Source.has_value();
+  };
+  if (Text.size() <= MaxWholeJson) {
+    IsWellFormed = Whole();
+  } else if constexpr (Record<T>) {
+    IsWellFormed = forEachJsonPart(Text, '{', [&](auto Name, auto Part) {
+      T::members(Value, [&](const char *Key, auto &Member) {
+        if (Name == Key)
+          Good = decodeParts(Part, Member, Path.field(Key));
+      });
+      return Good;
+    });
+  } else if constexpr (requires { Value.emplace_back(); }) {
+    Value.clear();
+    IsWellFormed = forEachJsonPart(Text, '[', [&](auto, auto Part) {
+      llvm::json::Path Place = Path.index(Value.size());
+      return Good = decodeParts(Part, Value.emplace_back(), Place);
+    });
+  } else {
+    IsWellFormed = Whole();
+  }
+  if (Good && !IsWellFormed)
+    Path.report("malformed or incomplete JSON");
+  return Good && IsWellFormed;
+}
+} // namespace detail
+
 template <typename T> llvm::Expected<T> fromJsonText(llvm::StringRef Text) {
-  auto Source = parseJson(Text);
-  if (!Source)
-    return Source.takeError();
   llvm::json::Path::Root Root;
   T Value;
-  if (!decode(*Source, Value, Root))
-    return Root.getError();
-  return Value;
+  if (detail::decodeParts(Text, Value, Root))
+    return Value;
+  // The parser can tell the line.
+  if (Text.size() <= detail::MaxWholeJson)
+    if (llvm::Error Problem = parseJson(Text).takeError())
+      return Problem;
+  return Root.getError();
 }
 
 } // namespace hone

@@ -139,8 +139,8 @@ Error DiskCache::prepareFolder() {
           Folder, /*IgnoreExisting=*/true, sys::fs::owner_all))
     return createFileError(Folder, Code);
   HasFolder = true;
-  consumeError(
-      openTrusted(pathOf("hone.lock"), O_RDWR | O_CREAT).moveInto(Claims));
+  consumeError(openTrusted(pathOf("hone.lock"), O_RDWR | O_CREAT | O_APPEND)
+                   .moveInto(Claims));
   return Error::success();
 }
 
@@ -151,14 +151,23 @@ Error DiskCache::write(StringRef Name, const Message &Entry) {
   std::lock_guard Guard(Lock);
   HONE_TRY(prepareFolder());
   Error Problem = replaceFile(pathOf(Name), Bytes, FileKind::Cache);
-  if (Bytes.size() <= Credit) {
-    Credit -= Bytes.size();
-  } else {
-    // Listing the folder is costly on a shared file system, so leave slack.
-    Credit = MaxBytes / 16;
-    consumeError(prune(MaxBytes - Credit).takeError());
-  }
+  keepWithinSize(Bytes.size());
   return Problem;
+}
+
+// Listing a large folder is slow, above all on a shared file system. So all
+// writers keep a tally, as the length of the lock file, and leave slack.
+void DiskCache::keepWithinSize(uint64_t Added) {
+  constexpr uint64_t TallyUnit = 4096;
+  auto Count = [&](uint64_t Bytes) {
+    return !writeAll(Claims, std::string(Bytes / TallyUnit + 1, '\n'));
+  };
+  off_t Tally = lseek(Claims, 0, SEEK_END);
+  if (Tally > 0 && Tally * TallyUnit + Added <= MaxBytes && Count(Added))
+    return;
+  auto Result = expectedToOptional(prune(MaxBytes - MaxBytes / 16));
+  if (Result && ftruncate(Claims, 0) == 0)
+    Count(Result->BytesLeft);
 }
 
 bool DiskCache::lockByte(StringRef Name, short Type) {
@@ -206,7 +215,7 @@ Error DiskCache::remove(const File &Entry) const {
 }
 
 // llvm::pruneCache would also delete the ThinLTO files of a shared folder.
-Expected<std::vector<DiskCache::File>> DiskCache::prune(uint64_t Bytes) const {
+Expected<DiskCache::Pruned> DiskCache::prune(uint64_t Bytes) const {
   constexpr std::chrono::minutes LongestWrite(10);
   std::vector<File> Files, Removed;
   HONE_TRY(list().moveInto(Files));
@@ -224,7 +233,7 @@ Expected<std::vector<DiskCache::File>> DiskCache::prune(uint64_t Bytes) const {
     Total -= Entry.Bytes;
     Removed.push_back(Entry);
   }
-  return Removed;
+  return Pruned{std::move(Removed), Total};
 }
 
 } // namespace hone

@@ -24,6 +24,10 @@ public:
     uint64_t Bytes;
     llvm::sys::TimePoint<> LastUse;
   };
+  struct Pruned {
+    std::vector<File> Removed;
+    uint64_t BytesLeft = 0;
+  };
 
   /// With an empty \p Folder nothing is ever found or stored.
   DiskCache(std::string Folder, uint64_t MaxBytes, bool IsReadOnly = false)
@@ -56,12 +60,13 @@ public:
   llvm::Expected<std::vector<File>> list() const;
   llvm::Error remove(const File &Entry) const;
   /// Removes entries until \p Bytes are left at most, and what dead writers
-  /// left behind. Returns the files that it removed.
-  llvm::Expected<std::vector<File>> prune(uint64_t Bytes) const;
+  /// left behind.
+  llvm::Expected<Pruned> prune(uint64_t Bytes) const;
 
 private:
   std::string pathOf(llvm::StringRef Name) const;
   llvm::Error prepareFolder();
+  void keepWithinSize(uint64_t Added);
   bool lockByte(llvm::StringRef Name, short Type);
 
   const std::string Folder;
@@ -70,8 +75,7 @@ private:
 
   std::mutex Lock;
   bool HasFolder = false;
-  int Claims = -1;     ///< The file in which each claim locks one byte.
-  uint64_t Credit = 0; ///< Bytes that may be written before the next pruning.
+  int Claims = -1; ///< The file in which each claim locks one byte.
 };
 
 } // namespace hone

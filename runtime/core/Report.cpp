@@ -1,5 +1,5 @@
 #include "runtime/core/Report.h"
-#include "jit/session/Output.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include <map>
@@ -10,21 +10,24 @@ using namespace llvm;
 namespace hone {
 namespace {
 
-void mergeVariant(std::vector<VariantReport> &All, const VariantReport &New) {
-  auto Same = find_if(All, [&](const VariantReport &V) {
-    return V.Facts == New.Facts && V.Choices == New.Choices;
-  });
-  if (Same == All.end())
-    return All.push_back(New);
-  uint64_t Launches = Same->Launches + New.Launches;
-  bool FromCache = Same->FromCache && New.FromCache;
-  if (New.Launches > Same->Launches || Same->State == VariantState::Pending)
-    *Same = New;
-  Same->Launches = Launches;
-  Same->FromCache = FromCache;
+void mergeVariant(VariantReport &Sum, const VariantReport &New) {
+  uint64_t Launches = Sum.Launches + New.Launches;
+  bool FromCache = Sum.FromCache && New.FromCache;
+  if (New.Launches > Sum.Launches || Sum.State == VariantState::Pending)
+    Sum = New;
+  Sum.Launches = Launches;
+  Sum.FromCache = FromCache;
 }
 
-void mergeKernel(KernelReport &Sum, const KernelReport &New) {
+/// Where each of a kernel's variants is. Every rank may bring its own.
+using VariantPositions = StringMap<size_t>;
+
+std::string keyOf(const VariantReport &V) {
+  return toJsonText(V.Choices) + join(V.Facts, "\n");
+}
+
+void mergeKernel(KernelReport &Sum, const KernelReport &New,
+                 VariantPositions &Positions) {
   Sum.Launches += New.Launches;
   Sum.SpecializedLaunches += New.SpecializedLaunches;
   if (Sum.SpecializedLaunches)
@@ -34,8 +37,16 @@ void mergeKernel(KernelReport &Sum, const KernelReport &New) {
   for (uint32_t Device : New.Devices)
     if (!is_contained(Sum.Devices, Device))
       Sum.Devices.insert(lower_bound(Sum.Devices, Device), Device);
-  for (const VariantReport &V : New.Variants)
-    mergeVariant(Sum.Variants, V);
+  if (Positions.empty())
+    for (auto [Index, V] : enumerate(Sum.Variants))
+      Positions.try_emplace(keyOf(V), Index);
+  for (const VariantReport &V : New.Variants) {
+    auto [Entry, IsNew] = Positions.try_emplace(keyOf(V), Sum.Variants.size());
+    if (IsNew)
+      Sum.Variants.push_back(V);
+    else
+      mergeVariant(Sum.Variants[Entry->second], V);
+  }
 }
 
 std::optional<uint32_t> numberInEnvironment(const char *Name) {
@@ -49,6 +60,7 @@ std::optional<uint32_t> numberInEnvironment(const char *Name) {
 Report Report::merge(ArrayRef<Report> Parts) {
   Report Sum;
   std::map<std::array<StringRef, 3>, size_t> Positions;
+  std::map<size_t, VariantPositions> Variants;
   for (const Report &Part : Parts) {
     Sum.Version = Part.Version;
     Sum.Use = Part.Use;
@@ -61,7 +73,7 @@ Report Report::merge(ArrayRef<Report> Parts) {
       if (IsNew)
         Sum.Kernels.push_back(K);
       else
-        mergeKernel(Sum.Kernels[Entry->second], K);
+        mergeKernel(Sum.Kernels[Entry->second], K, Variants[Entry->second]);
     }
   }
   stable_sort(Sum.Kernels,
@@ -70,7 +82,7 @@ Report Report::merge(ArrayRef<Report> Parts) {
 }
 
 Error Report::write(StringRef Path) const {
-  return writeOutput(Path, formatv("{0:2}\n", encode(*this)).str());
+  return writeOutput(Path, File, toJsonText(*this, /*Indent=*/2) + "\n");
 }
 
 std::optional<uint32_t> launcherRank() {
@@ -93,8 +105,10 @@ std::optional<uint32_t> launcherRank() {
 
 std::string reportPathOfProcess(StringRef Path) {
   SmallVector<StringRef> Pieces;
-  Path.split(Pieces, "%p");
-  std::string Own = join(Pieces, utostr(getpid()));
+  size_t NameStart = Path.rfind('/') + 1;
+  Path.substr(NameStart).split(Pieces, "%p");
+  std::string Own =
+      Path.take_front(NameStart).str() + join(Pieces, utostr(getpid()));
   if (auto Rank = launcherRank())
     Own.insert(Own.size() - sys::path::extension(Own).size(),
                "." + utostr(*Rank));

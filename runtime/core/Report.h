@@ -4,6 +4,7 @@
 #ifndef HONE_RUNTIME_CORE_REPORT_H
 #define HONE_RUNTIME_CORE_REPORT_H
 
+#include "jit/session/Output.h"
 #include "runtime/core/Settings.h"
 
 namespace hone {
@@ -92,6 +93,7 @@ struct ProcessReport {
 
 struct Report {
   static constexpr uint32_t CurrentFormat = 1;
+  static constexpr OutputKind File{"report", "{", "\"hone_report\""};
 
   uint32_t Format = CurrentFormat;
   std::string Version;
@@ -123,7 +125,7 @@ struct Report {
 std::optional<uint32_t> launcherRank();
 
 /// Where this process writes the report \p Path: "run.json" becomes
-/// "run.3.json" in rank 3, and "%p" its process id.
+/// "run.3.json" in rank 3, and "%p" in the file's name its process id.
 std::string reportPathOfProcess(llvm::StringRef Path);
 
 } // namespace hone

@@ -4,6 +4,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include <unistd.h>
 
 using namespace llvm;
 
@@ -63,15 +64,22 @@ Expected<LogLevel> parseLogLevel(StringRef Text) {
   return choiceOf(LogLevel::Info, LogLevel::Quiet)(Text);
 }
 
+Expected<CacheUse> parseCacheUse(StringRef Text) {
+  if (Text.equals_insensitive("readonly"))
+    return CacheUse::ReadOnly;
+  return choiceOf(CacheUse::On, CacheUse::Off)(Text);
+}
+
 Expected<bool> parseFlag(StringRef Text) {
   if (auto Switch = parseSwitch(Text))
     return *Switch;
   return failure("expected true or false");
 }
 
-auto countUpTo(uint64_t Most) {
+auto countUpTo(uint64_t Most, StringRef Unit = "") {
   return [=](StringRef Text) -> Expected<uint64_t> {
-    if (uint64_t N; to_integer(Text, N, 10) && N >= 1 && N <= Most)
+    Text.consume_back_insensitive(Unit);
+    if (uint64_t N; to_integer(Text.rtrim(), N, 10) && N >= 1 && N <= Most)
       return N;
     return failure("expected a whole number from 1 to {0}", Most);
   };
@@ -84,6 +92,28 @@ Expected<std::string> parsePath(StringRef Text) {
   if (std::error_code Code = sys::fs::make_absolute(Path))
     return errorCodeToError(Code);
   return Path.str().str();
+}
+
+/// Other names with Hone's prefix, such as a module system's HONE_HOME, pass.
+void findMisspelt(ArrayRef<StringRef> Known,
+                  function_ref<void(const Twine &)> Warn) {
+  constexpr StringLiteral Prefix = "HONE_";
+  for (char **Entry = environ; Entry && *Entry; ++Entry) {
+    auto [Name, Value] = StringRef(*Entry).split('=');
+    if (!Name.starts_with(Prefix) || Value.empty() || is_contained(Known, Name))
+      continue;
+    auto Distance = [&](StringRef To) {
+      return Name.edit_distance_insensitive(To);
+    };
+    StringRef Nearest = *min_element(Known, [&](StringRef A, StringRef B) {
+      return Distance(A) < Distance(B);
+    });
+    if (Distance(Nearest) <= (Nearest.size() - Prefix.size() + 2) / 4 ||
+        any_of(Known, [&](StringRef One) {
+          return Name.starts_with((One + "_").str());
+        }))
+      Warn(Name + " is no setting (the nearest is " + Nearest + ")");
+  }
 }
 
 std::string xdgFolder(const char *Variable, StringRef InHome, StringRef Name) {
@@ -147,11 +177,15 @@ Expected<uint64_t> parseByteSize(StringRef Text) {
   if (Unit.size() > 1 || Power == StringRef::npos || Number.empty() ||
       Number.getAsDouble(Value) || Value * (1ULL << 10 * Power) > 0x1p60)
     return failure("expected a size such as 500M or 2G");
+  if (Number.size() == Lower.size() && Value > 0 && Value < 65536)
+    return failure("it needs a unit, as in {0}M or {0}G", Number);
   return uint64_t(Value * (1ULL << 10 * Power));
 }
 
 Settings Settings::fromEnvironment(function_ref<void(const Twine &)> Warn) {
+  SmallVector<StringRef> Known;
   auto Read = [&](const char *Name, auto &Value, auto Parse) {
+    Known.push_back(Name);
     StringRef Text = cleanValue(getenv(Name));
     if (Text.empty())
       return;
@@ -168,17 +202,18 @@ Settings Settings::fromEnvironment(function_ref<void(const Twine &)> Warn) {
   Read("HONE_REPORT", S.Report, parsePath);
   Read("HONE_TRACE", S.Trace, parsePath);
   Read("HONE_RECORD", S.Record, parsePath);
-  Read("HONE_CACHE", S.Cache, choiceOf(CacheUse::On, CacheUse::Off));
+  Read("HONE_CACHE", S.Cache, parseCacheUse);
   Read("HONE_CACHE_DIR", S.CacheDir, parsePath);
   Read("HONE_CACHE_SIZE", S.CacheBytes, parseByteSize);
   Read("HONE_TUNING_DIR", S.TuningDir, parsePath);
   Read("HONE_HOT_LAUNCHES", S.HotLaunches, countUpTo(1'000'000'000));
-  Read("HONE_HOT_MS", S.HotMs, countUpTo(1'000'000'000));
+  Read("HONE_HOT_MS", S.HotMs, countUpTo(1'000'000'000, "ms"));
   Read("HONE_EXACT_VARIANTS", S.ExactVariants, countUpTo(16));
   Read("HONE_TRIALS", S.Trials, parseFlag);
-  Read("HONE_COMPILE_SECONDS", S.Limits.Seconds, countUpTo(86'400));
+  Read("HONE_COMPILE_SECONDS", S.Limits.Seconds, countUpTo(86'400, "s"));
   Read("HONE_COMPILE_MEMORY", S.Limits.MemoryBytes, parseByteSize);
   Read("HONE_CHECKED", S.Options.Checked, parseFlag);
+  findMisspelt(Known, Warn);
   return S;
 }
 

@@ -64,7 +64,7 @@ struct Settings {
   static llvm::Expected<Settings> fromEnvironment();
 };
 
-/// Reads a size such as "512M", "1.5 GiB" or "4096".
+/// Reads a size such as "512M", "1.5 GiB" or "1048576".
 llvm::Expected<uint64_t> parseByteSize(llvm::StringRef Text);
 
 } // namespace hone

@@ -183,7 +183,8 @@ void Runtime::warnOfCache(Error Problem) {
   std::string Why = toString(std::move(Problem));
   if (!Why.empty() && !HasWarnedOfCache.exchange(true))
     log(launcherRank().value_or(0) ? LogLevel::Info : LogLevel::Warn, "",
-        "cannot write to the cache: " + Why);
+        "cannot write to the cache: " + Why +
+            "; set HONE_CACHE_DIR, or HONE_CACHE=off");
 }
 
 bool Runtime::beginRequest() {
@@ -278,8 +279,7 @@ void Runtime::publishReport() {
   if (Set.Report.empty())
     return;
   if (Error Problem = Own.write(reportPathOfProcess(Set.Report)))
-    log(LogLevel::Warn, "",
-        "cannot write the report: " + toString(std::move(Problem)));
+    log(LogLevel::Warn, "", toString(std::move(Problem)));
 }
 
 double Runtime::elapsedMs() const {

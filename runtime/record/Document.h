@@ -10,17 +10,11 @@
 
 namespace hone {
 
-/// The error names the file.
-inline llvm::Expected<llvm::json::Value> loadJson(const llvm::Twine &Path) {
-  auto File = loadFile(Path);
-  if (!File)
-    return File.takeError();
-  llvm::StringRef Text = (*File)->getBuffer();
+/// Without the byte order mark that some editors add.
+inline llvm::StringRef textOf(const llvm::MemoryBuffer &File) {
+  llvm::StringRef Text = File.getBuffer();
   Text.consume_front("\xEF\xBB\xBF");
-  auto Source = parseJson(Text);
-  if (!Source)
-    return inContext(Path + " is damaged", Source.takeError());
-  return Source;
+  return Text;
 }
 
 template <typename T> const char *formatKey() {
@@ -31,18 +25,23 @@ template <typename T> const char *formatKey() {
   return First;
 }
 
-/// The version of \p Source, if it is a T.
-template <typename T>
-std::optional<int64_t> formatOf(const llvm::json::Value &Source) {
-  const llvm::json::Object *Object = Source.getAsObject();
-  return Object ? Object->getInteger(formatKey<T>()) : std::nullopt;
+/// The version of \p Text, if it is a T or the start of one.
+template <typename T> std::optional<int64_t> formatOf(llvm::StringRef Text) {
+  llvm::StringRef Wanted = formatKey<T>();
+  std::optional<int64_t> Format;
+  forEachJsonPart(Text, '{', [&](llvm::StringRef Key, llvm::StringRef Part) {
+    if (Key == Wanted)
+      Format = llvm::expectedToOptional(fromJsonText<int64_t>(Part));
+    return Key != Wanted;
+  });
+  return Format;
 }
 
 /// The version comes first, since a newer one may give any key a new meaning.
 template <typename T>
-llvm::Expected<T> decodeDocument(const llvm::json::Value &Source,
+llvm::Expected<T> decodeDocument(llvm::StringRef Text,
                                  const llvm::Twine &Path) {
-  int64_t Format = formatOf<T>(Source).value_or(0);
+  int64_t Format = formatOf<T>(Text).value_or(0);
   if (Format < 1)
     return failure("{0} is damaged or of another kind: it has no \"{1}\"", Path,
                    formatKey<T>());
@@ -50,20 +49,19 @@ llvm::Expected<T> decodeDocument(const llvm::json::Value &Source,
     return failure("{0} has the newer format {1}, and this Hone reads up to "
                    "{2}; upgrade Hone",
                    Path, Format, T::CurrentFormat);
-  llvm::json::Path::Root Root;
-  T Value;
-  if (!decode(Source, Value, Root))
-    return inContext(Path + " is damaged", Root.getError());
+  auto Value = fromJsonText<T>(Text);
+  if (!Value)
+    return inContext(Path + " is damaged", Value.takeError());
   return Value;
 }
 
 template <typename T> llvm::Expected<T> readDocument(const llvm::Twine &Path) {
-  auto Source = loadJson(Path);
-  return Source ? decodeDocument<T>(*Source, Path) : Source.takeError();
+  auto File = loadFile(Path);
+  return File ? decodeDocument<T>(textOf(**File), Path) : File.takeError();
 }
 
 template <typename T> std::string documentText(const T &Value) {
-  return llvm::formatv("{0:2}\n", encode(Value));
+  return toJsonText(Value, /*Indent=*/2) + "\n";
 }
 
 } // namespace hone

@@ -78,6 +78,9 @@ Expected<Manifest> finishRecording(StringRef Folder, StringRef Loss) {
 }
 
 Expected<Recording> Recording::open(StringRef Folder) {
+  if (!sys::fs::is_directory(Folder))
+    return failure("'{0}' is no folder; name one that `hone record` has made",
+                   Folder);
   if (!sys::fs::exists(Folder + "/" + Manifest::FileName))
     return failure("'{0}' is no recording: it has no {1}", Folder,
                    Manifest::FileName);

@@ -48,11 +48,8 @@ std::string exampleRecording() {
 }
 
 bool feedResults(StringRef Bytes) {
-  auto Source = expectedToOptional(parseJson(Bytes));
-  if (!Source || !Source->getAsArray())
-    return false;
   Findings All;
-  for (const json::Value &Next : *Source->getAsArray()) {
+  forEachJsonPart(Bytes, '[', [&](StringRef, StringRef Next) {
     consumeError(decodeDocument<Manifest>(Next, "").takeError());
     if (auto Run = expectedToOptional(decodeDocument<Report>(Next, "")))
       All.Run = Report::merge({*Run, *Run});
@@ -60,7 +57,8 @@ bool feedResults(StringRef Bytes) {
       All.Tunings.push_back(*Tuned);
     if (auto Timed = expectedToOptional(decodeDocument<BenchResults>(Next, "")))
       All.Benchmarks = Timed->Launches;
-  }
+    return true;
+  });
   renderPage(All);
   for (const Table &Next : benchTables(All.Benchmarks))
     Next.print(nulls());
@@ -78,8 +76,8 @@ std::string exampleResults() {
   Timed.Launches.emplace_back().Timings.emplace_back().Isa = "0  s_endpgm";
   Manifest Index;
   Index.Format = Manifest::CurrentFormat;
-  return formatv("[{0},{1},{2},{3}]", encode(Run), encode(Tuned), encode(Timed),
-                 encode(Index));
+  return formatv("[{0},{1},{2},{3}]", toJsonText(Run), toJsonText(Tuned),
+                 toJsonText(Timed), toJsonText(Index));
 }
 
 } // namespace hone::test

@@ -106,7 +106,7 @@ TEST_F(Reported, WrongFilesAreNamedAndNoneIsLost) {
 }
 
 TEST_F(Reported, PageIsWrittenThroughALink) {
-  writeFile(Outputs / "page.html", "old");
+  writeFile(Outputs / "page.html", "");
   ASSERT_FALSE(sys::fs::create_link("page.html", Outputs / "link.html"));
   ASSERT_EQ(report({Inputs / "", "--html", Outputs / "link.html"}).Status, 0);
   EXPECT_TRUE(sys::fs::is_symlink_file(Outputs / "link.html"));

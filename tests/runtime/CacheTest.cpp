@@ -67,6 +67,25 @@ TEST_F(Cache, StaysWithinItsSize) {
   }
 }
 
+TEST_F(Cache, IsListedOnlyWhenItsWritersHaveFilledIt) {
+  auto AddInNewProcess = [&](int Key) {
+    cantFail(DiskCache(Here.cache(), 100'000)
+                 .write(DiskCache::nameFor(EntryKind::Variant, Twine(Key)),
+                        {std::string(4000, 'x'), ""}));
+  };
+  AddInNewProcess(0);
+  // Only a listing finds this one.
+  std::string Stray = pathOf(DiskCache::nameFor(EntryKind::Variant, "stray"));
+  writeFile(Stray, std::string(200'000, 'x'));
+  for (int Key = 1; Key < 20; ++Key)
+    AddInNewProcess(Key);
+  EXPECT_TRUE(sys::fs::exists(Stray));
+  for (int Key = 20; Key < 60; ++Key)
+    AddInNewProcess(Key);
+  EXPECT_FALSE(sys::fs::exists(Stray));
+  EXPECT_THAT(Here.cacheFiles(".variant").size(), testing::AnyOf(23U, 24U));
+}
+
 TEST_F(Cache, ClaimOfADeadPeerIsFree) {
   int Ready[2];
   ASSERT_EQ(pipe(Ready), 0);
@@ -173,7 +192,8 @@ TEST(Command, RunKeepsOutputStatusAndPreloads) {
   EXPECT_EQ(Result.Status, 3);
   EXPECT_THAT(Result.Out,
               testing::MatchesRegex("libm.so.6:/.*/libhone.so --mode\n"));
-  EXPECT_EQ(Result.Err, "hone: no kernel launches were reported\n");
+  EXPECT_THAT(Result.Err,
+              testing::StartsWith("hone: no kernel launches were reported;"));
   const char *Script =
       "trap 'echo passed on; trap - TERM; kill $$' TERM; kill $PPID; "
       "while :; do sleep 0.01; done";

@@ -37,6 +37,8 @@ TEST(Settings, AreReadAsPeopleTypeThem) {
                    {"HONE_TRIALS", "No"},
                    {"HONE_CACHE_SIZE", "1.5 GiB"},
                    {"HONE_HOT_LAUNCHES", "010"},
+                   {"HONE_COMPILE_SECONDS", "90 s"},
+                   {"HONE_HOME", "/opt/hone"},
                    {"HONE_CACHE_DIR", ""},
                    {"XDG_CACHE_HOME", "/xdg"},
                    {"HONE_REPORT", "out.json"}};
@@ -47,6 +49,7 @@ TEST(Settings, AreReadAsPeopleTypeThem) {
   EXPECT_FALSE(Read.Trials);
   EXPECT_EQ(Read.CacheBytes, 3ULL << 29);
   EXPECT_EQ(Read.HotLaunches, 10U);
+  EXPECT_EQ(Read.Limits.Seconds, 90U);
   EXPECT_EQ(Read.CacheDir, "/xdg/hone");
   EXPECT_THAT(Read.Report, testing::MatchesRegex("/.*/out.json"));
 }
@@ -55,12 +58,25 @@ TEST(Settings, WrongValueIsNamed) {
   for (auto [Name, Value] : {std::pair("HONE_MODE", "fast"),
                              {"HONE_CACHE_SIZE", "1,5G"},
                              {"HONE_CACHE_SIZE", "-1"},
+                             {"HONE_COMPILE_MEMORY", "8"},
                              {"HONE_CACHE_SIZE", "99999999999T"},
                              {"HONE_EXACT_VARIANTS", "17"},
                              {"HONE_KERNELS", "[a"}}) {
     Variables Set = {{Name, Value}};
     EXPECT_THAT(toString(Settings::fromEnvironment().takeError()),
                 HasSubstr(std::string("'") + Value + "' for " + Name));
+  }
+}
+
+TEST(Settings, MisspeltNameIsNamed) {
+  for (auto [Name, Meant] : {std::pair("HONE_MOD", "HONE_MODE"),
+                             {"HONE_KERNEL", "HONE_KERNELS"},
+                             {"HONE_mode", "HONE_MODE"},
+                             {"HONE_CACHE_PATH", "HONE_CACHE_"}}) {
+    Variables Set = {{Name, "1"}};
+    EXPECT_THAT(toString(Settings::fromEnvironment().takeError()),
+                HasSubstr(std::string(Name) +
+                          " is no setting (the nearest is " + Meant));
   }
 }
 
@@ -86,6 +102,54 @@ TEST(Report, EachRankHasItsOwnFile) {
   Variables Inner = {{"OMPI_COMM_WORLD_RANK", "5"},
                      {"OMPI_COMM_WORLD_SIZE", "8"}};
   EXPECT_EQ(reportPathOfProcess("/a.b/run"), "/a.b/run.5");
+}
+
+TEST(Report, OnlyItsFileNameTakesTheProcessId) {
+  EXPECT_EQ(reportPathOfProcess("/100%pure/%p.json"),
+            "/100%pure/" + std::to_string(getpid()) + ".json");
+}
+
+Report reportWithFacts(ArrayRef<const char *> Facts, size_t Kernels = 1) {
+  Report Run;
+  for (size_t Index = 0; Index < Kernels; ++Index) {
+    KernelReport &Kernel = Run.Kernels.emplace_back();
+    Kernel.Symbol = R"(k<"],\">{)" + std::to_string(Index);
+    for (const char *Fact : Facts) {
+      Kernel.Variants.emplace_back().Facts = {Fact};
+      Kernel.Variants.back().Launches = 1;
+    }
+  }
+  return Run;
+}
+
+TEST(Report, VariantsWithTheSameFactsAreAddedUp) {
+  Report Sum =
+      Report::merge({reportWithFacts({"a", "b"}), reportWithFacts({"c", "b"}),
+                     reportWithFacts({"c", "b"})});
+  std::string Counts;
+  for (const VariantReport &V : Sum.Kernels.at(0).Variants)
+    Counts += V.Facts.at(0) + std::to_string(V.Launches);
+  EXPECT_EQ(Counts, "a1b3c2");
+}
+
+TEST(Report, LongTextIsReadPartByPart) {
+  Report Run = reportWithFacts({"a"}, 100);
+  Run.Compiles = 7;
+  std::string Text = toJsonText(Run, /*Indent=*/2);
+  ASSERT_GT(Text.size(), 2 * detail::MaxWholeJson);
+  EXPECT_EQ(Text, formatv("{0:2}", cantFail(json::parse(Text))).str());
+  EXPECT_EQ(toJsonText(cantFail(fromJsonText<Report>(Text))), toJsonText(Run));
+
+  auto Problem = [](const std::string &Damaged) {
+    return toString(fromJsonText<Report>(Damaged).takeError());
+  };
+  for (size_t Size = 0; Size < Text.size(); Size += 499)
+    EXPECT_NE(Problem(Text.substr(0, Size)), "") << Size;
+  EXPECT_THAT(Problem(Text + "}"), HasSubstr("malformed"));
+  EXPECT_THAT(Problem(Text.substr(0, Text.size() - 1) + ",}"),
+              HasSubstr("malformed"));
+  Text.replace(Text.rfind("pending"), 7, "unheard");
+  EXPECT_THAT(Problem(Text), HasSubstr("kernels[99].variants[0].state"));
 }
 
 void inParallel(unsigned Count, function_ref<void(unsigned)> Work) {

@@ -36,8 +36,10 @@ private:
     sys::fs::UniqueID Identity;
     if (!sys::fs::getUniqueID(Path, Identity) && !Seen.insert(Identity).second)
       return Error::success();
-    json::Value Source = nullptr;
-    HONE_TRY(loadJson(Path).moveInto(Source));
+    auto File = loadFile(Path);
+    if (!File)
+      return File.takeError();
+    StringRef Source = textOf(**File);
     if (formatOf<Report>(Source))
       return decodeDocument<Report>(Source, Path).moveInto(Runs.emplace_back());
     if (formatOf<TuningResult>(Source))
@@ -48,7 +50,10 @@ private:
       HONE_TRY(decodeDocument<BenchResults>(Source, Path).moveInto(Results));
       append_range(All.Benchmarks, Results.Launches);
     } else if (WasNamed) {
-      return failure("{0} is no run report, benchmark or tuning result", Path);
+      return failure("{0} is {1}", Path,
+                     Source.empty()
+                         ? "empty"
+                         : "no run report, benchmark or tuning result");
     }
     return Error::success();
   }

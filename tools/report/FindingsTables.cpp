@@ -29,10 +29,9 @@ std::string describeRun(const Report &Run) {
   std::set<std::string> Gpus;
   for (const ProcessReport &Process : Run.Processes)
     Gpus.insert(Process.Gpus.begin(), Process.Gpus.end());
-  size_t Count = Run.Processes.size();
-  return formatv("mode {0}, {1} process{2}{3}{4}", nameOf(Run.Use), Count,
-                 Count == 1 ? "" : "es", Gpus.empty() ? "" : " on ",
-                 join(Gpus, ", "));
+  return formatv("mode {0}, {1}{2}{3}", nameOf(Run.Use),
+                 countOf(Run.Processes.size(), "process", "processes"),
+                 Gpus.empty() ? "" : " on ", join(Gpus, ", "));
 }
 
 /// Keeps tables with the same columns apart by their titles.

@@ -7,6 +7,9 @@
 
 namespace hone {
 
+constexpr OutputKind PageFile{"report page", "<!doctype html>",
+                              "<title>Hone report<"};
+
 std::string renderPage(const Findings &All);
 
 } // namespace hone

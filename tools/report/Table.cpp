@@ -34,14 +34,6 @@ Table::Row namesOf(const Table &Source) {
 
 } // namespace
 
-std::string printable(StringRef Text) {
-  if (sys::unicode::columnWidthUTF8(Text) >= 0)
-    return Text.str();
-  std::string Escaped;
-  raw_string_ostream(Escaped).write_escaped(Text, /*UseHexEscapes=*/true);
-  return Escaped;
-}
-
 void Table::print(raw_ostream &OS) const {
   // One long name must not push every row off the screen.
   constexpr size_t MaxWidth = 48;

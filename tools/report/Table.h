@@ -4,6 +4,7 @@
 #ifndef HONE_TOOLS_REPORT_TABLE_H
 #define HONE_TOOLS_REPORT_TABLE_H
 
+#include "tools/report/Text.h"
 #include "llvm/Support/raw_ostream.h"
 #include <string>
 #include <vector>
@@ -28,9 +29,6 @@ struct Table {
   /// Without the title and the notes.
   void printCsv(llvm::raw_ostream &OS) const;
 };
-
-/// \p Text on one line, with no character that a terminal would obey.
-std::string printable(llvm::StringRef Text);
 
 } // namespace hone
 

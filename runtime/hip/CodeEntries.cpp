@@ -3,6 +3,7 @@
 #include "jit/model/Support.h"
 #include "runtime/hip/LaunchRecorder.h"
 #include "runtime/hip/Runtime.h"
+#include "runtime/hip/SpacedPath.h"
 
 using namespace hone;
 using namespace llvm;
@@ -34,6 +35,7 @@ Expected<LoadedObject> findNewObject(const DenseSet<uint64_t> &Older,
 
 hipError_t loadModule(hipModule_t *Module, const void *Image,
                       function_ref<hipError_t()> Load) {
+  hideSpacedPath(Image);
   Runtime *Hone = Runtime::active();
   int Device;
   if (!Hone || hip().hipGetDevice(&Device) != hipSuccess)
@@ -57,10 +59,11 @@ hipError_t loadModule(hipModule_t *Module, const void *Image,
 extern "C" {
 
 void **__hipRegisterFatBinary(const void *Wrapper) {
+  const void *Bundle = static_cast<const FatBinaryWrapper *>(Wrapper)->Bundle;
+  hideSpacedPath(Bundle);
   void **Binary = hip().__hipRegisterFatBinary(Wrapper);
   if (Runtime *Hone = Runtime::active(); Hone && Binary)
-    Hone->Kernels.addFatBinary(
-        Binary, static_cast<const FatBinaryWrapper *>(Wrapper)->Bundle);
+    Hone->Kernels.addFatBinary(Binary, Bundle);
   return Binary;
 }
 

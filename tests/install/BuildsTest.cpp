@@ -40,6 +40,9 @@ TEST_F(Builds, OfManyFilesAndLibraries) {
   expectParts("hone run -- ./shared");
   expectParts("hone run -- ./opener ./libother.so");
   expectParts("./linked");
+  shell(
+      "mkdir 'my code'; cp opener libother.so 'my code'; ln -s 'my code' link");
+  expectParts("hone run -- link/opener link/libother.so");
   expectParts("hone run -- python3 -c 'import ctypes; "
               "ctypes.CDLL(\"./libother.so\").other(7)'",
               "other 1024\n");

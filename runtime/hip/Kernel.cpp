@@ -33,9 +33,7 @@ Error Kernel::read() {
   MaxBlockSize = Metadata->MaxBlockSize;
   Choices.emplace(*Info, Hone.Set.ExactVariants, Hone.Set.Use == Mode::Eager);
   SteadyLength = launchesUntilHot();
-  Constants.Info = Info;
-  for (const ConstantSlot &Constant : Info->Constants)
-    Constants.Mirrors.push_back(Hone.Kernels.mirrorOf(*Code, Constant.Symbol));
+  Constants = Hone.Kernels.constantsOf(*Code, *Info);
 
   // What `eager` compiles must not depend on earlier runs.
   for (const Remembered &Entry : Hone.profile().recall(Symbol))

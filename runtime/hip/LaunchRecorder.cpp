@@ -148,7 +148,11 @@ std::optional<hipError_t> LaunchRecorder::launch(const Launch &Call) {
   }
   if (!Subject.Kernel)
     return submitOriginal(*Target, Call);
-  auto Arguments = Call.arguments(explicitBytes(*Subject.Kernel));
+  KernelConstants Constants;
+  if (Subject.Info)
+    Constants = Hone.Kernels.constantsOf(Target->code(), *Subject.Info);
+  LaunchWithConstants Whole(Call, Subject.Info ? &Constants : nullptr);
+  auto Arguments = Whole.call().arguments(explicitBytes(*Subject.Kernel));
   if (!Arguments)
     return std::nullopt;
 

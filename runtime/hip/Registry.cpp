@@ -45,15 +45,24 @@ Registry::constantOf(const void *Shadow) const {
   return Variables.lookup(Shadow);
 }
 
-std::shared_ptr<Mirror> Registry::mirrorOf(const DeviceCode &Code,
-                                           StringRef Symbol) const {
+KernelConstants Registry::constantsOf(const DeviceCode &Code,
+                                      const KernelInfo &Info) const {
+  KernelConstants Found{&Info, {}};
+  if (Info.Constants.empty())
+    return Found;
   std::lock_guard Held(Lock);
-  for (const auto &[Key, Owner] : Binaries)
-    if (auto Place = Owner.Devices.find(Code.device());
-        Place != Owner.Devices.end() && Place->second.Code.get() == &Code)
-      if (auto Variable = Owner.Constants.lookup(Symbol))
-        return Variable->on(Code.device());
-  return nullptr;
+  auto Owner = find_if(Binaries, [&](const auto &Entry) {
+    auto Place = Entry.second.Devices.find(Code.device());
+    return Place != Entry.second.Devices.end() &&
+           Place->second.Code.get() == &Code;
+  });
+  for (const ConstantSlot &Constant : Info.Constants) {
+    auto Variable = Owner == Binaries.end()
+                        ? nullptr
+                        : Owner->second.Constants.lookup(Constant.Symbol);
+    Found.Mirrors.push_back(Variable ? Variable->on(Code.device()) : nullptr);
+  }
+  return Found;
 }
 
 void Registry::addModule(const void *Key, std::shared_ptr<DeviceCode> Code) {

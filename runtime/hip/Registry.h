@@ -64,10 +64,11 @@ public:
   Kernel *bind(Handle &Named, unsigned Device);
   void setEnabled(Handle &Named, bool Enabled);
   std::vector<std::shared_ptr<Kernel>> kernels() const;
-  /// These two return null for what is no registered `__constant__` variable.
+  /// Null for what is no registered `__constant__` variable.
   std::shared_ptr<ConstantVariable> constantOf(const void *Shadow) const;
-  std::shared_ptr<Mirror> mirrorOf(const DeviceCode &Code,
-                                   llvm::StringRef Symbol) const;
+  /// \p Info describes a kernel of \p Code, and must outlive the result.
+  KernelConstants constantsOf(const DeviceCode &Code,
+                              const KernelInfo &Info) const;
 
 private:
   struct Residence {

@@ -66,7 +66,7 @@ Specialization shapeOf(Specialization Spec, const KernelInfo &Kernel) {
   std::erase_if(Spec.Fields, [&](const FieldFact &Fact) {
     const Field *F = Kernel.fieldAt(Fact.Offset);
     return !F || !F->Matters || F->Kind == FieldKind::Pointer ||
-           Kernel.constantBitOf(*F);
+           Kernel.constantBitOf(*F) & ~Spec.SeenConstants;
   });
   return Spec;
 }

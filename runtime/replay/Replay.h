@@ -24,7 +24,7 @@ public:
   open(const Recording::Entry &Entry, const ReplayOptions &Options);
 
   const Recording::Entry &entry() const { return Entry; }
-  const OpenLaunch &source() const { return *Source; }
+  OpenLaunch &source() const { return *Source; }
   /// The GPU that it replays on.
   const DeviceInfo &device() const { return Device; }
 

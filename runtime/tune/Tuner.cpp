@@ -32,7 +32,7 @@ Tuner::Tuner(Replay &Launch, const VariantMaker &Maker, Options Wanted)
   Space.MaxWaves =
       GpuLimits::of(Source.Code.processor(), Source.kernel().WaveSize).MaxWaves;
   for (const Field &F : Maker.kernel().Fields)
-    if (F.Kind != FieldKind::Pointer && !Maker.kernel().constantBitOf(F))
+    if (F.Kind != FieldKind::Pointer)
       Space.Scalars.push_back(F.Offset);
   Result.Compiler = ("hone " + version() + ", LLVM " LLVM_VERSION_STRING).str();
   Result.Name = Launch.entry().Label;

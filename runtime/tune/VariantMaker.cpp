@@ -6,10 +6,26 @@ using namespace llvm;
 
 namespace hone {
 
+/// The bytes that the kernel found in \p Constant.
+static Expected<std::string> recordedBytes(const ConstantSlot &Constant,
+                                           OpenLaunch &Source) {
+  uint64_t Address = Source.Launch.LoadDelta +
+                     Source.Code.symbols().lookup(Constant.Symbol).Address;
+  for (const RecordedBuffer &Buffer : Source.Launch.Buffers) {
+    uint64_t Offset = Address - Buffer.Address;
+    if (Offset >= Buffer.size() || Constant.Place.Size > Buffer.size() - Offset)
+      continue;
+    std::string Whole;
+    HONE_TRY(Source.Data.readAll(Buffer.Before).moveInto(Whole));
+    return Whole.substr(Offset, Constant.Place.Size);
+  }
+  return failure("the recording lacks the variable {0}", Constant.Symbol);
+}
+
 Expected<VariantMaker> VariantMaker::create(const Replay &Launch,
                                             Worker &Compiler,
                                             const Settings &Setup) {
-  const OpenLaunch &Source = Launch.source();
+  OpenLaunch &Source = Launch.source();
   const RecordedLaunch &Recorded = Source.Launch;
   Snapshot Embedded;
   HONE_TRY(Source.Code.snapshot().moveInto(Embedded));
@@ -27,9 +43,19 @@ Expected<VariantMaker> VariantMaker::create(const Replay &Launch,
                     {Setup.TuningDir, Source.Code, Embedded, Recorded.Kernel});
   Self.Options = Setup.Options;
   Self.Kernel = *Kernel;
-  Self.Facts =
-      observe(*Kernel, ArgumentView::ofSegment(Source.Arguments.data()),
-              Recorded.Shape, *Memory, Launch.device().ComputeUnits);
+  SmallVector<const void *> Pointers;
+  for (ArgumentSlot Slot : Kernel->Arguments)
+    Pointers.push_back(Source.Arguments.data() + Slot.Offset);
+  std::vector<std::string> Constants(Kernel->Constants.size());
+  for (auto [Constant, Bytes] : zip(Kernel->Constants, Constants)) {
+    HONE_TRY(recordedBytes(Constant, Source).moveInto(Bytes));
+    Pointers.push_back(Bytes.data());
+  }
+  Self.Facts = observe(
+      *Kernel,
+      ArgumentView::ofPointers(Pointers.data(),
+                               maskTrailingOnes<uint32_t>(Constants.size())),
+      Recorded.Shape, *Memory, Launch.device().ComputeUnits);
   return Self;
 }
 

@@ -1,17 +1,21 @@
 // Values in __constant__ variables are folded only while the host knows them.
 // The program compares every result with the host's.
 
+#include "tests/replay/Recorded.h"
 #include "tests/runtime/Matchers.h"
+#include "tools/report/Findings.h"
 
 namespace hone::test {
 namespace {
+
+bool isWidth(llvm::StringRef Fact) { return Fact.starts_with("const0+20"); }
 
 /// How many launches ran with a width that was folded, by that fact.
 std::map<std::string, uint64_t> foldedWidths(const Ran &Run) {
   std::map<std::string, uint64_t> Launches;
   for (const VariantReport &One : Run.kernel().Variants)
     for (const std::string &Fact : One.Facts)
-      if (llvm::StringRef(Fact).starts_with("const0+20"))
+      if (isWidth(Fact))
         Launches[Fact] += One.Launches;
   return Launches;
 }
@@ -52,6 +56,21 @@ TEST(Constants, OtherLaunchesGetAVariantThatReadsThem) {
     EXPECT_EQ(Widths["const0+20=5"], uint64_t(Folded));
     EXPECT_EQ(Widths.size(), 1U);
   }
+}
+
+TEST(Constants, EachShapeIsRecordedAndTunedWithItsValues) {
+  Recorded Three;
+  ASSERT_THAT(Three.record({program("runtime-constants"), "seen"}),
+              SucceedsSaying(""));
+  EXPECT_THAT(Three.hone("tune", {"--budget", "0"}), SucceedsSaying(""));
+  Words Widths;
+  Findings Stored = llvm::cantFail(Findings::read({Three.Scratch / "tuning"}));
+  for (const TuningResult &Result : Stored.Tunings) {
+    EXPECT_LT(Result.DefaultUs.Median, Result.OriginalUs.Median);
+    llvm::copy_if(Result.Facts, std::back_inserter(Widths), isWidth);
+  }
+  EXPECT_THAT(Widths, testing::UnorderedElementsAre(
+                          "const0+20=5", "const0+20=6", "const0+20=7"));
 }
 
 } // namespace

@@ -7,6 +7,7 @@
 #include "tools/Command.h"
 #include "tools/Options.h"
 #include "tools/Spawn.h"
+#include "tools/report/BriefName.h"
 #include "tools/report/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -17,16 +18,8 @@ using namespace llvm;
 namespace hone {
 namespace {
 
-/// The instances of a template differ near the end.
-std::string shorten(StringRef Name) {
-  constexpr size_t Head = 30, Tail = 50;
-  if (Name.size() <= Head + Tail || !isASCII(Name))
-    return Name.str();
-  return (Name.take_front(Head) + "..." + Name.take_back(Tail - 3)).str();
-}
-
 void summarizeKernel(const KernelReport &Kernel, raw_ostream &OS) {
-  OS << "hone:   " << printable(shorten(Kernel.Name)) << ": ";
+  OS << "hone:   " << printable(briefName(Kernel.Name)) << ": ";
   if (!Kernel.SpecializedLaunches) {
     OS << "left alone: "
        << printable(StringRef(Kernel.Reason).split('\n').first) << '\n';

@@ -1,4 +1,5 @@
 #include "tools/report/Table.h"
+#include "tools/report/BriefName.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Unicode.h"
@@ -39,6 +40,9 @@ void Table::print(raw_ostream &OS) const {
   constexpr size_t MaxWidth = 48;
   std::vector<Row> Lines = {namesOf(*this)};
   append_range(Lines, Rows);
+  if (Header[0] == "kernel")
+    for (Row &Line : Lines)
+      Line[0] = briefName(Line[0]);
   std::vector<size_t> Widths(Header.size());
   for (const Row &Line : Lines)
     for (auto [Width, Cell] : zip(Widths, Line))

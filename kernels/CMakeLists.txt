@@ -10,7 +10,7 @@ file(CONFIGURE OUTPUT ${source} CONTENT "${includes}")
 
 function(kernels_program name)
   hone_hip_program(${name} ${ARGN} SOURCES ${source}
-    FLAGS $<TARGET_FILE:kernels-harness> -lhiprtc DEPENDS kernels-harness)
+    FLAGS -L$<TARGET_FILE_DIR:kernels-harness> -lkernels-harness -lhiprtc DEPENDS kernels-harness)
 endfunction()
 
 # For the simulator, and for this machine's GPUs if it has any.

@@ -1,10 +1,10 @@
 # Whole programs through the plugin, the runtime and the optimizer.
 hone_hip_program(pitfalls SOURCES Pitfalls.hip DEPENDS kernels-harness
-  FLAGS --offload-arch=gfx942 --offload-arch=gfx90a $<TARGET_FILE:kernels-harness> -lhiprtc)
+  FLAGS --offload-arch=gfx942 --offload-arch=gfx90a -L$<TARGET_FILE_DIR:kernels-harness> -lkernels-harness -lhiprtc)
 hone_hip_program(passes SOURCES Passes.hip DEPENDS kernels-harness
-  FLAGS $<TARGET_FILE:kernels-harness> -lhiprtc)
+  FLAGS -L$<TARGET_FILE_DIR:kernels-harness> -lkernels-harness -lhiprtc)
 hone_hip_program(late-alloca SOURCES LateAlloca.hip DEPENDS kernels-harness
-  FLAGS $<TARGET_FILE:kernels-harness> -lhiprtc)
+  FLAGS -L$<TARGET_FILE_DIR:kernels-harness> -lkernels-harness -lhiprtc)
 hone_hip_program(arrays.co SOURCES Arrays.hip
   FLAGS --genco --offload-arch=gfx700 --offload-arch=gfx1030)
 hone_hip_program(kernels-radeon.co SOURCES ${PROJECT_BINARY_DIR}/kernels/Kernels.hip

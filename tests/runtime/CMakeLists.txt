@@ -9,7 +9,7 @@ hone_hip_program(runtime-api SOURCES programs/Api.hip DEPENDS hone-library
   FLAGS -I${PROJECT_SOURCE_DIR}/include -L${PROJECT_BINARY_DIR}/lib -lhone
         -Wl,-rpath,${PROJECT_BINARY_DIR}/lib -pthread)
 hone_hip_program(runtime-part.co SOURCES programs/Part.hip
-  FLAGS --genco --offload-arch=${HONE_TEST_GPU}:xnack- -DBIAS=0)
+  FLAGS --genco -Wno-unused-command-line-argument --offload-arch=${HONE_TEST_GPU}:xnack- -DBIAS=0)
 hone_hip_program(runtime-part.so SOURCES programs/Part.hip FLAGS -shared -fPIC -DBIAS=10)
 hone_hip_program(runtime-packed.so SOURCES programs/Part.hip
   FLAGS -shared -fPIC --offload-compress -DBIAS=200)

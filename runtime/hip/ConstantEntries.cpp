@@ -36,9 +36,7 @@ bool hasSettledSource(const SymbolCopy &Copy, const Runtime &Hone) {
   // Pinned memory is read in its turn, so earlier work might still fill it.
   return About.hostPointer == Copy.Source &&
          (!Copy.Stream ||
-          hip().hipStreamQuery(*Copy.Stream == hipStreamLegacy
-                                   ? nullptr
-                                   : *Copy.Stream) == hipSuccess);
+          hip().hipStreamQuery(plainStream(*Copy.Stream)) == hipSuccess);
 }
 
 hipError_t watched(const SymbolCopy &Copy, function_ref<hipError_t()> Call) {
@@ -142,6 +140,20 @@ hipError_t hipStreamWaitValue32(hipStream_t Stream, void *Flag, uint32_t Value,
 hipError_t hipStreamWaitValue64(hipStream_t Stream, void *Flag, uint64_t Value,
                                 unsigned Test, uint64_t Mask) {
   return hip().hipStreamWaitValue64(gated(Stream), Flag, Value, Test, Mask);
+}
+
+hipError_t hipStreamBatchMemOp(hipStream_t Stream, unsigned Count,
+                               hipStreamBatchMemOpParams *Steps,
+                               unsigned Flags) {
+  return hip().hipStreamBatchMemOp(gated(Stream), Count, Steps, Flags);
+}
+
+hipError_t
+hipWaitExternalSemaphoresAsync(const hipExternalSemaphore_t *Semaphores,
+                               const hipExternalSemaphoreWaitParams *Params,
+                               unsigned Count, hipStream_t Stream) {
+  return hip().hipWaitExternalSemaphoresAsync(Semaphores, Params, Count,
+                                              gated(Stream));
 }
 
 hipError_t hipLaunchHostFunc(hipStream_t Stream, hipHostFn_t Function,

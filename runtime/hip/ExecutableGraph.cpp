@@ -36,6 +36,8 @@ void ExecutableGraph::read(Part &Into, hipGraphNode_t Node) {
     return readChild(Into, Child);
   if (typeOf(Node) == hipGraphNodeTypeKernel)
     readKernel(Into, Node, Into.Handle);
+  else if (mayWaitForHost(Node))
+    Mirror::loseAll();
 }
 
 void ExecutableGraph::readChild(Part &Into, hipGraph_t Graph) {
@@ -51,6 +53,8 @@ void ExecutableGraph::readNested(Part &Into, hipGraph_t Graph,
       readNested(Into, Child, "HIP cannot update the child of a child graph");
     else if (typeOf(Node) == hipGraphNodeTypeKernel)
       readKernel(Into, Node, Node, Obstacle);
+    else if (mayWaitForHost(Node))
+      Mirror::loseAll();
   }
 }
 
@@ -198,6 +202,10 @@ void ExecutableGraph::choose(Part &Node) {
   if (Node.IsLost || IsAbandoned)
     return;
   for (KernelNode &One : Node.Kernels) {
+    if (One.IsEligible && std::exchange(One.IsNew, false) &&
+        mayBelongToAnotherGpu(One.Target->symbol()))
+      One.Original.Obstacle = "it is used on several GPUs, and HIP 7 does not "
+                              "tell which one a graph node is for";
     bool IsFinal = !One.IsEligible;
     if (One.IsEligible)
       One.Wanted = One.Target->select(One.Original, &IsFinal);

@@ -44,7 +44,7 @@ private:
     std::vector<void *> Pointers; ///< Into Bytes.
     VariantSlot *Running = nullptr, *Wanted = nullptr;
     VariantSlot *Tried = nullptr; ///< Its choice, if that was on trial.
-    bool IsEligible = false;
+    bool IsEligible = false, IsNew = true;
   };
 
   /// A node at the top level: a kernel, a child graph, or something else.

@@ -1,4 +1,5 @@
 #include "runtime/hip/GraphQueries.h"
+#include "runtime/hip/LoadedObjects.h"
 #include "llvm/ADT/DenseMap.h"
 
 using namespace llvm;
@@ -27,6 +28,14 @@ hipGraph_t childOf(hipGraphNode_t Node) {
   return Child;
 }
 
+bool mayWaitForHost(hipGraphNode_t Node) {
+  hipGraphNodeType Type = typeOf(Node);
+  // The kinds after these came with HIP 6.4, and can wait for a value.
+  return Type == hipGraphNodeTypeHost ||
+         Type == hipGraphNodeTypeExtSemaphoreWait ||
+         Type > hipGraphNodeTypeMemcpyToSymbol;
+}
+
 std::vector<size_t> topologyOf(hipGraph_t Graph,
                                ArrayRef<hipGraphNode_t> Nodes) {
   std::vector<size_t> Shape;
@@ -43,6 +52,16 @@ std::vector<size_t> topologyOf(hipGraph_t Graph,
   for (hipGraphNode_t End : concat<hipGraphNode_t>(From, To))
     Shape.push_back(Index.lookup(End));
   return Shape;
+}
+
+// Making a node loads its kernel on its GPU.
+bool mayBelongToAnotherGpu(StringRef Kernel) {
+  constexpr int Hip7 = 70'000'000;
+  int Version = 0, Gpus = 0;
+  succeeded(hip().hipRuntimeGetVersion(&Version));
+  succeeded(hip().hipGetDeviceCount(&Gpus));
+  return Version >= Hip7 && Gpus > 1 &&
+         areOnSeveralAgents(loadedObjects(Kernel));
 }
 
 } // namespace hone

@@ -29,12 +29,15 @@ using t_hipDrvLaunchKernelEx = decltype(&::hipDrvLaunchKernelEx);
 #define HONE_HIP_HAS_LAUNCH_CONFIG 0
 #define HONE_NEWER_HIP_FUNCTIONS(X)
 #endif
-// Declared here, since it came with HIP 7.1.
-extern "C" hipError_t hipModuleLoadFatBinary(
-    hipModule_t *Module,
-    const void *Image); // NOLINT(readability-redundant-declaration)
+// Hone defines these two whether or not its HIP declares them.
+#if HIP_VERSION < 60400000
+union hipStreamBatchMemOpParams;
+#endif
 namespace hone {
-using t_hipModuleLoadFatBinary = decltype(&::hipModuleLoadFatBinary);
+using t_hipModuleLoadFatBinary = hipError_t (*)(hipModule_t *, const void *);
+using t_hipStreamBatchMemOp = hipError_t (*)(hipStream_t, unsigned,
+                                             hipStreamBatchMemOpParams *,
+                                             unsigned);
 } // namespace hone
 
 #define HONE_HIP_FUNCTIONS(X)                                                  \
@@ -124,9 +127,11 @@ using t_hipModuleLoadFatBinary = decltype(&::hipModuleLoadFatBinary);
   X(hipModuleUnload)                                                           \
   X(hipPointerGetAttribute)                                                    \
   X(hipPointerGetAttributes)                                                   \
+  X(hipRuntimeGetVersion)                                                      \
   X(hipSetDevice)                                                              \
   X(hipStreamAddCallback)                                                      \
   X(hipStreamAddCallback_spt)                                                  \
+  X(hipStreamBatchMemOp)                                                       \
   X(hipStreamBeginCapture)                                                     \
   X(hipStreamBeginCaptureToGraph)                                              \
   X(hipStreamBeginCapture_spt)                                                 \
@@ -136,7 +141,8 @@ using t_hipModuleLoadFatBinary = decltype(&::hipModuleLoadFatBinary);
   X(hipStreamQuery)                                                            \
   X(hipStreamWaitValue32)                                                      \
   X(hipStreamWaitValue64)                                                      \
-  X(hipThreadExchangeStreamCaptureMode)
+  X(hipThreadExchangeStreamCaptureMode)                                        \
+  X(hipWaitExternalSemaphoresAsync)
 
 namespace hone {
 

@@ -34,6 +34,8 @@ VariantSlot *Kernel::request(Proposal Wanted, const Remembered *Before) {
   ++PendingCount;
   if (Slots.size() == MaxSlots)
     settle("it has as many variants as Hone allows");
+  // Even if the program ends first, its next run will start on it sooner.
+  remember(Slot, VariantState::Pending);
   Hone.Home.post([Self = shared_from_this(), &Slot, Before] {
     Self->fetch(Slot, Before);
   });
@@ -59,8 +61,6 @@ void Kernel::fetch(VariantSlot &Slot, const Remembered *Before) {
     if (Verdict == VariantState::Slower && Hone.Set.Trials)
       return conclude(Slot, Verdict,
                       "its variant was no faster in an earlier run");
-    // Even if the program ends first, its next run will start on it sooner.
-    remember(Slot, VariantState::Pending);
   }
   auto OnMiss = [this, &Slot] {
     std::lock_guard Held(Lock);

@@ -105,6 +105,11 @@ std::vector<LoadedObject> loadedObjects(StringRef Kernel) {
   return Found;
 }
 
+bool areOnSeveralAgents(ArrayRef<LoadedObject> Objects) {
+  return any_of(Objects,
+                [&](auto &One) { return One.Agent != Objects[0].Agent; });
+}
+
 uint64_t executableOfVariable(const void *Shadow, int Device) {
   DeviceScope Scope(Device);
   void *Address = nullptr;

@@ -24,6 +24,7 @@ struct LoadedObject {
 llvm::DenseSet<uint64_t> loadedExecutables();
 /// Those that define \p Kernel; all if it is empty.
 std::vector<LoadedObject> loadedObjects(llvm::StringRef Kernel = "");
+bool areOnSeveralAgents(llvm::ArrayRef<LoadedObject> Objects);
 /// The one that holds a device variable, given its shadow on the host; or 0.
 uint64_t executableOfVariable(const void *Shadow, int Device);
 /// The agent of a HIP device, or 0. It costs a page of device memory.

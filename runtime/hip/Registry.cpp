@@ -135,8 +135,7 @@ Expected<LoadedObject> Registry::locate(const Handle &Named, unsigned Device,
       erase_if(Candidates, std::not_fn(Fits));
   };
   Prefer([&](auto &One) { return One.isPartOf(Named.Owner->Bundle); });
-  if (any_of(Candidates,
-             [&](auto &One) { return One.Agent != Candidates[0].Agent; })) {
+  if (areOnSeveralAgents(Candidates)) {
     uint64_t Agent = agentOf(Device);
     erase_if(Candidates, [&](auto &One) { return One.Agent != Agent; });
   }
@@ -167,7 +166,7 @@ Kernel *Registry::bind(Handle &Named, unsigned Device) {
   auto *Function = static_cast<hipFunction_t>(const_cast<void *>(Named.Key));
   if (!Named.isFunction())
     if (DeviceScope Scope(Device);
-        hip().hipGetFuncBySymbol(&Function, Named.Stub) != hipSuccess)
+        !succeeded(hip().hipGetFuncBySymbol(&Function, Named.Stub)))
       return nullptr;
   Hone.start();
   std::shared_ptr<DeviceCode> Code;

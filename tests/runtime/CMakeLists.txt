@@ -19,7 +19,7 @@ set_target_properties(runtime-shim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT
 target_link_libraries(runtime-shim PRIVATE hone-rocm-headers ${CMAKE_DL_LIBS})
 
 add_library(runtime-harness STATIC Harness.cpp Parsers.cpp ../replay/Readers.cpp)
-target_link_libraries(runtime-harness PUBLIC hone-findings hone-test-support hone-llvm-private)
+target_link_libraries(runtime-harness PUBLIC hone-findings hone-test-support hone-llvm-private hone-rocm-headers)
 
 hone_test(runtime-unit-tests SOURCES CoreTest.cpp FactTextTest.cpp GuardTest.cpp ParserTest.cpp
   LIBRARIES runtime-harness)

@@ -45,6 +45,7 @@ TEST(Constants, OtherLaunchesGetAVariantThatReadsThem) {
   for (auto [Scenario, Folded] : {std::pair("unseen", 2),
                                   {"graph", 1},
                                   {"gate", 1},
+                                  {"host-node", 1},
                                   {"address", 0},
                                   {"captured", 0},
                                   {"node", 0}}) {

@@ -1,6 +1,7 @@
 // Every way to launch a kernel, and the API.
 
 #include "tests/runtime/Matchers.h"
+#include <hip/hip_version.h>
 
 namespace hone::test {
 namespace {
@@ -109,7 +110,8 @@ TEST(Launch, ToolThatTakesAFunctionByNameGetsHips) {
 TEST(Graph, RunsOnAnotherGpuThanItWasInstantiatedOn) {
   Ran On = Site().run({"graphs", "other-device"}, {Eager}, {"--gpus", "2"});
   ASSERT_TRUE(right(On));
-  EXPECT_EQ(On.kernel("captured").SpecializedLaunches, 2U);
+  EXPECT_EQ(On.kernel("captured").SpecializedLaunches,
+            HIP_VERSION_MAJOR >= 7 ? 2U : 4U);
 }
 
 TEST(Graph, EveryKindRunsVariants) {

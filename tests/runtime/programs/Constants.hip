@@ -175,9 +175,24 @@ static void behindGate() {
   }
 }
 
+/// A host node holds its stream back as a host function does.
+static void withHostNode() {
+  StagedJob J;
+  J.runThenWiden();
+  hipGraph_t Graph;
+  hipGraphNode_t Node;
+  hipGraphExec_t Executable;
+  hipHostNodeParams Params{[](void *) {}, nullptr};
+  HIP(hipGraphCreate(&Graph, 0));
+  HIP(hipGraphAddHostNode(&Node, Graph, nullptr, 0, &Params));
+  HIP(hipGraphInstantiate(&Executable, Graph, nullptr, nullptr, 0));
+  J.runThenWiden();
+}
+
 int main(int Count, char **Given) {
   return runScenario(Count, Given,
                      {{"seen", seen},
+                      {"host-node", withHostNode},
                       {"unseen", unseen},
                       {"graph", graphOfKernel},
                       {"address", throughAddress},

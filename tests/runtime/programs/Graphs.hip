@@ -100,6 +100,7 @@ static void updateNode() {
   Params.blockDim = 4096;
   REQUIRE(hipGraphExecKernelNodeSetParams(Executable, Node, &Params) !=
           hipSuccess);
+  REQUIRE(hipGetLastError() != hipSuccess);
   J.Step = 5;
   Params = J.node(nodeUpdated);
   HIP(hipGraphKernelNodeSetParams(Node, &Params));
@@ -256,6 +257,8 @@ static void otherDevice() {
   hipGraphExec_t Executable = instantiate(Graph);
   HIP(hipSetDevice(1));
   run(J, Executable);
+  // The kernel is now loaded on both GPUs.
+  run(J, instantiate(Graph));
 }
 
 int main(int Count, char **Given) {

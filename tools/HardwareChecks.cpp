@@ -20,8 +20,9 @@ struct HardwareCheck {
 constexpr HardwareCheck HardwareChecks[] = {
     {"arguments", "padded, aligned and preloaded arguments"},
     {"geometry", "hidden arguments and dynamic LDS"},
-    {"variables", "device, constant, managed and static variables",
-     [](const Variant &V) { return V.Globals.size() == 4; }},
+    {"variables", "device, managed and static variables",
+     [](const Variant &V) { return V.Globals.size() == 3; }},
+    {"constants", "constants that are copied between launches"},
     {"scratch", "scratch memory and a dynamic stack",
      [](const Variant &V) { return V.After.ScratchBytes > 0; }},
     {"lds", "a private array beside dynamic LDS",

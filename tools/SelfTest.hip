@@ -3,6 +3,7 @@
 // the same with Hone off and on. SelfTest.cpp lists them; docs/hardware.md says
 // why each is there.
 
+#include <chrono>
 #include <cstdio>
 #include <dlfcn.h>
 #include <hip/hip_cooperative_groups.h>
@@ -47,13 +48,16 @@ KERNEL geometry(unsigned *Out, unsigned Words) {
 }
 
 __device__ unsigned Plain;
-__constant__ unsigned Constant;
+__constant__ unsigned Divisor;
 __managed__ unsigned Managed;
 
 KERNEL variables(unsigned *Out, unsigned Size) {
   static unsigned Local[256];
-  Out[threadIdx.x] +=
-      (Plain + Constant * 3 + Managed * 5 + Local[threadIdx.x]++) % Size;
+  Out[threadIdx.x] += (Plain + Managed * 5 + Local[threadIdx.x]++) % Size;
+}
+
+KERNEL constants(unsigned *Out) {
+  Out[globalId()] = Out[globalId()] * 31 + globalId() % Divisor;
 }
 
 __device__ __noinline__ unsigned descend(unsigned Value, int Depth) {
@@ -189,10 +193,21 @@ template <typename Body> static void check(const char *Name, Body Launch) {
 static void launchWithVariables() {
   for (unsigned I = 1; I <= 3; ++I) {
     HIP(hipMemcpyToSymbol(Plain, &I, sizeof(I)));
-    HIP(hipMemcpyToSymbol(Constant, &I, sizeof(I)));
+
     Managed = I;
     variables<<<1, 256>>>(Output, 1000);
     HIP(hipDeviceSynchronize());
+  }
+}
+
+/// The source of each copy changes while the copy may still be queued.
+static void launchWithConstants() {
+  for (int I = 0; I < 100; ++I) {
+    static unsigned Source;
+    Source = 5 + I % 2;
+    HIP(hipMemcpyToSymbolAsync(Divisor, &Source, sizeof(Source), 0,
+                               hipMemcpyHostToDevice, nullptr));
+    constants<<<4, 256>>>(Output);
   }
 }
 
@@ -245,7 +260,7 @@ static void launchCooperatively() {
                                    Count / 256, 256, Values, 0, nullptr));
 }
 
-static void launchTimed() { timed<<<Blocks, 256>>>(Output, 7, 100); }
+static void launchTimed() { timed<<<Blocks, 256>>>(Output, 7, 200); }
 
 /// Five launches with other values end in a variant that must read them.
 static void checkAll() {
@@ -259,6 +274,7 @@ static void checkAll() {
       geometry<<<dim3(I, 2, 6 - I), dim3(8, 4, 2), 1024 * I>>>(Output, 256 * I);
   });
   check("variables", launchWithVariables);
+  check("constants", launchWithConstants);
   check("scratch", [] { scratch<<<Blocks / 4, 256>>>(Output, 600); });
   check("lds", [] { lds<<<Blocks, 64, 256>>>(Output, 24); });
   check("shuffles", [] { shuffles<<<4, 128>>>(Output, Gpu.warpSize); });
@@ -280,17 +296,21 @@ static void checkAll() {
   check("timed", launchTimed);
 }
 
-/// Makes a kernel hot, and launches it until its trial is over.
+/// Makes a kernel hot, raises the GPU's clock, and queues a whole trial.
 static void holdTrial() {
-  auto *Wait = dlsym(RTLD_DEFAULT, "_ZN4hone3api4waitEv");
-  for (int I = 0; I < 30; ++I) {
-    launchTimed();
+  using namespace std::chrono;
+  launchTimed();
+  launchTimed();
+  if (auto *Wait = dlsym(RTLD_DEFAULT, "_ZN4hone3api4waitEv"))
+    reinterpret_cast<void (*)()>(Wait)();
+  for (auto End = steady_clock::now() + 100ms; steady_clock::now() < End;) {
+    HIP(hipMemsetAsync(Output, 0, Threads * sizeof(unsigned), nullptr));
     HIP(hipDeviceSynchronize());
-    if (Wait)
-      reinterpret_cast<void (*)()>(Wait)();
-    usleep(5000);
   }
-  usleep(100'000);
+  for (int I = 0; I < 24; ++I)
+    launchTimed();
+  HIP(hipDeviceSynchronize());
+  usleep(200'000);
 }
 
 int main(int Count, char **) {

@@ -49,8 +49,8 @@ WorkGroup::WorkGroup(const Kernel &Code, Launch &Shared, unsigned MostItems)
 
 void WorkGroup::setSystemSgprs(Wave &W, const Dim3 &Id) const {
   uint32_t Enabled = Code.Descriptor.compute_pgm_rsrc2;
-  uint32_t *Next =
-      &W.S[AMDHSA_BITS_GET(Enabled, COMPUTE_PGM_RSRC2_USER_SGPR_COUNT)];
+  // LLVM 22 renames this field, USER_SGPR_COUNT.
+  uint32_t *Next = &W.S[Enabled >> 1 & 31];
   for (unsigned Axis = 0; Axis < 3; ++Axis)
     if (Enabled & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X << Axis)
       *Next++ = Id[Axis];

@@ -54,7 +54,7 @@ TEST(Auto, SlowerVariantIsDroppedAndThatIsRemembered) {
 }
 
 TEST(Auto, EveryKindOfLaunchHasATrial) {
-  for (auto [Scenario, Name] :
+  for (const auto &[Scenario, Name] :
        {std::pair(Words{"graphs", "trial"}, "byHand"),
         {{"paths", "trial", "cooperative"}, "cooperative"},
         {{"paths", "trial", "events"}, "extended"}})

@@ -3,6 +3,7 @@
 #include "jit/compiler/Steps.h"
 #include "jit/model/Support.h"
 #include "jit/passes/Compatibility.h"
+#include "jit/passes/Passes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -51,21 +52,27 @@ void setOption(StringRef Name, StringRef Value) {
 /// Atomics of all lanes on one address are combined within the wave first. A
 /// tree takes a twentieth of the instructions of the default loop over the
 /// lanes, but adds floats in another order, and is fragile around calls.
-bool combinesAtomicsInTree(const Function &Kernel) {
-  return none_of(instructions(Kernel), [](const Instruction &I) {
-    const auto *Update = dyn_cast<AtomicRMWInst>(&I);
+StringRef wayToCombineAtomics(Job &J) {
+  auto Calls = [](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
-    return (Update && Update->isFloatingPointOperation()) ||
-           (Call && !Call->isInlineAsm() && !isa<IntrinsicInst>(Call));
-  });
+    return Call && !Call->isInlineAsm() && !isa<IntrinsicInst>(Call);
+  };
+  auto UpdatesFloat = [](const Instruction &I) {
+    return isa<AtomicRMWInst>(I) &&
+           cast<AtomicRMWInst>(I).isFloatingPointOperation();
+  };
+  if (any_of(instructions(J.Kernel), Calls))
+    return "Iterative";
+  if (!hasSharedAtomics(J))
+    return "None";
+  return any_of(instructions(J.Kernel), UpdatesFloat) ? "Iterative" : "DPP";
 }
 
-void setOptions(const Job &J, bool Checked) {
+void setOptions(Job &J, bool Checked) {
   // formAddresses has done their work, and they would undo it.
-  setLlvmFlag("amdgpu-scalar-ir-passes", false);
-  setLlvmFlag("disable-lsr", true);
-  setOption("amdgpu-atomic-optimizer-strategy",
-            combinesAtomicsInTree(J.Kernel) ? "DPP" : "Iterative");
+  setLlvmFlag("amdgpu-scalar-ir-passes", J.Cautious.IsConventional);
+  setLlvmFlag("disable-lsr", !J.Cautious.IsConventional);
+  setOption("amdgpu-atomic-optimizer-strategy", wayToCombineAtomics(J));
   // CodeGenPrepare takes time quadratic in the length of a block.
   constexpr size_t MaxPreparedBlock = 1500;
   setLlvmFlag("disable-cgp", any_of(J.Kernel, [](const BasicBlock &Block) {

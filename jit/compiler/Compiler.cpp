@@ -12,6 +12,31 @@ using namespace llvm;
 namespace hone {
 namespace {
 
+/// How to compile, and afterwards what was wrong with that.
+struct Attempt {
+  Specialization Spec;
+  Caution Cautious = {};
+  std::string Objection = {};
+  /// Whether Spec and Cautious have been changed to something safer.
+  bool CanRetreat = false;
+};
+
+/// Gives up the next thing that may have cost \p Rejected registers or code;
+/// false if none is left.
+bool takeFewerResources(Attempt &Next, const Job &Rejected) {
+  constexpr uint32_t CautiousUnrollBudget = 48;
+  Tuning &Choices = Next.Spec.Choices;
+  if (Rejected.HasPairs)
+    Next.Cautious.AvoidsPairs = true;
+  else if (!Choices.MergeThreads && Rejected.Result.Merged != Merging())
+    Choices.MergeThreads = 1;
+  else if (!Choices.UnrollBudget)
+    Choices.UnrollBudget = CautiousUnrollBudget;
+  else
+    return false;
+  return true;
+}
+
 /// One request, which may take several attempts.
 struct Compilation {
   const CodeObject &Original;
@@ -21,7 +46,7 @@ struct Compilation {
   const CompileOptions &Options;
   TargetMachine &Machine;
 
-  Error link(Job &J) const {
+  Expected<CodeObject> link(Job &J) const {
     auto Relocatable = generateCode(J, Options.Checked);
     if (!Relocatable)
       return Relocatable.takeError();
@@ -29,53 +54,56 @@ struct Compilation {
                  .moveInto(J.Result.Object));
     auto Linked = CodeObject::parse(J.Result.Object);
     if (!Linked)
-      return Linked.takeError();
-    if (Error Problem = checkInterface(*Linked, Original, J))
-      return Problem;
+      return Linked;
+    HONE_TRY(checkInterface(*Linked, Original, J));
     J.Result.After = Linked->kernel(Info.Name)->Used;
-    if (!Options.Listings)
-      return Error::success();
-    return joinErrors(disassemble(Original, Info.Name, Machine)
-                          .moveInto(J.Result.Original->Isa),
-                      disassemble(*Linked, Info.Name, Machine)
-                          .moveInto(J.Result.Specialized->Isa));
+    return Linked;
   }
 
-  /// Sets \p Objection if the variant works but costs too much.
-  Expected<Variant> attempt(const Specialization &Spec,
-                            std::string &Objection) const {
+  /// Sets the objection to a variant that works but does not win, and what to
+  /// try next.
+  Error review(Job &J, const CodeObject &Linked, Attempt &This) const {
+    std::vector<MachineInstruction> Old, New;
+    if (Options.Listings || isComparable(J)) {
+      HONE_TRY(disassemble(Original, Info.Name, Machine).moveInto(Old));
+      HONE_TRY(disassemble(Linked, Info.Name, Machine).moveInto(New));
+    }
+    if (Options.Listings) {
+      J.Result.Original->Isa = listingOf(Old);
+      J.Result.Specialized->Isa = listingOf(New);
+    }
+    This.Objection = toString(checkCost(J, Metadata, This.Spec));
+    if (!This.Objection.empty()) {
+      This.CanRetreat = takeFewerResources(This, J);
+    } else if (isComparable(J)) {
+      This.Objection = toString(checkLength(J, Old, New));
+      This.CanRetreat = !std::exchange(This.Cautious.IsConventional, true);
+    }
+    return Error::success();
+  }
+
+  Expected<Variant> run(Attempt &This) const {
     LLVMContext Context;
     Context.setDiscardValueNames(!Options.Listings);
     auto M = isolateKernel(Source.Bitcode, Info.Name, Context);
     if (!M)
       return inContext("the snapshot is damaged", M.takeError());
-    Job J(*(*M)->getFunction(Info.Name), Machine, Info, Spec,
+    Job J(*(*M)->getFunction(Info.Name), Machine, Info, This.Spec,
           GpuLimits::of(Original.processor(), Metadata.WaveSize));
+    J.Cautious = This.Cautious;
     J.Result.Before = Metadata.Used;
     if (Options.Listings)
       J.Result.Original = {to_string(**M), ""};
-    if (Error Problem = optimize(J))
-      return Problem;
+    HONE_TRY(optimize(J));
     if (Options.Listings)
       J.Result.Specialized = {to_string(**M), ""};
-    if (Error Problem = link(J))
-      return Problem;
-    Objection = toString(checkCost(J, Metadata, Spec));
+    auto Linked = link(J);
+    if (!Linked)
+      return Linked.takeError();
+    HONE_TRY(review(J, *Linked, This));
     return std::move(J.Result);
   }
 };
-
-/// Fills in the next open choice with a safer value; false if none is left.
-bool retreat(Tuning &Choices, const Variant &Rejected) {
-  constexpr uint32_t CautiousUnrollBudget = 48;
-  if (!Choices.MergeThreads && Rejected.Merged != Merging())
-    Choices.MergeThreads = 1;
-  else if (!Choices.UnrollBudget)
-    Choices.UnrollBudget = CautiousUnrollBudget;
-  else
-    return false;
-  return true;
-}
 
 } // namespace
 
@@ -94,21 +122,21 @@ Expected<Variant> compile(const CodeObject &Original, const Snapshot &Source,
     return Machine.takeError();
 
   Compilation Request{Original, *Metadata, Source, *Info, Options, *Machine};
-  Specialization Next = Spec;
-  std::erase_if(Next.Fields, [&](const FieldFact &Fact) {
+  Attempt Next{Spec};
+
+  std::erase_if(Next.Spec.Fields, [&](const FieldFact &Fact) {
     return is_contained(Spec.Choices.UnusedFields, Fact.Offset);
   });
   while (true) {
-    std::string Objection;
-    auto Result = Request.attempt(Next, Objection);
+    auto Result = Request.run(Next);
     if (!Result)
       return Result;
     Result->CompileMs =
         1e3 * (TimeRecord::getCurrentTime().getProcessTime() - Start);
-    if (Objection.empty())
+    if (Next.Objection.empty())
       return Result;
-    if (!retreat(Next.Choices, *Result))
-      return createStringError(Objection);
+    if (!Next.CanRetreat)
+      return createStringError(Next.Objection);
   }
 }
 

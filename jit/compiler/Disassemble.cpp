@@ -11,10 +11,12 @@ using namespace llvm;
 
 namespace hone {
 
-Expected<std::string> disassemble(const CodeObject &Object, StringRef Kernel,
-                                  const TargetMachine &Machine) {
+Expected<std::vector<MachineInstruction>>
+disassemble(const CodeObject &Object, StringRef Kernel,
+            const TargetMachine &Machine) {
+  std::vector<MachineInstruction> Decoded;
   if (Object.processor() < "gfx8" && !Object.processor().starts_with("gfx1"))
-    return "LLVM has no disassembler for this target.\n";
+    return Decoded;
   CodeObject::Symbol Code = Object.symbols().lookup(Kernel);
   std::string Features =
       formatv("+wavefrontsize{0}", Object.kernel(Kernel)->WaveSize);
@@ -28,7 +30,7 @@ Expected<std::string> disassemble(const CodeObject &Object, StringRef Kernel,
   std::vector<uint8_t> Bytes(Code.Size);
   std::memcpy(Bytes.data(), Object.bytes().data() + *Code.FileOffset,
               Code.Size);
-  std::string Text;
+
   for (uint64_t At = 0; At < Bytes.size();) {
     std::array<char, 256> Line{"<unknown>"};
     size_t Size = LLVMDisasmInstruction(Decoder, &Bytes[At], Bytes.size() - At,
@@ -36,9 +38,18 @@ Expected<std::string> disassemble(const CodeObject &Object, StringRef Kernel,
     // Padding, as before the entry of a kernel with preloaded arguments.
     if (StringRef Instruction = StringRef(Line.data()).trim();
         Instruction != "s_nop 0")
-      Text += formatv("{0:x-5}  {1}\n", At, Instruction);
+      Decoded.push_back({At, Instruction.str()});
     At += std::max<size_t>(Size, 4);
   }
+  return Decoded;
+}
+
+std::string listingOf(ArrayRef<MachineInstruction> Code) {
+  if (Code.empty())
+    return "LLVM has no disassembler for this target.\n";
+  std::string Text;
+  for (const MachineInstruction &I : Code)
+    Text += formatv("{0:x-5}  {1}\n", I.Address, I.Text);
   return Text;
 }
 

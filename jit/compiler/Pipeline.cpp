@@ -51,11 +51,13 @@ static void specialize(Job &J) {
   inlineCallees(J.Kernel);
   J.forgetAnalyses();
   listArrays(J);
-  keepLockStep(J);
+  spellOutCopies(J);
+  LockStepFences Fences = keepLockStep(J);
   allowOverflow(J);
   applyFacts(J);
   boundLaneIds(J);
   J.runLlvm("instsimplify,dce");
+  relaxLockStep(J, Fences);
   mergeBlocks(J);
   foldConstants(J);
   J.runLlvm("infer-address-spaces");
@@ -68,6 +70,7 @@ static void removeLoops(Job &J) {
     simplifyLoops(J);
     if (!unrollFully(J))
       return;
+    J.HasNewLoops = true;
     foldConstants(J);
     useRanges(J);
   }
@@ -75,17 +78,24 @@ static void removeLoops(Job &J) {
 
 static void cleanUp(Job &J) {
   foldFloatTests(J);
-  simplifyShuffles(J);
+  liftShuffles(J);
   J.runLlvm("gvn,dse,adce,instcombine<no-verify-fixpoint>,"
-            "simplifycfg<hoist-common-insts;sink-common-insts>");
+            "simplifycfg<hoist-common-insts;sink-common-insts;"
+            "bonus-inst-threshold=6>");
 }
 
 static void widen(Job &J) {
+  if (packBlocks(J))
+    J.runLlvm("instcombine<no-verify-fixpoint>,simplifycfg");
   // An outer test can go once those inside it have.
   constexpr unsigned MaxDepth = 8;
-  for (unsigned Depth = 0; Depth < MaxDepth && flattenBranches(J); ++Depth)
+  for (unsigned Depth = 0;
+       Depth < MaxDepth && !J.Cautious.IsConventional && flattenBranches(J);
+       ++Depth)
     J.runLlvm("simplifycfg,early-cse,adce");
-  if (mergeThreads(J))
+  promoteArrays(J);
+  bool Merged = mergeThreads(J);
+  if (lowerShuffles(J) || Merged)
     J.runLlvm(
         "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,early-cse");
 }
@@ -96,21 +106,28 @@ static void tuneLoops(Job &J) {
   // Under -ffast-math the original's sums are split into packed halves, which
   // gains more than unrolling. Elsewhere the vectorizer gets what is left.
   bool VectorizesFirst = allowsAnyRounding(J.Kernel);
+  unsigned Size = J.Kernel.getInstructionCount();
   if (!VectorizesFirst)
-    unrollPartly(J);
+    J.HasNewLoops |= unrollPartly(J);
   if (!J.Result.Merged.hasThreads())
     J.runLlvm("loop-vectorize");
   if (VectorizesFirst) {
     J.runLlvm("instcombine<no-verify-fixpoint>,simplifycfg");
-    unrollPartly(J);
+    J.HasNewLoops |= unrollPartly(J);
   }
   J.runLlvm("loop-unroll<O3>,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
             "simplifycfg");
+  // LLVM's passes do not tell whether they have unrolled.
+  constexpr double GrowthWithoutUnrolling = 1.1;
+  J.HasNewLoops |=
+      J.Kernel.getInstructionCount() > GrowthWithoutUnrolling * Size;
 }
 
 static void legalize(Job &J) {
   resolveFlatPointers(J);
-  formAddresses(J);
+  chainFloatAtomics(J);
+  if (!J.Cautious.IsConventional)
+    formAddresses(J);
   expandDivisions(J);
   poolConstants(J);
   J.runLlvm("instsimplify,adce");
@@ -127,6 +144,11 @@ static void lower(Job &J) {
   setLlvmFlag("slp-vectorize-hor", allowsAnyRounding(J.Kernel));
   if (!J.Result.Merged.hasThreads())
     J.runLlvm("slp-vectorizer,instcombine<no-verify-fixpoint>");
+  if (!J.Result.Merged.hasThreads() && !J.Cautious.AvoidsPairs &&
+      !allowsAnyRounding(J.Kernel) && packPairs(J)) {
+    J.HasPairs = true;
+    J.runLlvm("dce,early-cse,loop-mssa(licm)");
+  }
   revealOperands(*J.Kernel.getParent());
   J.forgetAnalyses();
   J.runLlvmOnModule("globaldce");
@@ -142,7 +164,6 @@ Error optimize(Job &J) {
   if (dividesByZeroUnsteadily(J.Kernel))
     return failure("no gain without a risk: the kernel divides by zero");
   widen(J);
-  promoteArrays(J);
   tuneLoops(J);
   if (lowerMasks(J))
     J.runLlvm(

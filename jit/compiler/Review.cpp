@@ -76,18 +76,44 @@ Error checkCost(const Job &J, const KernelMetadata &Original,
     return failure("no gain: it would not fit the instruction cache");
 
   // A merged thread keeps as many memory accesses in flight as those it stands
-  // for, so occupancy is compared in original threads.
+  // for, so occupancy is compared in original blocks.
   auto Occupancy = [&](const Resources &Used, const Specialization &Spec) {
-    return J.Limits.occupancy(Used,
-                              Spec.blockSize().value_or(Original.MaxBlockSize),
-                              Spec.DynamicLds.Min);
+    uint32_t Threads = Spec.blockSize().value_or(Original.MaxBlockSize);
+    return J.Limits.occupancy(Used, Threads, Spec.DynamicLds.Min) /
+           divideCeil(Threads, J.Limits.WaveSize);
   };
   double Old = Occupancy(Before, Asked);
-  double New = Occupancy(After, J.Spec) * volume(J.Result.Merged.Threads);
+  double New = Occupancy(After, J.Spec) * volume(J.Result.Merged.Blocks);
   if (New < Old && After.ScratchBytes == Before.ScratchBytes)
-    return failure("no gain: occupancy would fall from {0} to {1} waves", Old,
-                   New);
+    return failure("no gain: occupancy would fall by {0:P0}", 1 - New / Old);
   return Error::success();
+}
+
+Error checkLength(const Job &J, ArrayRef<MachineInstruction> Original,
+                  ArrayRef<MachineInstruction> Variant) {
+  // A wave whose arguments are preloaded starts after a header.
+  constexpr uint64_t HeaderBytes = 256;
+  if (any_of(J.Kernel.args(), std::mem_fn(&Argument::hasInRegAttr)))
+    Variant = Variant.drop_while(
+        [](const MachineInstruction &I) { return I.Address < HeaderBytes; });
+  std::optional<CodeWeight> Old = weigh(Original), New = weigh(Variant);
+  if (!Old || !New)
+    return Error::success();
+  // Among many loops, one more or less is the back end's doing. The few that
+  // are hot may be longer even if the sum is not.
+  constexpr size_t ManyLoops = 8;
+  constexpr double MarginForMany = 1.04;
+  bool HasMany = Old->Loops >= ManyLoops &&
+                 AbsoluteDifference(Old->Loops, New->Loops) <= 1;
+  if ((Old->Loops == New->Loops && New->Nested > Old->Nested) ||
+      (HasMany && MarginForMany * New->Flat > Old->Flat))
+    return failure("no gain: it would run more instructions");
+  return Error::success();
+}
+
+bool isComparable(const Job &J) {
+  return !J.HasNewLoops && J.Result.Merged == Merging() &&
+         J.Result.After.ScratchBytes == J.Result.Before.ScratchBytes;
 }
 
 } // namespace hone

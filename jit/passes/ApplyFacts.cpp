@@ -159,7 +159,7 @@ void boundId(Job &J, Intrinsic::ID Id, uint32_t Count) {
     return;
   Value *Bounded = Builder.getInt32(0);
   if (Count > 1) {
-    CallInst *Call = Builder.CreateIntrinsic(Id, ArrayRef<Type *>(), {});
+    CallInst *Call = readId(Builder, Id);
     Call->addRetAttr(Attribute::NoUndef);
     Call->addRangeRetAttr(ConstantRange(APInt(32, 0), APInt(32, Count)));
     Bounded = Call;

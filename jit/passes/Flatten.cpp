@@ -35,7 +35,8 @@ struct Diversion {
 };
 
 std::optional<Diversion> diversionAt(BasicBlock &Head, Job &J) {
-  constexpr size_t MaxBlocks = 6;
+  const size_t MaxBlocks =
+      4 + std::min(Head.getTerminator()->getNumSuccessors(), 16U);
   auto *After = J.get<PostDominatorTreeAnalysis>().getNode(&Head)->getIDom();
   if (Head.getTerminator()->getNumSuccessors() < 2 || !After->getBlock())
     return std::nullopt;

@@ -15,6 +15,14 @@ class TargetMachine;
 
 namespace hone {
 
+/// What a second attempt leaves out.
+struct Caution {
+  /// Pairs of floats take more registers.
+  bool AvoidsPairs = false;
+  /// Branches and addresses are left to LLVM, as they were in the original.
+  bool IsConventional = false;
+};
+
 class Job {
 public:
   Job(llvm::Function &Kernel, llvm::TargetMachine &Machine,
@@ -29,6 +37,10 @@ public:
   const GpuLimits Limits;
   /// Passes add what the launcher and the report need to know.
   Variant Result;
+  Caution Cautious;
+  /// Whether a trip of some loop is no longer one of the original's.
+  bool HasNewLoops = false;
+  bool HasPairs = false;
 
   /// Runs LLVM's function passes, written as for `opt -passes`, on the kernel.
   void runLlvm(llvm::StringRef Pipeline);

@@ -1,5 +1,6 @@
 #include "jit/passes/Likelihood.h"
 #include "jit/passes/Opaque.h"
+#include "jit/passes/Shuffle.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -78,6 +79,8 @@ std::optional<double> Likelihoods::of(Value &Condition, bool Outcome) {
 }
 
 double instructionsFor(const Instruction &I) {
+  if (isShuffle(I))
+    return 1;
   if (isa<PHINode, GetElementPtrInst, FenceInst, BitCastInst, ZExtInst,
           TruncInst, AddrSpaceCastInst, FreezeInst, UnaryOperator,
           ExtractElementInst, InsertElementInst>(I) ||

@@ -6,9 +6,11 @@
 // Accesses through different objects need none, since the compiler reorders
 // those only if they really are apart.
 
+#include "jit/passes/LaneOverlap.h"
 #include "jit/passes/Mask.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -26,21 +28,42 @@ class LockStepOrder {
 public:
   explicit LockStepOrder(Job &J) : J(J) { findSharedAccesses(); }
 
-  void insertFences() {
+  LockStepFences insertFences() {
+    LockStepFences Inserted;
     SyncScope::ID Wave =
         J.Kernel.getContext().getOrInsertSyncScopeID("wavefront");
-    for (Instruction *Place : Fences)
-      IRBuilder<>(Place).CreateFence(AtomicOrdering::AcquireRelease, Wave);
+    for (auto &[Place, Ordered] : Fences) {
+      Inserted.push_back(
+          {IRBuilder<>(Place).CreateFence(AtomicOrdering::AcquireRelease, Wave),
+           {}});
+      for (const Value *Object : Ordered)
+        Inserted.back().second.emplace_back(const_cast<Value *>(Object));
+    }
     J.forgetAnalyses();
+    return Inserted;
+  }
+
+  /// The objects of which no two lanes touch the same byte.
+  SmallPtrSet<const Value *, 8> findUnshared() {
+    MapVector<const Value *, SmallVector<Instruction *>> Accesses;
+    for (Instruction &I : instructions(J.Kernel))
+      for (const Value *Object : Objects.lookup(&I))
+        Accesses[Object].push_back(&I);
+    LaneOverlap Lanes(J);
+    SmallPtrSet<const Value *, 8> Unshared;
+    for (auto &[Object, All] : Accesses)
+      if (Lanes.keepApart(*Object, All))
+        Unshared.insert(Object);
+    return Unshared;
   }
 
   void orderIterations() {
     for (Loop *L : J.get<LoopAnalysis>().getLoopsInPreorder())
-      if (ordersIterations(*L)) {
+      for (Instruction *Store : storesToOrder(*L)) {
         SmallVector<BasicBlock *> Latches;
         L->getLoopLatches(Latches);
         for (BasicBlock *Latch : Latches)
-          Fences.insert(Latch->getTerminator());
+          Fences[Latch->getTerminator()].set_union(Objects[Store]);
       }
   }
 
@@ -58,7 +81,8 @@ public:
         if (Pending.size() > MaxPending || any_of(Pending, [&](Instruction *P) {
               return isLoadAndStoreOfOneObject(P, &I) && MayMeet(*P, I);
             })) {
-          Fences.insert(&I);
+          for (Instruction *Earlier : Pending)
+            Fences[&I].set_union(Objects[Earlier]);
           Pending.clear();
         }
         Pending.insert(&I);
@@ -94,13 +118,13 @@ private:
            });
   }
 
-  bool ordersIterations(const Loop &L) {
+  SmallVector<Instruction *> storesToOrder(const Loop &L) {
     SmallVector<Instruction *> Loads, Stores;
     for (BasicBlock *Block : L.blocks())
       for (Instruction &I : *Block)
         if (Objects.contains(&I))
           (isa<LoadInst>(I) ? Loads : Stores).push_back(&I);
-    return any_of(Stores, [&](Instruction *Store) {
+    return to_vector(make_filter_range(Stores, [&](Instruction *Store) {
       Value *Address = *addressOf(*Store);
       bool IsFixed = L.isLoopInvariant(Address);
       // Lanes may take turns at it.
@@ -114,17 +138,18 @@ private:
         return isLoadAndStoreOfOneObject(Load, Store) &&
                !(IsFixed && *addressOf(*Load) == Address);
       });
-    });
+    }));
   }
 
   Job &J;
   DenseMap<Instruction *, SmallVector<const Value *, 2>> Objects;
-  SetVector<Instruction *> Fences;
+  /// By the instruction before which each goes.
+  MapVector<Instruction *, SmallSetVector<const Value *, 2>> Fences;
 };
 
 } // namespace
 
-void keepLockStep(Job &J) {
+LockStepFences keepLockStep(Job &J) {
   LockStepOrder Order(J);
   BatchAAResults Aliases(J.get<AAManager>());
   Order.orderWithinIterations([&](Instruction &A, Instruction &B) {
@@ -132,7 +157,18 @@ void keepLockStep(Job &J) {
            AliasResult::MayAlias;
   });
   Order.orderIterations();
-  Order.insertFences();
+  return Order.insertFences();
+}
+
+void relaxLockStep(Job &J, const LockStepFences &Fences) {
+  if (Fences.empty())
+    return;
+  auto Unshared = LockStepOrder(J).findUnshared();
+  for (const auto &[Fence, Ordered] : Fences)
+    if (all_of(Ordered,
+               [&](const Value *Object) { return Unshared.contains(Object); }))
+      Fence->eraseFromParent();
+  J.forgetAnalyses();
 }
 
 void orderAccesses(Job &J, AccessTest MayMeet) {

@@ -5,6 +5,7 @@
 #define HONE_JIT_PASSES_PASSES_H
 
 #include "jit/passes/Job.h"
+#include "llvm/IR/ValueHandle.h"
 
 namespace hone {
 
@@ -15,10 +16,22 @@ void declareSharedGlobals(llvm::Module &M);
 /// Makes the code read their addresses from Variant::GlobalsTable.
 void redirectSharedGlobals(Job &J);
 
+// Copies.cpp
+
+/// Turns small copies of structs into loads and stores.
+void spellOutCopies(Job &J);
+
 // LockStep.cpp
 
+/// Each fence, with the objects whose accesses it keeps in order.
+using LockStepFences = std::vector<
+    std::pair<llvm::Instruction *, llvm::SmallVector<llvm::WeakTrackingVH, 2>>>;
+
 /// Must see the kernel before any fact does.
-void keepLockStep(Job &J);
+LockStepFences keepLockStep(Job &J);
+/// Removes the fences for objects that the facts show lanes not to share. No
+/// pass may have moved or merged a fence.
+void relaxLockStep(Job &J, const LockStepFences &Fences);
 
 using AccessTest =
     llvm::function_ref<bool(llvm::Instruction &, llvm::Instruction &)>;
@@ -72,10 +85,27 @@ bool unrollPartly(Job &J);
 /// Replaces branches around little work by masks and selects.
 bool flattenBranches(Job &J);
 
+// Pairs.cpp
+
+/// Does independent float operations two at a time.
+bool packPairs(Job &J);
+
+// Atomics.cpp
+
+/// Whether the back end has atomics of several lanes to combine.
+bool hasSharedAtomics(Job &J);
+/// Adds up a full wave's floats for one atomic, in the back end's order.
+void chainFloatAtomics(Job &J);
+
 // merge/MergeBlocks.cpp
 
 /// Must see the ids before LLVM has used their ranges.
-bool mergeBlocks(Job &J);
+void mergeBlocks(Job &J);
+
+// merge/PackBlocks.cpp
+
+/// Lets several small blocks share a wave. Must follow liftShuffles.
+bool packBlocks(Job &J);
 
 // merge/MergeThreads.cpp
 
@@ -111,10 +141,15 @@ void expandFloatDivisions(Job &J);
 
 bool foldFloatTests(Job &J);
 
-// Shuffles.cpp
+// LiftShuffles.cpp
 
 void boundLaneIds(Job &J);
-void simplifyShuffles(Job &J);
+void liftShuffles(Job &J);
+
+// LowerShuffles.cpp
+
+/// Must follow liftShuffles.
+bool lowerShuffles(Job &J);
 
 // PoolConstants.cpp
 

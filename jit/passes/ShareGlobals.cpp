@@ -2,6 +2,7 @@
 // variables. It reads their addresses from a table that the loader fills in, so
 // cached code holds no addresses.
 
+#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
@@ -42,6 +43,19 @@ void redirectSharedGlobals(Job &J) {
       AMDGPUAS::CONSTANT_ADDRESS, /*isExternallyInitialized=*/true);
   Table->setVisibility(GlobalValue::ProtectedVisibility);
 
+  // The back end would work out the table's address anew for each load.
+  SmallDenseMap<Function *, Instruction *> Starts;
+  auto LoadAddress = [&](Function &F, size_t Index) {
+    IRBuilder<> Builder(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    Instruction *&Start = Starts[&F];
+    if (!Start)
+      Start =
+          cast<Instruction>(throughRegister(Builder, Table, /*IsScalar=*/true));
+    Builder.SetInsertPoint(Start->getNextNode());
+    return Builder.CreateLoad(
+        Shared[Index]->getType(),
+        Builder.CreateConstInBoundsGEP2_64(TableType, Start, 0, Index));
+  };
   for (auto [Index, Variable] : enumerate(Shared)) {
     J.Result.Globals.push_back(Variable->getName().str());
     SmallDenseMap<Function *, Value *> Addresses;
@@ -49,12 +63,8 @@ void redirectSharedGlobals(Job &J) {
     for (Use &U : make_early_inc_range(Variable->uses())) {
       Function *F = cast<Instruction>(U.getUser())->getFunction();
       Value *&Address = Addresses[F];
-      if (!Address) {
-        IRBuilder<> Builder(&*F->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-        Address = Builder.CreateLoad(
-            Variable->getType(),
-            Builder.CreateConstInBoundsGEP2_64(TableType, Table, 0, Index));
-      }
+      if (!Address)
+        Address = LoadAddress(*F, Index);
       U = Address;
     }
     cast<GlobalVariable>(Variable)->eraseFromParent();

@@ -27,7 +27,7 @@ constexpr uint32_t DefaultUnrollBudget = 600;
 /// Unrolling a loop over a private array can free it from scratch memory.
 constexpr uint32_t ArrayBudgetFactor = 4;
 /// A loop in which little folds gains nearly as much from partial unrolling.
-constexpr uint32_t PlainBudgetDivisor = 3;
+constexpr uint32_t PlainBudgetDivisor = 2;
 /// The kernel stops growing at this many times the budget, in IR instructions.
 constexpr uint32_t KernelBudgetFactor = 32;
 /// A partly unrolled body has at most this size and this many iterations.

@@ -7,3 +7,4 @@ find_program(HONE_FILECHECK FileCheck
   HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/libexec/llvm REQUIRED)
 add_test(NAME passes COMMAND ${HONE_LIT} --verbose --workers=1 ${CMAKE_CURRENT_SOURCE_DIR}
   -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS_BINARY_DIR} -Dfilecheck=${HONE_FILECHECK})
+hone_test(weight-tests SOURCES WeightTest.cpp LIBRARIES hone-compiler)

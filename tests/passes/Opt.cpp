@@ -37,9 +37,20 @@ static const StringMap<std::function<void(Job &)>> OwnPasses = {
     {"divide", expandDivisions},
     {"facts", applyFacts},
     {"lock-step", keepLockStep},
+    {"lock-step-after-facts",
+     [](Job &J) {
+       LockStepFences Fences = keepLockStep(J);
+       applyFacts(J);
+       relaxLockStep(J, Fences);
+     }},
+    {"copies", spellOutCopies},
+    {"pool-constants", poolConstants},
     {"masks", lowerMasks},
     {"merge-blocks", mergeBlocks},
     {"merge-threads", mergeThreads},
+    {"pack-blocks", packBlocks},
+    {"pairs", packPairs},
+
     {"narrow", narrowIntegers},
     {"optimize", [](Job &J) { ExitOnError("hone-opt: ")(optimize(J)); }},
     {"overlap", markOverlap},
@@ -53,7 +64,8 @@ static const StringMap<std::function<void(Job &)>> OwnPasses = {
     {"entry", describeEntry},
     {"float-bounds", foldFloatTests},
     {"overflow", allowOverflow},
-    {"shuffles", simplifyShuffles},
+    {"lift-shuffles", liftShuffles},
+    {"lower-shuffles", lowerShuffles},
     {"pin-selection", [](Job &J) { pinSelection(*J.Kernel.getParent()); }},
     {"list-arrays", listArrays},
     {"arrays", promoteArrays},

@@ -3,6 +3,8 @@ hone_hip_program(pitfalls SOURCES Pitfalls.hip DEPENDS kernels-harness
   FLAGS --offload-arch=gfx942 --offload-arch=gfx90a -L$<TARGET_FILE_DIR:kernels-harness> -lkernels-harness -lhiprtc)
 hone_hip_program(passes SOURCES Passes.hip DEPENDS kernels-harness
   FLAGS -L$<TARGET_FILE_DIR:kernels-harness> -lkernels-harness -lhiprtc)
+hone_hip_program(waves SOURCES Waves.hip DEPENDS kernels-harness
+  FLAGS -L$<TARGET_FILE_DIR:kernels-harness> -lkernels-harness -lhiprtc)
 hone_hip_program(late-alloca SOURCES LateAlloca.hip DEPENDS kernels-harness
   FLAGS -L$<TARGET_FILE_DIR:kernels-harness> -lkernels-harness -lhiprtc)
 hone_hip_program(arrays.co SOURCES Arrays.hip
@@ -21,4 +23,5 @@ target_link_libraries(random-kernels PRIVATE hone-random-kernels)
 add_dependencies(random-kernels programs kernels-harness)
 
 hone_test(program-tests SOURCES CompileTest.cpp SameBitsTest.cpp LIBRARIES hone-random-kernels
-  PROGRAMS arrays.co kernels kernels-gfx90a kernels-plain kernels-radeon.co late-alloca passes pitfalls)
+  PROGRAMS arrays.co kernels kernels-gfx90a kernels-plain kernels-radeon.co late-alloca passes pitfalls
+    waves)

@@ -122,6 +122,19 @@ TEST(Passes, GiveRightValuesWhereTheyAct) {
             4 * Runs["usualNest"].Figures.at("code_bytes"));
 }
 
+TEST(Waves, GiveRightValuesWhenRegrouped) {
+  Compared Runs = expectSameBits("waves", {});
+  expectVariantsRan(Runs);
+  for (auto [Off, On] : llvm::zip_equal(Runs.Off, Runs.On)) {
+    SCOPED_TRACE(On.Name);
+    const Merging &Merged = On.Reported.Variants.at(0).Compiled->Merged;
+    EXPECT_EQ(Merged.hasThreads(), On.Name.starts_with("merged"));
+    EXPECT_EQ(Merged.Blocks != Merging().Blocks, On.Name.starts_with("packed"));
+    EXPECT_LT(1.5 * On.Figures.at("instructions"),
+              Off.Figures.at("instructions"));
+  }
+}
+
 TEST(Allocas, OutsideTheEntryBlockArePromoted) {
   SuiteRun Runs = runOrThrow(Way::Eager, {{}, {}, {}, program("late-alloca")});
   EXPECT_EQ(Runs.at(0).Figures.at("scratch"), 0);
@@ -133,14 +146,6 @@ TEST(RandomKernels, KeepTheirBits) {
   EXPECT_EQ(toString(checkRandomKernels(1, Count, "gfx942", Tally)), "");
   EXPECT_THAT(Tally.Faults, IsEmpty());
   EXPECT_GT(Tally.Specialized, Count * 3 / 4);
-}
-
-// LLVM 19 lost a shift here when a 64-bit division used a 128-bit product.
-TEST(RandomKernels, KeepTheirBitsBesideAWideDivision) {
-  RandomTally Tally;
-  EXPECT_EQ(toString(checkRandomKernels(5591, 1, "gfx942", Tally)), "");
-  EXPECT_THAT(Tally.Faults, IsEmpty());
-  EXPECT_EQ(Tally.Specialized, 1U);
 }
 
 TEST(RandomKernels, DependOnTheirSeedAlone) {

@@ -1,9 +1,11 @@
 // Whether merging pays: a count of instructions, by how often they run.
 
+#include "jit/passes/Ids.h"
 #include "jit/passes/Likelihood.h"
 #include "jit/passes/Mask.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/Opaque.h"
+#include "jit/passes/Packed.h"
 #include "jit/passes/Passes.h"
 #include "jit/passes/merge/Steps.h"
 #include "llvm/ADT/DepthFirstIterator.h"
@@ -29,15 +31,22 @@ constexpr double MaxMergedSize = 1500;
 /// About what it takes to put the constants of \p I in registers, which lanes
 /// share. In a loop they are there already.
 double movesFor(const Instruction &I) {
-  return 0.5 * count_if(I.operand_values(),
-                        [](const Value *V) { return costsMoves(*V); });
+  // A comparison or a select has no room for a number beyond these.
+  constexpr int64_t LeastInline = -16, MostInline = 64;
+  auto IsLiteral = [&](const Value *V) {
+    const auto *Number = dyn_cast<ConstantInt>(V);
+    return costsMoves(*V) || (Number && isa<ICmpInst, SelectInst>(I) &&
+                              (Number->getValue().slt(LeastInline) ||
+                               Number->getValue().sgt(MostInline)));
+  };
+  return 0.6 * count_if(I.operand_values(), IsLiteral);
 }
 
 class Estimator {
 public:
-  Estimator(Job &J, LinearForms &Forms, Likelihoods &Odds, const Lanes &Shapes,
-            ArrayRef<Fork> Forks)
-      : J(J), Forms(Forms), Shapes(Shapes), Odds(Odds),
+  Estimator(Job &J, LinearForms &Forms, Likelihoods &Odds,
+            BlockThreads &Threads, const Lanes &Shapes, ArrayRef<Fork> Forks)
+      : J(J), Forms(Forms), Shapes(Shapes), Odds(Odds), Threads(Threads),
         Count(Shapes.Plan.Count) {
     for (const Fork &F : Forks)
       for (ArrayRef<BasicBlock *> Side : F.Sides) {
@@ -62,26 +71,65 @@ public:
               ? wavesEntering(*Block, Waves[Node->getIDom()->getBlock()])
               : Count;
       double Trips = tripsAround(*Block, J);
+      Takers By = takersOf(*Block);
       for (Instruction &I : *Block) {
         if (needsAllLanes(I) && Masked.contains(Block))
           return HUGE_VAL;
         double Moves = Trips > 1 ? 0 : movesFor(I);
         double Cost = mergedCost(I) + Moves;
+        // A lane that no thread takes here is folded away.
+        if (By.Lanes < Count)
+          Cost = std::min(Cost, By.Lanes * instructionsFor(I) + Moves);
         double Runs = Trips * (isLoopOverhead(I) ? LeftByUnrolling : 1);
-        Before +=
-            Runs * Reaching * (instructionsFor(I) * shareOfAccess(I) + Moves);
-        After += Runs * Cost;
+        Before += Runs * Reaching * By.OldWaves *
+                  (instructionsFor(I) * shareOfAccess(I) + Moves);
+        After += Runs * By.NewWaves * Cost;
         Size += Cost;
       }
     }
-    // Data may send whole waves around code that the estimate has them run.
-    constexpr double DataMargin = 1.1;
-    return Size > MaxMergedSize
-               ? HUGE_VAL
-               : After / Before * (MaskedByData.empty() ? 1 : DataMargin);
+    return Size > MaxMergedSize ? HUGE_VAL : After / Before * margin();
   }
 
 private:
+  /// Data may send whole waves around code that the estimate has them run,
+  /// above all around accesses.
+  double margin() const {
+    constexpr double ForArithmetic = 1.05, ForAccesses = 1.17;
+    if (MaskedByData.empty())
+      return 1;
+    return any_of(MaskedByData,
+                  [](BasicBlock *Block) {
+                    return any_of(
+                        *Block,
+                        std::mem_fn(&Instruction::mayReadOrWriteMemory));
+                  })
+               ? ForAccesses
+               : ForArithmetic;
+  }
+
+  /// Who runs a block, as far as their ids tell.
+  struct Takers {
+    double OldWaves, NewWaves; ///< Shares of all.
+    unsigned Lanes;
+  };
+
+  Takers takersOf(BasicBlock &Block) {
+    const ThreadSet &Running = Threads.running(Block);
+    if (Running.all())
+      return {1, 1, Count};
+    unsigned WaveSize = J.Limits.WaveSize, Lanes = 0;
+    BitVector Old(divideCeil(Running.size(), WaveSize)),
+        New(divideCeil(Running.size() / Count, WaveSize));
+    for (unsigned Thread : Running.set_bits()) {
+      auto [Merged, Lane] = Shapes.Plan.placeOf(Thread, J);
+      Old.set(Thread / WaveSize);
+      New.set(Merged / WaveSize);
+      Lanes |= 1U << Lane;
+    }
+    return {double(Old.count()) / Old.size(), double(New.count()) / New.size(),
+            unsigned(popcount(Lanes))};
+  }
+
   static bool needsAllLanes(const Instruction &I) {
     return isa<CallBase>(I) && cast<CallBase>(I).isConvergent();
   }
@@ -105,6 +153,8 @@ private:
     auto *Branch = From ? dyn_cast<BranchInst>(From->getTerminator()) : nullptr;
     if (!Branch || !Branch->isConditional() ||
         tripsAround(Block, J) < tripsAround(*From, J) ||
+        Threads.valueOf(*Branch->getCondition(), 0) ||
+        Threads.running(Block) != Threads.running(*From) ||
         J.get<UniformityInfoAnalysis>().isUniform(Branch->getCondition()))
       return Before;
     constexpr double ShareIfUnknown = 0.75;
@@ -175,7 +225,23 @@ private:
     return Cost + Masks * (readableBytes(*Where.Base, J) ? 1 : BranchCost);
   }
 
+  double shuffleCost(Instruction &I) {
+    double Cost = 0;
+    for (unsigned Lane : seq(Count)) {
+      std::optional<MergedShuffle> Merged =
+          mergeShuffle(I, Shapes.Plan, Lane, J);
+      if (!Merged)
+        return HUGE_VAL;
+      Cost += Merged->Map.shift() != 0;
+    }
+    return Cost;
+  }
+
   double mergedCost(Instruction &I) {
+    if (isShuffle(I))
+      return shuffleCost(I);
+    if (intrinsicOf(I) == Intrinsic::amdgcn_s_barrier)
+      return Threads.size() > Count * J.Limits.WaveSize;
     if (addressOf(I))
       return accessCost(I);
     if (!Shapes.shapeOf(I).Varies)
@@ -199,6 +265,7 @@ private:
   LinearForms &Forms;
   const Lanes &Shapes;
   Likelihoods &Odds;
+  BlockThreads &Threads;
   const unsigned Count;
   SmallPtrSet<BasicBlock *, 16> Masked, MaskedByData;
   std::set<Place> Places;
@@ -207,8 +274,9 @@ private:
 } // namespace
 
 double estimateMerged(Job &J, LinearForms &Forms, Likelihoods &Odds,
-                      const Lanes &Shapes, ArrayRef<Fork> Forks) {
-  return Estimator(J, Forms, Odds, Shapes, Forks).run();
+                      BlockThreads &Threads, const Lanes &Shapes,
+                      ArrayRef<Fork> Forks) {
+  return Estimator(J, Forms, Odds, Threads, Shapes, Forks).run();
 }
 
 } // namespace hone

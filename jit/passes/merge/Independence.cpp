@@ -13,8 +13,7 @@ using namespace llvm;
 
 namespace hone {
 
-/// Whether the order of such atomics leaves no trace.
-static bool commutes(const AtomicRMWInst &Update) {
+bool commutes(const AtomicRMWInst &Update) {
   switch (Update.getOperation()) {
   case AtomicRMWInst::Add:
   case AtomicRMWInst::Sub:
@@ -35,8 +34,11 @@ static bool isIndependentCall(const CallBase &Call) {
   Intrinsic::ID Id = intrinsicOf(Call);
   if (is_contained(ThreadIds, Id) || is_contained(BlockIds, Id) ||
       Id == Intrinsic::amdgcn_s_barrier || Id == Intrinsic::assume ||
-      Id == Intrinsic::experimental_noalias_scope_decl || isMarkerCall(Call))
+      Id == Intrinsic::experimental_noalias_scope_decl || isMarkerCall(Call) ||
+      Call.isLifetimeStartOrEnd())
     return true;
+  if (const auto *Fill = dyn_cast<MemIntrinsic>(&Call))
+    return isPrivate(Fill->getRawDest());
   // A call without arguments reads a register, such as a pointer to the
   // launch's geometry.
   return Id && Call.doesNotAccessMemory() && !Call.isConvergent() &&
@@ -44,12 +46,13 @@ static bool isIndependentCall(const CallBase &Call) {
          Id != Intrinsic::amdgcn_mbcnt_hi;
 }
 
-bool dependsOnWaves(Job &J) {
-  return any_of(instructions(J.Kernel), [](Instruction &I) {
+bool dependsOnWaves(Job &J, BlockThreads *Threads) {
+  return any_of(instructions(J.Kernel), [&](Instruction &I) {
     if (auto *Call = dyn_cast<CallBase>(&I))
       return !isIndependentCall(*Call);
     if (auto *Update = dyn_cast<AtomicRMWInst>(&I))
-      return !commutes(*Update);
+      return !commutes(*Update) &&
+             (!Threads || Threads->running(*I.getParent()).count() > 1);
     return I.isAtomic() && !isa<FenceInst>(I);
   });
 }

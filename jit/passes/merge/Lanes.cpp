@@ -2,6 +2,7 @@
 #include "jit/passes/Ids.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/Opaque.h"
+#include "jit/passes/Shuffle.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
@@ -215,7 +216,7 @@ Shape Lanes::transfer(Instruction &I) {
   if (isa<GetElementPtrInst>(I) && I.getType()->isPointerTy())
     return ofAddress(I);
   // Each lane has its own turn at an atomic or volatile access.
-  if ((addressOf(I) && !isPlainAccess(I)) ||
+  if ((addressOf(I) && !isPlainAccess(I)) || isShuffle(I) ||
       any_of(I.operand_values(), [&](Value *V) {
         return isa<Instruction>(V) && shapeOf(*V).Varies;
       }))

@@ -13,6 +13,14 @@ namespace hone {
 /// Which threads merge: Count neighbours in one dimension of the block.
 struct MergePlan {
   unsigned Dimension, Count;
+
+  /// The flat id of the merged thread, and the lane, that an original \p Thread
+  /// becomes.
+  std::pair<unsigned, unsigned> placeOf(unsigned Thread, const Job &J) const {
+    unsigned Step = Dimension ? J.Spec.Block[0].Min : 1;
+    return {Thread / (Step * Count) * Step + Thread % Step,
+            Thread / Step % Count};
+  }
 };
 
 struct Shape {

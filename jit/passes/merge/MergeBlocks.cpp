@@ -11,7 +11,6 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
@@ -73,43 +72,22 @@ bool usesGlobalIdOnly(Instruction &Thread, Instruction &Block, int64_t Width,
   return true;
 }
 
-/// How many blocks become one.
-uint32_t chooseFactor(Job &J) {
-  uint32_t Threads = *J.Spec.blockSize();
-  uint64_t Rows = uint64_t(J.Spec.Grid[1].Min) * J.Spec.Grid[2].Min;
-  for (uint32_t Factor = WantedWaves * J.Limits.WaveSize / Threads; Factor > 1;
-       Factor /= 2) {
-    uint64_t Blocks = Rows * divideCeil(J.Spec.Grid[0].Min, Factor);
-    uint64_t Waves = Blocks * divideCeil(Threads * Factor, J.Limits.WaveSize);
-    uint64_t OldWaves =
-        Rows * J.Spec.Grid[0].Min * divideCeil(Threads, J.Limits.WaveSize);
-    // A last block that is mostly idle must not outweigh the gain.
-    if (Blocks >= J.Spec.ComputeUnits && Waves <= OldWaves + OldWaves / 32)
-      return Factor;
-  }
-  return 1;
-}
-
 } // namespace
 
-bool mergeBlocks(Job &J) {
-  Instruction *Block = findId(J, BlockIds[0]);
-  uint32_t Width = J.Spec.Block[0].Min;
-  if (!Block || !J.Spec.blockSize() || !J.Spec.Grid[0].isExact() ||
-      !J.Spec.ComputeUnits || J.Spec.DynamicLds.Max ||
-      J.Spec.Choices.MergeThreads == 1U)
-    return false;
-  uint32_t Factor = chooseFactor(J), Blocks = J.Spec.Grid[0].Min;
-  uint64_t Total = uint64_t(Blocks) * Width;
-  Instruction *Thread = findId(J, ThreadIds[0]);
+void mergeBlocks(Job &J) {
+  Instruction *Block = findId(J, BlockIds[0]),
+              *Thread = findId(J, ThreadIds[0]);
+  std::optional<uint32_t> Threads = J.Spec.blockSize();
+  if (!Block || !Thread || !Threads || J.Spec.DynamicLds.Max)
+    return;
+  BlockPlan Plan = planBlocks(0, WantedWaves * J.Limits.WaveSize / *Threads, J);
   SetVector<Instruction *> Partial;
-  if (Factor == 1 || !Thread || !isUInt<30>(Total) || dependsOnWaves(J) ||
-      sharesWithinBlock(J) ||
-      !usesGlobalIdOnly(*Thread, *Block, Width, J, Partial))
-    return false;
+  if (Plan.Count == 1 || dependsOnWaves(J, nullptr) || sharesWithinBlock(J) ||
+      !usesGlobalIdOnly(*Thread, *Block, J.Spec.Block[0].Min, J, Partial))
+    return;
 
   // Thread t of the new block b stands in as thread t of the old block b *
-  // Factor, which has the same global id. Partial sums have new ranges, so
+  // Count, which has the same global id. Partial sums have new ranges, so
   // what adds them up may wrap or carry.
   SetVector<Instruction *> Changed;
   for (Instruction *I : Partial)
@@ -117,29 +95,10 @@ bool mergeBlocks(Job &J) {
       Changed.insert(cast<Instruction>(U));
   for (Instruction *I : Changed)
     forgetConditions(*I);
-  BasicBlock &Entry = J.Kernel.getEntryBlock();
-  BasicBlock *Body = SplitBlock(&Entry, Entry.getFirstNonPHIOrDbgOrAlloca());
-  IRBuilder<> Builder(Entry.getTerminator());
-  Value *First = Builder.CreateMul(Builder.Insert(Block->clone()),
-                                   Builder.getInt32(Factor));
-  Block->replaceAllUsesWith(First);
-  if (Blocks % Factor) {
-    Value *Id =
-        Builder.CreateAdd(Builder.CreateMul(First, Builder.getInt32(Width)),
-                          Builder.Insert(Thread->clone()));
-    BasicBlock *Done = BasicBlock::Create(Entry.getContext(), "", &J.Kernel);
-    ReturnInst::Create(Entry.getContext(), Done);
-    ReplaceInstWithInst(
-        Entry.getTerminator(),
-        BranchInst::Create(Body, Done,
-                           Builder.CreateICmpULT(Id, Builder.getInt32(Total))));
-  }
-
-  J.Spec.Block[0] = Bounds::exactly(Width * Factor);
-  J.Spec.Grid[0] = Bounds::exactly(divideCeil(Blocks, Factor));
-  J.Result.Merged.Blocks[0] = Factor;
-  applyGeometry(J);
-  return true;
+  IRBuilder<> Builder(Block);
+  Block->replaceAllUsesWith(Builder.CreateMul(readId(Builder, BlockIds[0]),
+                                              Builder.getInt32(Plan.Count)));
+  joinBlocks(Plan, J);
 }
 
 } // namespace hone

@@ -16,13 +16,13 @@ namespace hone {
 namespace {
 
 constexpr unsigned MaxMerged = 4;
-/// The estimate is rough, so merging must promise at least this.
-constexpr double RequiredShare = 0.95;
+/// The estimate leans against merging, so it need promise only this.
+constexpr double RequiredShare = 0.99;
 
 /// The share of the instructions that \p Plan leaves; infinite if it cannot be
 /// carried out, or would leave the GPU idle.
 double shareLeft(Job &J, LinearForms &Forms, Likelihoods &Odds,
-                 MergePlan Plan) {
+                 BlockThreads &Ids, MergePlan Plan) {
   uint32_t Threads = *J.Spec.blockSize();
   uint64_t Blocks = 1;
   for (Bounds Side : J.Spec.Grid)
@@ -39,15 +39,17 @@ double shareLeft(Job &J, LinearForms &Forms, Likelihoods &Odds,
   if (!Forks)
     return HUGE_VAL;
   // Lanes of a partly filled wave cost as much as those that work.
-  return estimateMerged(J, Forms, Odds, Shapes, *Forks) *
+  return estimateMerged(J, Forms, Odds, Ids, Shapes, *Forks) *
          double(NewWaves * Plan.Count) / double(OldWaves);
 }
 
 std::optional<MergePlan> choosePlan(Job &J) {
   std::optional<uint32_t> Forced = J.Spec.Choices.MergeThreads;
-  if (Forced <= 1U && Forced)
+  if (Forced && *Forced <= 1)
     return std::nullopt;
-  if (!J.Spec.blockSize() || dependsOnWaves(J) || hasDividedBarrier(J) ||
+  BlockThreads Threads(J);
+  if (!J.Spec.blockSize() || dependsOnWaves(J, &Threads) ||
+      hasDividedBarrier(J) ||
       any_of(instructions(J.Kernel), IsaPred<AllocaInst>))
     return std::nullopt;
   LinearForms Forms(J);
@@ -58,7 +60,7 @@ std::optional<MergePlan> choosePlan(Job &J) {
     for (unsigned Dimension = 0; Dimension < 2; ++Dimension) {
       if (Forced && Count != Forced)
         continue;
-      double Share = shareLeft(J, Forms, Odds, {Dimension, Count});
+      double Share = shareLeft(J, Forms, Odds, Threads, {Dimension, Count});
 
       if (Share < Least) {
         Least = Share;

@@ -4,6 +4,7 @@
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Opaque.h"
+#include "jit/passes/Packed.h"
 #include "jit/passes/merge/Steps.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
@@ -54,7 +55,23 @@ private:
     }
   }
 
+  void connectShuffle(Instruction &I) {
+    Value *Data = I.getOperand(0);
+    // Lane 0 is the instruction itself, which holds the old table until the
+    // end.
+    for (unsigned Lane : reverse(seq(Count))) {
+      std::optional<MergedShuffle> Merged =
+          mergeShuffle(I, Shapes.Plan, Lane, J);
+      if (!Merged)
+        report_fatal_error("a shuffle cannot be merged");
+      rewriteShuffle(*cast<Instruction>(inLane(&I, Lane)),
+                     inLane(Data, Merged->From), Merged->Map);
+    }
+  }
+
   void connect(Instruction &I) {
+    if (isShuffle(I))
+      return connectShuffle(I);
     for (unsigned Lane = 1; Lane < Count; ++Lane)
       for (Use &Operand : cast<User>(Copies[{&I, Lane}])->operands())
         Operand = inLane(Operand, Lane);
@@ -143,9 +160,7 @@ private:
     Value *Inner;
     if (match(V, m_FNeg(m_Value(Inner))))
       return Builder.CreateFNeg(pairOf(Inner, Lane));
-    Value *Low = Builder.CreateInsertElement(
-        FixedVectorType::get(V->getType(), 2), inLane(V, Lane), uint64_t(0));
-    return Builder.CreateInsertElement(Low, inLane(V, Lane + 1), 1);
+    return createPair(Builder, inLane(V, Lane), inLane(V, Lane + 1));
   }
 
   Value *packed(Instruction &I, unsigned Lane) {
@@ -153,13 +168,10 @@ private:
     if (auto *Phi = dyn_cast<PHINode>(&I))
       return Builder.CreatePHI(FixedVectorType::get(I.getType(), 2),
                                Phi->getNumIncomingValues());
-    Builder.setFastMathFlags(I.getFastMathFlags());
-    Value *A = pairOf(I.getOperand(0), Lane),
-          *B = pairOf(I.getOperand(1), Lane);
-    if (auto *Arithmetic = dyn_cast<BinaryOperator>(&I))
-      return Builder.CreateBinOp(Arithmetic->getOpcode(), A, B);
-    return Builder.CreateIntrinsic(Intrinsic::fma, A->getType(),
-                                   {A, B, pairOf(I.getOperand(2), Lane)});
+    SmallVector<Value *, 3> Operands;
+    for (Value *Operand : packedOperandsOf(I))
+      Operands.push_back(pairOf(Operand, Lane));
+    return createPacked(Builder, I, Operands);
   }
 
   void connectPacked(PHINode &Phi, unsigned Lane) {
@@ -183,7 +195,7 @@ private:
       if (Packs(I) || (isa<PHINode>(I) && any_of(I->operand_values(), Packs)))
         for (unsigned Lane = 0; Lane < Count; Lane += 2) {
           Value *Pair = packed(*I, Lane);
-          Builder.clearFastMathFlags();
+
           Pairs[{I, Lane}] = Pair;
           Packed.emplace_back(I, Lane);
         }
@@ -220,22 +232,8 @@ private:
 } // namespace
 
 bool updatesOnePlace(const Instruction &I, const Lanes &Shapes) {
-  return isa<AtomicRMWInst>(I) && !I.isVolatile() &&
-         Shapes.shapeOf(*I.getOperand(0)).isShared();
-}
-
-bool isPackable(const Instruction &I, const Job &J) {
-  bool IsArithmetic = I.getOpcode() == Instruction::FAdd ||
-                      I.getOpcode() == Instruction::FSub ||
-                      I.getOpcode() == Instruction::FMul ||
-                      intrinsicOf(I) == Intrinsic::fma;
-  // Packed instructions cannot take an absolute value for free.
-  if (!IsArithmetic || any_of(I.operand_values(), [](const Value *V) {
-        return intrinsicOf(*V) == Intrinsic::fabs;
-      }))
-    return false;
-  return (I.getType()->isFloatTy() && J.has("+packed-fp32-ops")) ||
-         (I.getType()->isHalfTy() && J.has("+vop3p"));
+  return isa<AtomicRMWInst>(I) && commutes(cast<AtomicRMWInst>(I)) &&
+         !I.isVolatile() && Shapes.shapeOf(*I.getOperand(0)).isShared();
 }
 
 void replicate(Job &J, const Lanes &Shapes) { Replicator(J, Shapes).run(); }

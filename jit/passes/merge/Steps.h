@@ -3,16 +3,36 @@
 #ifndef HONE_JIT_PASSES_MERGE_STEPS_H
 #define HONE_JIT_PASSES_MERGE_STEPS_H
 
-#include "jit/passes/Likelihood.h"
+#include "jit/passes/BlockThreads.h"
+#include "jit/passes/Shuffle.h"
 #include "jit/passes/merge/Lanes.h"
 
 namespace hone {
 
+// BlockPlan.cpp
+
+/// Count neighbouring blocks along one dimension of the grid become one.
+struct BlockPlan {
+  unsigned Dimension;
+  uint32_t Count;
+};
+
+/// Joins \p Most blocks, or fewer if the GPU would be left idle.
+BlockPlan planBlocks(unsigned Dimension, uint32_t Most, const Job &J);
+
+/// Changes the launch. The kernel must already expect the new ids.
+void joinBlocks(BlockPlan Plan, Job &J);
+
 // Independence.cpp
 
 /// Whether the kernel can tell which wave a thread is in, or in which order
-/// threads run, other than through plain memory accesses.
-bool dependsOnWaves(Job &J);
+/// threads run, other than through plain memory accesses and lifted shuffles.
+/// With \p Threads, an atomic that one thread of each block runs does not
+/// count.
+bool dependsOnWaves(Job &J, BlockThreads *Threads);
+
+/// Whether the order of such atomics leaves no trace.
+bool commutes(const llvm::AtomicRMWInst &Update);
 
 /// Whether some threads may wait at a barrier while others work elsewhere. That
 /// needs them to be in different waves.
@@ -22,11 +42,26 @@ bool hasDividedBarrier(Job &J);
 /// this many blocks and waves.
 bool fillsDevice(uint64_t Blocks, uint64_t Waves, const Job &J);
 
+// MergedShuffles.cpp
+
+/// What one lane of a merged thread reads in a shuffle: lane From of the
+/// threads in Map.
+struct MergedShuffle {
+  unsigned From;
+  LaneMap Map;
+};
+
+/// None if no one shuffle can do it.
+std::optional<MergedShuffle> mergeShuffle(const llvm::Instruction &Shuffle,
+                                          MergePlan Plan, unsigned Lane,
+                                          const Job &J);
+
 // Estimate.cpp
 
 /// Executed instructions after merging, as a share of those before.
 double estimateMerged(Job &J, LinearForms &Forms, Likelihoods &Odds,
-                      const Lanes &Shapes, llvm::ArrayRef<Fork> Forks);
+                      BlockThreads &Threads, const Lanes &Shapes,
+                      llvm::ArrayRef<Fork> Forks);
 
 // Predicate.cpp
 
@@ -37,9 +72,6 @@ void predicate(llvm::ArrayRef<Fork> Forks, const Lanes &Shapes);
 
 /// Whether \p I is an atomic that can stand for those of all lanes.
 bool updatesOnePlace(const llvm::Instruction &I, const Lanes &Shapes);
-
-/// Whether the device does two lanes of \p I in one instruction.
-bool isPackable(const llvm::Instruction &I, const Job &J);
 
 /// Spells out the lanes. The kernel must have no forks.
 void replicate(Job &J, const Lanes &Shapes);

@@ -105,9 +105,15 @@ void KernelGenerator::chooseGeometry() {
               : pick({Sizes{16, 16, 1}, Sizes{32, 8, 1}, Sizes{64, 4, 1},
                       Sizes{8, 8, 4}, Sizes{4, 4, 4}, Sizes{7, 5, 3},
                       Sizes{1, 64, 1}, Sizes{12, 6, 1}});
+  bool IsTiny = chance(20);
+  if (IsTiny)
+    Block =
+        pick({Sizes{1, 1, 1}, Sizes{3, 1, 1}, Sizes{8, 1, 1}, Sizes{16, 1, 1},
+              Sizes{32, 1, 1}, Sizes{32, 1, 1}, Sizes{20, 1, 1}, Sizes{4, 4, 1},
+              Sizes{1, 4, 1}, Sizes{2, 3, 2}});
   Threads = Block[0] * Block[1] * Block[2];
   // Large grids invite merging; small ones leave time for deep loops.
-  bool IsLarge = chance(50);
+  bool IsLarge = !IsTiny && chance(60);
   MaxRepeats = IsLarge ? 12 : 200;
   int64_t Blocks = divideCeil(
       IsLarge ? between(16000, 70000) : between(1, 2500), uint64_t(Threads));
@@ -250,7 +256,7 @@ std::string KernelGenerator::generate() {
   MemberPercent = pick({0, 0, 50, 100});
   Palette = {someType(), someType()};
   chooseGeometry();
-  if (chance(25))
+  if (chance(35))
     openCooperative();
   else if (Items == Grid[0] * Block[0])
     openElementwise();

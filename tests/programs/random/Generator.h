@@ -131,6 +131,7 @@ private:
   void exchange();
   void reduce();
   void shuffle();
+  void reduceWave();
   void takeTurns();
   void keepResults();
 

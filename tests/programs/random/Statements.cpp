@@ -188,16 +188,37 @@ void KernelGenerator::reduce() {
 }
 
 void KernelGenerator::shuffle() {
-  if (Threads % 64)
-    return assign();
+  if (chance(60))
+    return reduceWave();
   Variable Value = pick(Here.Variables);
-  std::string Form =
-      expand(pick({"{0} += __shfl_xor({0}, int($s) % warpSize);",
-                   "{0} += __shfl_down({0}, $s);", "{0} += __shfl({0}, $s);",
-                   "{0} += __popcll(__ballot($c));",
-                   "{0} += __syncthreads_count($c);"}),
-             1);
+  std::string Form = expand(
+      pick({"{0} += __shfl_xor({0}, int($s) % warpSize);",
+            "{0} += __shfl_down({0}, $s);", "{0} += __shfl({0}, $s);",
+            "{0} += __shfl_up({0}, $s, 32);", "{0} += __popcll(__ballot($c));",
+            "{0} += __syncthreads_count($c);"}),
+      1);
   line(Form.c_str(), Value.Name);
+}
+
+/// A sum or a scan over some lanes, of whose results only some are used.
+void KernelGenerator::reduceWave() {
+  Variable Value = pick(Here.Variables);
+  int Width = pick({2, 4, 8, 16, 32, 32, 64, 64});
+  std::string Sum = freshName("S");
+  line("auto {0} = {1};", Sum, Value.Name);
+  open(formatv("for (int Step = {0}; Step > 0; Step /= 2)", Width / 2));
+  line(pick({"{0} += __shfl_down({0}, Step, {1});",
+             "{0} += __shfl_down({0}, Step + 0 * {1});",
+             "{0} += __shfl_xor({0}, Step, {1});",
+             "{{ auto Below = __shfl_up({0}, Step, {1}); if (Thread % {1} >= "
+             "Step) {0} += Below; }"}),
+       Sum, Width);
+  close();
+  line(pick({"if (Thread % {2} == 0) {1} -= {0};",
+             "if (Thread == {2} - 1) {1} -= {0};",
+             "{1} -= __shfl({0}, 0, {2});", "{1} -= __shfl({0}, {2} - 1, {2});",
+             "if (Thread % {2} < 3) {1} -= {0};"}),
+       Sum, Value.Name, Width);
 }
 
 /// The lanes of a wave update one element in turn, with no barrier.

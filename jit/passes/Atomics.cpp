@@ -1,0 +1,95 @@
+// Where the lanes of a wave update one place, the back end first combines their
+// values. That wastes a dozen instructions if only one lane is there, and for
+// floats it takes eight for each lane.
+
+#include "jit/passes/BlockThreads.h"
+#include "jit/passes/Ids.h"
+#include "jit/passes/Opaque.h"
+#include "jit/passes/Passes.h"
+#include "jit/passes/Shuffle.h"
+#include "llvm/Analysis/UniformityAnalysis.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace hone {
+
+/// The most lanes of any one wave that may run \p I.
+static unsigned mostLanesAt(Instruction &I, BlockThreads &Threads,
+                            const Job &J) {
+  SmallVector<unsigned> Lanes(divideCeil(Threads.size(), J.Limits.WaveSize));
+  for (unsigned Thread : Threads.running(*I.getParent()).set_bits())
+    ++Lanes[Thread / J.Limits.WaveSize];
+  return *max_element(Lanes);
+}
+
+bool hasSharedAtomics(Job &J) {
+  BlockThreads Threads(J);
+  return any_of(instructions(J.Kernel), [&](Instruction &I) {
+    return isa<AtomicRMWInst>(I) && mostLanesAt(I, Threads, J) > 1;
+  });
+}
+
+static bool sumsFloatsOfLanes(Instruction &I, Job &J) {
+  auto *Update = dyn_cast<AtomicRMWInst>(&I);
+  if (!Update || Update->getOperation() != AtomicRMWInst::FAdd ||
+      !Update->use_empty() || Update->isVolatile() ||
+      !(I.getType()->isFloatTy() || I.getType()->isDoubleTy()) ||
+      Update->getPointerAddressSpace() == AMDGPUAS::FLAT_ADDRESS)
+    return false;
+  UniformityInfo &Uniformity = J.get<UniformityInfoAnalysis>();
+  return !Uniformity.isDivergentUse(I.getOperandUse(0)) &&
+         Uniformity.isDivergentUse(I.getOperandUse(1));
+}
+
+/// Each lane in turn adds its value to the sum of the lane below. The last ends
+/// up with the bits that the back end's loop gives.
+static void chainIfWaveIsFull(AtomicRMWInst &Update, unsigned Lanes) {
+  IRBuilder<> Builder(&Update);
+  Value *Active = Builder.CreateIntrinsic(
+      Intrinsic::amdgcn_ballot, Builder.getInt64Ty(), Builder.getTrue());
+  Instruction *IfFull, *Otherwise;
+  SplitBlockAndInsertIfThenElse(
+      Builder.CreateICmpEQ(Active, Builder.getInt64(UINT64_MAX)),
+      Update.getIterator(), &IfFull, &Otherwise);
+  Update.moveBefore(*Otherwise->getParent(), Otherwise->getIterator());
+
+  Builder.SetInsertPoint(IfFull);
+  Value *Own = Update.getValOperand(), *Sum = Own;
+  for (unsigned Lane = 1; Lane < Lanes; ++Lane)
+    Sum = Builder.CreateFAdd(createDpp(Builder, Sum, DppControl::WaveFromBelow),
+                             Own);
+  Value *IsLast =
+      Builder.CreateICmpEQ(createLaneId(Builder), Builder.getInt32(Lanes - 1));
+  Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+      IsLast, IfFull->getIterator(), /*Unreachable=*/false));
+  Instruction *Once = Update.clone();
+  // The back end leaves an address in a vector register alone.
+  Once->setOperand(0, throughRegister(Builder, Update.getPointerOperand(),
+                                      /*IsScalar=*/false));
+  Once->setOperand(1, Sum);
+  Builder.Insert(Once);
+}
+
+void chainFloatAtomics(Job &J) {
+  // Each chain adds up to 1.5 KB of code.
+  constexpr size_t MaxChains = 12;
+  if (J.has("+gfx10-insts") || !J.has("+dpp"))
+    return;
+  BlockThreads Threads(J);
+  SmallVector<AtomicRMWInst *> Chosen;
+  for (Instruction &I : instructions(J.Kernel))
+    if (sumsFloatsOfLanes(I, J) &&
+        mostLanesAt(I, Threads, J) == J.Limits.WaveSize)
+      Chosen.push_back(cast<AtomicRMWInst>(&I));
+  if (Chosen.empty() || Chosen.size() > MaxChains)
+    return;
+  for (AtomicRMWInst *Update : Chosen)
+    chainIfWaveIsFull(*Update, J.Limits.WaveSize);
+  J.HasNewLoops = true;
+  J.forgetAnalyses();
+}
+
+} // namespace hone

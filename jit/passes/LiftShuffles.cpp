@@ -1,0 +1,143 @@
+// HIP's shuffles compute a lane number and clamp it to a width. Once the width
+// and the distance are constants, each lane's source is known. Lanes whose
+// result goes nowhere are left open: in a reduction that only lane 0 stores,
+// they include all that the clamp applies to.
+
+#include "jit/passes/BlockThreads.h"
+#include "jit/passes/Ids.h"
+#include "jit/passes/Passes.h"
+#include "jit/passes/Shuffle.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+bool isPermute(const Instruction &I) {
+  return intrinsicOf(I) == Intrinsic::amdgcn_ds_bpermute;
+}
+
+/// Finds, for each value, the threads in which it can have an effect.
+class Demand {
+public:
+  explicit Demand(Job &J) : J(J), Threads(J) {
+    do {
+      Changed = false;
+      for (BasicBlock *Block : post_order(&J.Kernel))
+        for (Instruction &I : reverse(*Block))
+          visit(I);
+    } while (Changed);
+  }
+
+  /// None if the sources depend on data, or differ from wave to wave.
+  std::optional<LaneMap> mapOf(Instruction &Permute) {
+    unsigned Lanes = J.Limits.WaveSize;
+    LaneMap Map(Lanes);
+    ThreadSet Readers = Threads.running(*Permute.getParent());
+    Readers &= wanted(Permute);
+    for (unsigned Thread : Readers.set_bits())
+      if (std::optional<unsigned> Source = sourceOf(Permute, Thread);
+          !Source || !Map.connect(Thread % Lanes, *Source % Lanes))
+        return std::nullopt;
+    return Map;
+  }
+
+private:
+  ThreadSet &wanted(Instruction &I) {
+    return Wanted.try_emplace(&I, Threads.size()).first->second;
+  }
+
+  void want(Value *V, const ThreadSet &By) {
+    if (auto *I = dyn_cast<Instruction>(V)) {
+      Changed |= By.test(wanted(*I));
+      wanted(*I) |= By;
+    }
+  }
+
+  std::optional<unsigned> sourceOf(Instruction &Permute, unsigned Thread) {
+    uint64_t Lanes = J.Limits.WaveSize;
+    ConstantInt *Byte = Threads.valueOf(*Permute.getOperand(0), Thread);
+    if (!Byte || Byte->uge(4 * Lanes))
+      return std::nullopt;
+    return alignDown(Thread, Lanes) + Byte->getZExtValue() / 4;
+  }
+
+  ThreadSet sourcesOf(Instruction &Permute, const ThreadSet &Readers) {
+    ThreadSet Sources(Threads.size());
+    for (unsigned Thread : Readers.set_bits()) {
+      std::optional<unsigned> Source = sourceOf(Permute, Thread);
+      if (!Source)
+        return Sources.set();
+      if (*Source < Sources.size())
+        Sources.set(*Source);
+    }
+    return Sources;
+  }
+
+  static bool staysInThread(Instruction &I) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    return isa<PHINode>(I) ||
+           (isSafeToSpeculativelyExecute(&I) && !I.mayReadFromMemory() &&
+            !(Call && Call->isConvergent()));
+  }
+
+  void visit(Instruction &I) {
+    ThreadSet Own = Threads.running(*I.getParent());
+    if (isPermute(I) || staysInThread(I))
+      Own &= wanted(I);
+    for (Use &Operand : I.operands()) {
+      unsigned Number = Operand.getOperandNo();
+      if (isPermute(I) && Number == 1)
+        want(Operand, sourcesOf(I, Own));
+      else if (isa<SelectInst>(I) && Number)
+        want(Operand, Threads.where(*I.getOperand(0), Number == 1, Own));
+      else
+        want(Operand, Own);
+    }
+  }
+
+  Job &J;
+  BlockThreads Threads;
+  DenseMap<Instruction *, ThreadSet> Wanted;
+  bool Changed;
+};
+
+} // namespace
+
+void liftShuffles(Job &J) {
+  // A Radeon's wave of 64 shuffles within each half.
+  if (none_of(instructions(J.Kernel), isPermute) ||
+      (J.has("+gfx10-insts") && J.Limits.WaveSize == 64))
+    return;
+  Demand Lanes(J);
+  SmallVector<std::pair<Instruction *, LaneMap>, 0> Known;
+  for (Instruction &I : instructions(J.Kernel))
+    if (isPermute(I))
+      if (std::optional<LaneMap> Map = Lanes.mapOf(I); Map && Map->isRegular())
+        Known.emplace_back(&I, *Map);
+  for (auto &[Permute, Map] : Known) {
+    // A block of half a wave has nothing to read in the other half.
+    bool ReadsNothing = all_of(Map.Sources, [&](uint8_t Source) {
+      return Source >= J.Spec.blockSize().value_or(LaneMap::Unused) ||
+             Source == LaneMap::Unused;
+    });
+    Permute->replaceAllUsesWith(
+        ReadsNothing ? Constant::getNullValue(Permute->getType())
+                     : createShuffle(Permute->getOperand(1), Map, Permute));
+    Permute->eraseFromParent();
+  }
+  J.forgetAnalyses();
+}
+
+void boundLaneIds(Job &J) {
+  for (Instruction &I : instructions(J.Kernel))
+    if (isLaneId(I, J))
+      cast<CallInst>(I).addRangeRetAttr(
+          ConstantRange(APInt(32, 0), APInt(32, J.Limits.WaveSize)));
+  J.forgetAnalyses();
+}
+
+} // namespace hone

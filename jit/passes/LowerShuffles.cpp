@@ -1,0 +1,89 @@
+// Picks the instruction for a shuffle with known sources. A DPP modifier costs
+// nothing when it joins the arithmetic that follows, a swizzle needs no
+// address, and the rest go through the LDS crossbar. All three read 0 from a
+// lane that is switched off.
+
+#include "jit/passes/Ids.h"
+#include "jit/passes/Passes.h"
+#include "jit/passes/Shuffle.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+constexpr int RowLanes = 16;
+
+std::optional<unsigned> dppControlFor(const LaneMap &Map, const Job &J) {
+  std::optional<LaneMap::Bitwise> Bits = Map.bitwise();
+  if (Bits && Map.agreesWith([&](int Lane) {
+        return (Lane & (Bits->Keep | ~3)) ^ (Bits->Flip & 3);
+      })) {
+    unsigned WithinQuad = 0;
+    for (unsigned Lane : seq(4))
+      WithinQuad |= (((Lane & Bits->Keep) ^ Bits->Flip) & 3) << 2 * Lane;
+    return WithinQuad;
+  }
+  for (int Distance : seq(1, RowLanes))
+    if (Map.agreesWith([&](int Lane) {
+          return (Lane & -RowLanes) | ((Lane - Distance) & (RowLanes - 1));
+        }))
+      return DppControl::RowRotateFromBelow + Distance;
+  int Shift = Map.shift().value_or(0);
+  if (std::abs(Shift) == 1 && !J.has("+gfx10-insts"))
+    return Shift > 0 ? DppControl::WaveFromAbove : DppControl::WaveFromBelow;
+  return std::nullopt;
+}
+
+/// A swizzle stays within 32 lanes.
+std::optional<unsigned> swizzleFor(const LaneMap &Map) {
+  constexpr unsigned Within = 31, FlipShift = 10;
+  std::optional<LaneMap::Bitwise> Bits = Map.bitwise();
+  if (!Bits || !Map.agreesWith([&](int Lane) {
+        return (Lane & (Bits->Keep | ~Within)) ^ (Bits->Flip & Within);
+      }))
+    return std::nullopt;
+  return (Bits->Keep & Within) | (Bits->Flip & Within) << FlipShift;
+}
+
+Value *addressFor(const LaneMap &Map, IRBuilder<> &Builder) {
+  Value *Byte = Builder.CreateShl(createLaneId(Builder), 2);
+  if (std::optional<int> Shift = Map.shift())
+    return Builder.CreateAdd(Byte, Builder.getInt32(4 * *Shift));
+  auto [Keep, Flip] = Map.bitwise().value_or(LaneMap::Bitwise{});
+  return Builder.CreateXor(Builder.CreateAnd(Byte, 4ULL * Keep), 4ULL * Flip);
+}
+
+Value *instructionFor(Instruction &Shuffle, const Job &J) {
+  IRBuilder<> Builder(&Shuffle);
+  Value *Data = Shuffle.getOperand(0);
+  LaneMap Map = laneMapOf(Shuffle);
+  if (Map.shift() == 0)
+    return Data;
+  if (std::optional<unsigned> Control = dppControlFor(Map, J))
+    return createDpp(Builder, Data, *Control);
+  if (std::optional<unsigned> Pattern = swizzleFor(Map))
+    return Builder.CreateIntrinsic(Intrinsic::amdgcn_ds_swizzle, {},
+                                   {Data, Builder.getInt32(*Pattern)});
+  return Builder.CreateIntrinsic(Intrinsic::amdgcn_ds_bpermute, {},
+                                 {addressFor(Map, Builder), Data});
+}
+
+} // namespace
+
+bool lowerShuffles(Job &J) {
+  bool Changed = false;
+  for (Instruction &I : make_early_inc_range(instructions(J.Kernel)))
+    if (isShuffle(I)) {
+      I.replaceAllUsesWith(instructionFor(I, J));
+      I.eraseFromParent();
+      Changed = true;
+    }
+  if (Changed)
+    J.forgetAnalyses();
+  return Changed;
+}
+
+} // namespace hone

@@ -1,0 +1,51 @@
+#include "jit/passes/Packed.h"
+#include "jit/passes/Ids.h"
+#include "jit/passes/Shuffle.h"
+
+using namespace llvm;
+
+namespace hone {
+
+/// A packed instruction cannot take these for free, as a single one can.
+static bool needsModifier(const Value *Operand) {
+  const Value *Bits =
+      isa<BitCastInst>(Operand) ? cast<User>(Operand)->getOperand(0) : Operand;
+  return intrinsicOf(*Operand) == Intrinsic::fabs || isShuffle(*Bits) ||
+         intrinsicOf(*Bits) == Intrinsic::amdgcn_update_dpp;
+}
+
+bool isPackable(const Instruction &I, const Job &J) {
+  bool IsArithmetic = I.getOpcode() == Instruction::FAdd ||
+                      I.getOpcode() == Instruction::FSub ||
+                      I.getOpcode() == Instruction::FMul ||
+                      intrinsicOf(I) == Intrinsic::fma;
+  if (!IsArithmetic || any_of(I.operand_values(), needsModifier))
+    return false;
+  return (I.getType()->isFloatTy() && J.has("+packed-fp32-ops")) ||
+         (I.getType()->isHalfTy() && J.has("+vop3p"));
+}
+
+SmallVector<Value *, 3> packedOperandsOf(Instruction &I) {
+  return to_vector_of<Value *, 3>(isa<CallInst>(I) ? cast<CallInst>(I).args()
+                                                   : I.operands());
+}
+
+Value *createPair(IRBuilderBase &Builder, Value *Low, Value *High) {
+  if (Low == High)
+    return Builder.CreateVectorSplat(2, Low);
+  return Builder.CreateInsertElement(
+      Builder.CreateInsertElement(FixedVectorType::get(Low->getType(), 2), Low,
+                                  uint64_t(0)),
+      High, 1);
+}
+
+Value *createPacked(IRBuilderBase &Builder, Instruction &I,
+                    ArrayRef<Value *> Pairs) {
+  IRBuilderBase::FastMathFlagGuard Restore(Builder);
+  Builder.setFastMathFlags(I.getFastMathFlags());
+  if (auto *Arithmetic = dyn_cast<BinaryOperator>(&I))
+    return Builder.CreateBinOp(Arithmetic->getOpcode(), Pairs[0], Pairs[1]);
+  return Builder.CreateIntrinsic(Intrinsic::fma, Pairs[0]->getType(), Pairs);
+}
+
+} // namespace hone

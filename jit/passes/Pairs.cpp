@@ -1,0 +1,200 @@
+// MI200 and MI300 add or multiply two floats in one instruction. LLVM's SLP
+// vectorizer finds such pairs only in trees that end in neighbouring stores or
+// a sum. This pass pairs any two independent operations whose operands are side
+// by side for free, such as those of two unrolled iterations.
+
+#include "jit/passes/Ids.h"
+#include "jit/passes/Packed.h"
+#include "jit/passes/PairCost.h"
+#include "jit/passes/Passes.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/PatternMatch.h"
+#include <deque>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace hone {
+namespace {
+
+/// Equal for values that are computed alike.
+hash_code formOf(const Value &V, unsigned Depth = 2) {
+  const auto *I = dyn_cast<Instruction>(&V);
+  if (!I)
+    return hash_value(isa<Constant>(V));
+  hash_code Form = hash_combine(I->getOpcode(), intrinsicOf(V));
+  if (Depth && I->getType()->isFloatTy() &&
+      !isa<PHINode, LoadInst, ExtractElementInst>(I))
+    for (const Value *Operand : I->operand_values())
+      Form = hash_combine(Form, formOf(*Operand, Depth - 1));
+  return Form;
+}
+
+Value *withoutNegation(Value *V) {
+  Value *Inner;
+  return match(V, m_FNeg(m_Value(Inner))) ? Inner : V;
+}
+
+class Pairer {
+public:
+  Pairer(BasicBlock &Block, PairCost &Costs, Job &J)
+      : Block(Block), Costs(Costs) {
+    unsigned Writes = 0;
+    for (Instruction &I : Block) {
+      WritesBefore[&I] = Writes;
+      Writes += I.mayWriteToMemory();
+      if (I.getType()->isFloatTy() && isPackable(I, J)) {
+        Open.insert({&I, formOf(I)});
+        Alike[formOf(I)].push_back(&I);
+        Order.push_back(&I);
+      }
+    }
+  }
+
+  bool run() {
+    bool Changed = false;
+    for (Instruction *First : Order)
+      if (Open.contains(First))
+        Changed |= pair(*First);
+    return Changed;
+  }
+
+private:
+  /// Those that use the partners of its operands, then the next of its form.
+  SmallSetVector<Instruction *, 8> candidatesFor(Instruction &First,
+                                                 size_t Form) {
+    constexpr unsigned MaxOfEachKind = 8;
+    SmallSetVector<Instruction *, 8> Found;
+    auto Consider = [&](User *U) {
+      auto *Other = dyn_cast<Instruction>(U);
+      if (Open.contains(Other) && Other->getOpcode() == First.getOpcode())
+        Found.insert(Other);
+    };
+    std::deque<Instruction *> &Next = Alike[Form];
+    while (!Next.empty() && !Open.contains(Next.front()))
+      Next.pop_front();
+    for (Value *Operand : packedOperandsOf(First))
+      if (Value *Partner = Costs.partnerOf(withoutNegation(Operand)))
+        for (User *U : Partner->users())
+          if (Found.size() < MaxOfEachKind)
+            Consider(U);
+    for (size_t N = 0; N < std::min<size_t>(Next.size(), MaxOfEachKind); ++N)
+      Consider(Next[N]);
+    return Found;
+  }
+
+  double costOf(Instruction &First, Instruction &Second) const {
+    double Cost = Costs.ofResults(&First, &Second);
+    for (auto [A, B] : zip(packedOperandsOf(First), packedOperandsOf(Second))) {
+      // The back end takes a sign for free only if it is that of both halves.
+      bool BothNegated = withoutNegation(A) != A && withoutNegation(B) != B;
+      Cost +=
+          BothNegated || (withoutNegation(A) == A && withoutNegation(B) == B)
+              ? Costs.ofOperands(withoutNegation(A), withoutNegation(B), Block)
+              : 1;
+    }
+    return Cost;
+  }
+
+  /// Lists what must move for \p V to be known before \p Place.
+  bool findMoves(Value *V, Instruction &Place,
+                 SmallSetVector<Instruction *, 8> &Moves, unsigned &Budget) {
+    auto *I = dyn_cast<Instruction>(V);
+    if (!I || I->getParent() != &Block || Moves.contains(I) ||
+        I->comesBefore(&Place))
+      return true;
+    bool CanMove =
+        I->mayReadFromMemory()
+            ? isa<LoadInst>(I) && cast<LoadInst>(I)->isSimple() &&
+                  WritesBefore.lookup(I) == WritesBefore.lookup(&Place)
+            : !I->mayHaveSideEffects();
+    if (I == &Place || !CanMove || !Budget)
+      return false;
+    --Budget;
+    return all_of(I->operand_values(),
+                  [&](Value *Operand) {
+                    return findMoves(Operand, Place, Moves, Budget);
+                  }) &&
+           Moves.insert(I);
+  }
+
+  /// Makes the operands of \p Late known before \p Early, if they can be.
+  bool bringTogether(Instruction &Early, Instruction &Late) {
+    constexpr unsigned MaxMoves = 48;
+    unsigned Budget = MaxMoves;
+    SmallSetVector<Instruction *, 8> Moves;
+    if (!all_of(Late.operand_values(), [&](Value *Operand) {
+          return findMoves(Operand, Early, Moves, Budget);
+        }))
+      return false;
+    for (Instruction *I : Moves) {
+      I->moveBefore(Block, Early.getIterator());
+      WritesBefore[I] = WritesBefore.lookup(&Early);
+    }
+    return true;
+  }
+
+  bool pair(Instruction &First) {
+    size_t Form = Open.lookup(&First);
+    Open.erase(&First);
+    for (Instruction *Second : candidatesFor(First, Form)) {
+      auto [Early, Late] = First.comesBefore(Second)
+                               ? std::pair(&First, Second)
+                               : std::pair(Second, &First);
+      if (costOf(First, *Second) < 1 && bringTogether(*Early, *Late)) {
+        Open.erase(Second);
+        replace(First, *Second, *Early);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void replace(Instruction &Low, Instruction &High, Instruction &Place) {
+    IRBuilder<> Builder(&Place);
+    SmallVector<Value *, 3> Operands;
+    for (auto [A, B] : zip(packedOperandsOf(Low), packedOperandsOf(High))) {
+      bool IsNegated = withoutNegation(A) != A;
+      Value *First = withoutNegation(A), *Second = withoutNegation(B);
+      Costs.join(First, Second);
+      Value *Pair = createPair(Builder, First, Second);
+      Operands.push_back(IsNegated ? Builder.CreateFNeg(Pair) : Pair);
+    }
+    Low.andIRFlags(&High);
+    Value *Both = createPacked(Builder, Low, Operands);
+    std::array Halves{Builder.CreateExtractElement(Both, uint64_t(0)),
+                      Builder.CreateExtractElement(Both, 1)};
+    Costs.replace({&Low, &High}, Halves);
+    Low.replaceAllUsesWith(Halves[0]);
+    High.replaceAllUsesWith(Halves[1]);
+  }
+
+  BasicBlock &Block;
+  PairCost &Costs;
+  SmallVector<Instruction *> Order;
+  /// The operations that may still be paired, and their forms.
+  DenseMap<Instruction *, size_t> Open;
+  DenseMap<hash_code, std::deque<Instruction *>> Alike;
+  DenseMap<Instruction *, unsigned> WritesBefore;
+};
+
+} // namespace
+
+bool packPairs(Job &J) {
+  // Each pair makes LLVM number its block again.
+  constexpr size_t MaxBlockSize = 3000;
+  if (!J.has("+packed-fp32-ops"))
+    return false;
+  PairCost Costs(J);
+  bool Changed = false;
+  for (BasicBlock *Block : ReversePostOrderTraversal(&J.Kernel))
+    if (Block->size() <= MaxBlockSize)
+      Changed |= Pairer(*Block, Costs, J).run();
+  if (Changed)
+    J.forgetAnalyses();
+  return Changed;
+}
+
+} // namespace hone

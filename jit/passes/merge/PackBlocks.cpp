@@ -1,0 +1,177 @@
+// A block of a few threads still takes a whole wave. Several such blocks can
+// share one, whatever they do with their ids: each gets its own part of the
+// lanes and its own copy of the LDS, and a barrier within one wave holds nobody
+// up.
+
+#include "jit/passes/Ids.h"
+#include "jit/passes/Memory.h"
+#include "jit/passes/Passes.h"
+#include "jit/passes/merge/Steps.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/ReplaceConstant.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+/// With more in one wave, some execution units would have none.
+uint64_t maxPackedLds(const Job &J) {
+  return J.Limits.MaxBlockLdsBytes / GpuLimits::UnitsPerCu;
+}
+
+/// Dynamic LDS is one variable under any number of names.
+struct LdsPart {
+  SmallVector<GlobalVariable *, 1> Names;
+  uint64_t Bytes;
+  Align Alignment;
+
+  /// Copies that lie a multiple of all banks apart would always conflict.
+  uint64_t stride(const Job &J) const {
+    uint64_t Stride = alignTo(Bytes, Alignment);
+    return Stride % (4ULL * J.Limits.LdsBanks) ? Stride
+                                               : Stride + Alignment.value();
+  }
+};
+
+SmallVector<LdsPart> ldsPartsOf(Job &J) {
+  SmallVector<LdsPart> Parts;
+  // The device hands out LDS in pieces, and some programs live on the slack.
+  constexpr uint64_t Piece = 512;
+  LdsPart Dynamic{
+      {}, alignTo(std::max(J.Spec.DynamicLds.Max, 1U), Piece), Align(16)};
+  const DataLayout &Layout = J.Kernel.getDataLayout();
+  for (GlobalVariable &Variable : ldsVariablesOf(*J.Kernel.getParent())) {
+    if (!Variable.isConstantUsed())
+      continue;
+    Type *Ty = Variable.getValueType();
+    Align Alignment =
+        Layout.getValueOrABITypeAlignment(Variable.getAlign(), Ty);
+    if (!Variable.isDeclaration()) {
+      Parts.push_back({{&Variable}, Layout.getTypeAllocSize(Ty), Alignment});
+      continue;
+    }
+    Dynamic.Names.push_back(&Variable);
+    Dynamic.Alignment = std::max(Dynamic.Alignment, Alignment);
+  }
+  if (!Dynamic.Names.empty())
+    Parts.push_back(Dynamic);
+  return Parts;
+}
+
+/// The shuffle's map for all blocks of a wave; none if it leaves its block.
+std::optional<LaneMap> packedMap(const Instruction &Shuffle, BlockPlan Plan,
+                                 const Job &J) {
+  // A block's lanes lie side by side only if no later dimension is in use.
+  for (Bounds Side : drop_begin(J.Spec.Block, Plan.Dimension + 1))
+    if (Side.Min > 1)
+      return std::nullopt;
+  unsigned Threads = *J.Spec.blockSize();
+  LaneMap Old = laneMapOf(Shuffle), New(J.Limits.WaveSize);
+  for (unsigned Lane : seq(Threads * Plan.Count)) {
+    unsigned Source = Old.Sources[Lane % Threads];
+    if (Source < Threads)
+      New.connect(Lane, alignDown(Lane, Threads) + Source);
+    else if (Source != LaneMap::Unused)
+      return std::nullopt;
+  }
+  return New.isRegular() ? std::optional(New) : std::nullopt;
+}
+
+/// Blocks in one wave cannot wait for each other.
+bool mayWaitForOthers(Job &J) {
+  return any_of(instructions(J.Kernel), [](Instruction &I) {
+    return I.isVolatile() &&
+           (!addressOf(I) ||
+            (*addressOf(I))->getType()->getPointerAddressSpace() !=
+                AMDGPUAS::LOCAL_ADDRESS);
+  });
+}
+
+std::optional<BlockPlan> choosePlan(Job &J, ArrayRef<LdsPart> Lds) {
+  uint64_t LdsBytes = 0;
+  for (const LdsPart &Part : Lds)
+    LdsBytes += Part.stride(J);
+  uint32_t Most = J.Limits.WaveSize / *J.Spec.blockSize();
+  while (Most > 1 && Most * LdsBytes + J.Spec.DynamicLds.Max > maxPackedLds(J))
+    Most /= 2;
+
+  BlockPlan Best{0, 1};
+  for (unsigned Dimension : seq(3)) {
+    BlockPlan Plan = planBlocks(Dimension, Most, J);
+    if (Plan.Count > Best.Count &&
+        all_of(instructions(J.Kernel), [&](Instruction &I) {
+          return !isShuffle(I) || packedMap(I, Plan, J);
+        }))
+      Best = Plan;
+  }
+  return Best.Count > 1 ? std::optional(Best) : std::nullopt;
+}
+
+void copyLds(const LdsPart &Part, Value *Slot, uint32_t Count,
+             IRBuilder<> &Builder, Job &J) {
+  uint64_t Stride = Part.stride(J);
+  Type *Ty = ArrayType::get(Builder.getInt8Ty(), Count * Stride);
+  auto *Copies = new GlobalVariable(
+      *J.Kernel.getParent(), Ty, /*isConstant=*/false,
+      GlobalValue::InternalLinkage, PoisonValue::get(Ty), "hone.packed",
+      nullptr, GlobalValue::NotThreadLocal, AMDGPUAS::LOCAL_ADDRESS);
+  Copies->setAlignment(Part.Alignment);
+  Value *Own = Builder.CreatePtrAdd(
+      Copies, Builder.CreateMul(Slot, Builder.getInt32(Stride)));
+  for (GlobalVariable *Name : Part.Names) {
+    convertUsersOfConstantsToInstructions({Name});
+    Name->removeDeadConstantUsers();
+    Name->replaceUsesWithIf(Own, [&](Use &U) {
+      auto *I = dyn_cast<Instruction>(U.getUser());
+      return I && I->getFunction() == &J.Kernel;
+    });
+    if (Name->use_empty())
+      Name->eraseFromParent();
+  }
+}
+
+} // namespace
+
+bool packBlocks(Job &J) {
+  if (!J.Spec.blockSize() || 2 * *J.Spec.blockSize() > J.Limits.WaveSize ||
+      J.Result.Merged != Merging() || dependsOnWaves(J, nullptr) ||
+      mayWaitForOthers(J))
+    return false;
+  SmallVector<LdsPart> Lds = ldsPartsOf(J);
+  std::optional<BlockPlan> Plan = choosePlan(J, Lds);
+  if (!Plan)
+    return false;
+  for (Instruction &I : instructions(J.Kernel))
+    if (isShuffle(I))
+      if (std::optional<LaneMap> Map = packedMap(I, *Plan, J))
+        rewriteShuffle(I, I.getOperand(0), *Map);
+
+  unsigned D = Plan->Dimension;
+  SmallVector<Instruction *> OldIds;
+  for (Instruction &I : instructions(J.Kernel))
+    if (is_contained({ThreadIds[D], BlockIds[D]}, intrinsicOf(I)))
+      OldIds.push_back(&I);
+  IRBuilder<> Builder(&*J.Kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Value *Width = Builder.getInt32(J.Spec.Block[D].Min);
+  Value *Thread = readId(Builder, ThreadIds[D]);
+  Value *Slot = Builder.CreateUDiv(Thread, Width);
+  Value *OldThread = Builder.CreateURem(Thread, Width);
+  Value *OldBlock =
+      Builder.CreateAdd(Builder.CreateMul(readId(Builder, BlockIds[D]),
+                                          Builder.getInt32(Plan->Count)),
+                        Slot);
+  Builder.SetInsertPoint(cast<Instruction>(OldBlock));
+  for (const LdsPart &Part : Lds)
+    copyLds(Part, Slot, Plan->Count, Builder, J);
+  for (Instruction *Id : OldIds) {
+    Id->replaceAllUsesWith(intrinsicOf(*Id) == ThreadIds[D] ? OldThread
+                                                            : OldBlock);
+    Id->eraseFromParent();
+  }
+  joinBlocks(*Plan, J);
+  return true;
+}
+
+} // namespace hone

@@ -1,7 +1,7 @@
 #include "jit/model/CodeObject.h"
 #include "jit/model/Support.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/BinaryFormat/MsgPackDocument.h"
+#include "llvm/BinaryFormat/MsgPackReader.h"
 #include "llvm/Object/ELF.h"
 
 using namespace llvm;
@@ -10,88 +10,116 @@ using object::ELF64LE;
 namespace hone {
 namespace {
 
-/// Reads a metadata map, giving an empty value for what is missing or mistyped.
-class MetadataMap {
+/// Walks the metadata once. A msgpack::Document would take longer to build than
+/// all else that is read, and is undefined if a key is a map or an array.
+class MetadataReader {
 public:
-  explicit MetadataMap(msgpack::DocNode Node) : Node(Node) {}
+  explicit MetadataReader(StringRef Blob) : Stream(Blob) {}
 
-  uint32_t number(StringRef Key) {
-    auto *Found = find(Key, msgpack::Type::UInt);
-    return Found ? Found->getUInt() : 0;
-  }
-  bool flag(StringRef Key) {
-    auto *Found = find(Key, msgpack::Type::Boolean);
-    return Found && Found->getBool();
-  }
-  StringRef text(StringRef Key) {
-    auto *Found = find(Key, msgpack::Type::String);
-    return Found ? Found->getString() : "";
-  }
-  std::vector<MetadataMap> list(StringRef Key) {
-    auto *Found = find(Key, msgpack::Type::Array);
-    if (!Found)
-      return {};
-    return {Found->getArray().begin(), Found->getArray().end()};
+  /// False if the metadata is malformed. What is missing or mistyped is empty.
+  bool read(StringRef &Target, std::vector<KernelMetadata> &Kernels) {
+    next();
+    forEachIn(msgpack::Type::Map, [&](StringRef Key) {
+      if (Key == "amdhsa.target")
+        Target = text();
+      else if (Key == "amdhsa.kernels")
+        forEachIn(msgpack::Type::Array,
+                  [&](StringRef) { readKernel(Kernels.emplace_back()); });
+    });
+    return IsGood;
   }
 
 private:
-  msgpack::DocNode *find(StringRef Key, msgpack::Type Kind) {
-    if (Node.isEmpty() || !Node.isMap())
-      return nullptr;
-    auto Found = Node.getMap().find(Key);
-    bool Fits = Found != Node.getMap().end() && Found->second.getKind() == Kind;
-    return Fits ? &Found->second : nullptr;
+  void next() {
+    IsGood = IsGood && expectedToOptional(Stream.read(Item)).value_or(false);
+    if (!IsGood)
+      Item.Kind = msgpack::Type::Nil;
   }
 
-  msgpack::DocNode Node;
-};
-
-/// msgpack::Document has undefined behaviour if a key is a map or an array.
-bool hasOnlyTextKeys(StringRef Blob) {
-  struct Level {
-    uint64_t Left;
-    bool IsMap;
-  };
-  SmallVector<Level> Open = {{1, false}};
-  msgpack::Reader Stream(Blob);
-  for (msgpack::Object Next; !Open.empty();) {
-    if (!expectedToOptional(Stream.read(Next)).value_or(false))
-      return false;
-    bool IsKey = Open.back().Left-- % 2 == 0 && Open.back().IsMap;
-    if (IsKey && Next.Kind != msgpack::Type::String)
-      return false;
-    if (bool IsMap = Next.Kind == msgpack::Type::Map;
-        IsMap || Next.Kind == msgpack::Type::Array)
-      Open.push_back({Next.Length << IsMap, IsMap});
-    while (!Open.empty() && !Open.back().Left)
-      Open.pop_back();
+  /// Passes over what the current item contains.
+  void skip() {
+    for (uint64_t Left = 0; IsGood; next(), --Left) {
+      if (bool IsMap = Item.Kind == msgpack::Type::Map;
+          IsMap || Item.Kind == msgpack::Type::Array)
+        Left += uint64_t(Item.Length) << IsMap;
+      if (!Left)
+        return;
+    }
   }
-  return true;
-}
 
-KernelMetadata readKernel(MetadataMap Map) {
-  KernelMetadata Kernel;
-  Kernel.Name = Map.text(".name");
-  for (MetadataMap Argument : Map.list(".args")) {
-    ArgumentSlot Slot{Argument.number(".offset"), Argument.number(".size")};
-    if (StringRef Kind = Argument.text(".value_kind");
-        Kind.starts_with("hidden_"))
+  /// If the current item is a \p Kind, makes each of its values the current one
+  /// in turn, and ends as an empty item.
+  void forEachIn(msgpack::Type Kind, function_ref<void(StringRef Key)> Visit) {
+    if (Item.Kind != Kind)
+      return;
+    for (size_t Left = Item.Length; Left && IsGood; --Left) {
+      StringRef Key;
+      if (Kind == msgpack::Type::Map) {
+        next();
+        Key = text();
+        skip();
+      }
+      next();
+      Visit(Key);
+      skip();
+    }
+    Item.Kind = msgpack::Type::Nil;
+  }
+
+  StringRef text() const {
+    return Item.Kind == msgpack::Type::String ? Item.Raw : "";
+  }
+  uint32_t number() const {
+    return Item.Kind == msgpack::Type::UInt ? Item.UInt : 0;
+  }
+
+  void readArgument(KernelMetadata &Kernel) {
+    ArgumentSlot Slot;
+    StringRef Kind;
+    forEachIn(msgpack::Type::Map, [&](StringRef Key) {
+      if (Key == ".offset")
+        Slot.Offset = number();
+      else if (Key == ".size")
+        Slot.Size = number();
+      else if (Key == ".value_kind")
+        Kind = text();
+    });
+    if (Kind.starts_with("hidden_"))
       Kernel.Hidden.push_back({Kind.str(), Slot});
     else
       Kernel.Arguments.push_back(Slot);
   }
-  Kernel.SegmentSize = Map.number(".kernarg_segment_size");
-  Kernel.SegmentAlignment = Map.number(".kernarg_segment_align");
-  Kernel.WaveSize = Map.number(".wavefront_size");
-  Kernel.MaxBlockSize = Map.number(".max_flat_workgroup_size");
-  Kernel.UsesDynamicStack = Map.flag(".uses_dynamic_stack");
-  Kernel.Used = {.Vgprs = Map.number(".vgpr_count"),
-                 .Sgprs = Map.number(".sgpr_count"),
-                 .Spills = Map.number(".vgpr_spill_count"),
-                 .ScratchBytes = Map.number(".private_segment_fixed_size"),
-                 .LdsBytes = Map.number(".group_segment_fixed_size")};
-  return Kernel;
-}
+
+  void readKernel(KernelMetadata &Kernel) {
+    const std::pair<StringRef, uint32_t &> Numbers[] = {
+        {".kernarg_segment_size", Kernel.SegmentSize},
+        {".kernarg_segment_align", Kernel.SegmentAlignment},
+        {".wavefront_size", Kernel.WaveSize},
+        {".max_flat_workgroup_size", Kernel.MaxBlockSize},
+        {".vgpr_count", Kernel.Used.Vgprs},
+        {".sgpr_count", Kernel.Used.Sgprs},
+        {".vgpr_spill_count", Kernel.Used.Spills},
+        {".private_segment_fixed_size", Kernel.Used.ScratchBytes},
+        {".group_segment_fixed_size", Kernel.Used.LdsBytes}};
+    forEachIn(msgpack::Type::Map, [&](StringRef Key) {
+      for (auto [Name, Value] : Numbers)
+        if (Key == Name)
+          Value = number();
+      if (Key == ".name")
+        Kernel.Name = text();
+      else if (Key == ".uses_dynamic_stack")
+        Kernel.UsesDynamicStack =
+            Item.Kind == msgpack::Type::Boolean && Item.Bool;
+      else if (Key == ".args")
+        forEachIn(msgpack::Type::Array,
+                  [&](StringRef) { readArgument(Kernel); });
+    });
+  }
+
+  msgpack::Reader Stream;
+  msgpack::Object Item;
+  bool IsGood = true;
+};
 
 } // namespace
 
@@ -131,15 +159,14 @@ private:
   Error readNotes(const ELF64LE::Shdr &Section) {
     Error Problem = Error::success();
     for (const ELF64LE::Note &Note : File.notes(Section, Problem)) {
-      msgpack::Document Document;
+      StringRef Target;
+      std::vector<KernelMetadata> Kernels;
       if (Note.getType() != ELF::NT_AMDGPU_METADATA ||
-          !hasOnlyTextKeys(Note.getDescAsStringRef(4)) ||
-          !Document.readFromBlob(Note.getDescAsStringRef(4), /*Multi=*/false))
+          !MetadataReader(Note.getDescAsStringRef(4)).read(Target, Kernels))
         continue;
-      MetadataMap Root(Document.getRoot());
-      Object.TargetId = Root.text("amdhsa.target").split("--").second;
-      append_range(Object.Kernels,
-                   map_range(Root.list("amdhsa.kernels"), readKernel));
+      Object.TargetId = Target.split("--").second;
+      std::move(Kernels.begin(), Kernels.end(),
+                std::back_inserter(Object.Kernels));
     }
     return Problem;
   }

@@ -18,15 +18,12 @@ struct FatBinaryWrapper {
 
 /// The code object that a load has added. HIP may have added its own as well,
 /// and another thread one of the application's.
-Expected<LoadedObject> findNewObject(const DenseSet<uint64_t> &Older,
+Expected<LoadedObject> findNewObject(DenseSet<uint64_t> Older,
                                      const void *Image) {
-  auto Others = loadedObjects("__amd_rocclr_copyBuffer");
-  auto New = loadedObjects();
-  erase_if(New, [&](const LoadedObject &One) {
-    return Older.contains(One.Executable) || any_of(Others, [&](auto &Other) {
-             return Other.Executable == One.Executable;
-           });
-  });
+  for (const LoadedObject &Own :
+       loadedObjects("__amd_rocclr_copyBuffer", Older))
+    Older.insert(Own.Executable);
+  auto New = loadedObjects("", Older);
   for (const LoadedObject &One : New)
     if (New.size() == 1 || One.Storage.data() == Image || One.isPartOf(Image))
       return One;
@@ -45,7 +42,8 @@ hipError_t loadModule(hipModule_t *Module, const void *Image,
   hipError_t Status = Load();
   if (Status != hipSuccess)
     return Status;
-  auto Code = std::make_shared<DeviceCode>(Device, findNewObject(Older, Image));
+  auto Code = std::make_shared<DeviceCode>(
+      Device, findNewObject(std::move(Older), Image));
   // The application may free the image as soon as this returns.
   consumeError(Code->read().takeError());
   if (Hone->Recording)

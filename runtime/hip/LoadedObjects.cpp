@@ -86,11 +86,14 @@ DenseSet<uint64_t> loadedExecutables() {
   return All;
 }
 
-std::vector<LoadedObject> loadedObjects(StringRef Kernel) {
+std::vector<LoadedObject> loadedObjects(StringRef Kernel,
+                                        const DenseSet<uint64_t> &Except) {
   const HsaFunctions &Hsa = hsaFunctions();
   std::string Descriptor = (Kernel + ".kd").str();
   std::vector<LoadedObject> Found;
   forEachExecutable([&](hsa_executable_t Executable) {
+    if (Except.contains(Executable.handle))
+      return;
     // HIP puts one code object into an executable.
     LoadedObject Object;
     Hsa.Loader.hsa_ven_amd_loader_executable_iterate_loaded_code_objects(

@@ -22,8 +22,10 @@ struct LoadedObject {
 
 /// HIP must be initialized for all of these.
 llvm::DenseSet<uint64_t> loadedExecutables();
-/// Those that define \p Kernel; all if it is empty.
-std::vector<LoadedObject> loadedObjects(llvm::StringRef Kernel = "");
+/// Those that define \p Kernel, or all if it is empty, but for \p Except.
+std::vector<LoadedObject> loadedObjects(
+    llvm::StringRef Kernel = "",
+    const llvm::DenseSet<uint64_t> &Except = llvm::DenseSet<uint64_t>());
 bool areOnSeveralAgents(llvm::ArrayRef<LoadedObject> Objects);
 /// The one that holds a device variable, given its shadow on the host; or 0.
 uint64_t executableOfVariable(const void *Shadow, int Device);

@@ -36,26 +36,27 @@ Error withTraceFile(StringRef Path,
   return Code ? createFileError(Path, Code) : Error::success();
 }
 
-std::error_code writeTraceAt(int File, uint64_t Offset, const Twine &Text) {
+std::error_code writeTraceAt(int File, uint64_t Offset,
+                             ArrayRef<StringRef> Parts) {
   if (ftruncate(File, Offset) || lseek(File, Offset, SEEK_SET) < 0)
     return errnoAsErrorCode();
-  return writeAll(File, (Text + TraceTail).str());
-}
-
-std::string describeSize(const Dim3 &Size) {
-  return formatv("{0:$[x]}", iterator_range(Size));
+  for (StringRef Part : Parts)
+    if (std::error_code Code = writeAll(File, Part))
+      return Code;
+  return writeAll(File, TraceTail);
 }
 
 } // namespace
 
 void Trace::addLaunch(StringRef Symbol, const Geometry &Shape, bool IsVariant,
                       double Ms) {
+  static thread_local const uint32_t Thread = get_threadid();
   std::lock_guard Held(Lock);
   if (Launches.size() == MaxLaunches)
     ++Dropped;
   else
-    Launches.push_back({Symbols.insert(Symbol).first->first(), Shape, IsVariant,
-                        uint32_t(get_threadid()), Ms});
+    Launches.push_back(
+        {Symbols.insert(Symbol).first->first(), Shape, IsVariant, Thread, Ms});
 }
 
 std::string Trace::render(const Report &Own, double NowMs) const {
@@ -82,17 +83,22 @@ std::string Trace::render(const Report &Own, double NowMs) const {
       Process.Program + (Process.Rank ? " rank " + utostr(*Process.Rank) : "");
   Add("M", "process_name", 0,
       json::Object{{"args", json::Object{{"name", Title}}}});
-  StringMap<std::string> Names;
+  // There are too many launches to build a json::Object for each.
+  StringMap<std::string> Starts;
   for (StringRef Symbol : Symbols.keys())
-    Names[Symbol] = json::fixUTF8(readableName(Symbol));
-  for (const Event &E : Launches)
-    Add("i", Names[E.Symbol], E.Ms,
-        json::Object{
-            {"cat", "launch"},
-            {"tid", E.Thread},
-            {"args", json::Object{{"ran", E.IsVariant ? "variant" : "original"},
-                                  {"grid", describeSize(E.Shape.Grid)},
-                                  {"block", describeSize(E.Shape.Block)}}}});
+    Starts[Symbol] =
+        formatv(R"({{"cat":"launch","ph":"i","name":{0},"pid":{1},)",
+                json::Value(json::fixUTF8(readableName(Symbol))), Process.Pid);
+  for (const Event &E : Launches) {
+    OS << ",\n"
+       << Starts[E.Symbol] << R"("tid":)" << E.Thread << R"(,"ts":)"
+       << StartUs + int64_t(1e3 * E.Ms) << R"(,"args":{"ran":")"
+       << (E.IsVariant ? "variant" : "original") << R"(","grid":")";
+    interleave(E.Shape.Grid, OS, "x");
+    OS << R"(","block":")";
+    interleave(E.Shape.Block, OS, "x");
+    OS << R"("}})";
+  }
   if (Dropped)
     Add("i", utostr(Dropped) + " later launches are not shown",
         Launches.back().Ms, json::Object());
@@ -123,7 +129,7 @@ Error Trace::appendTo(StringRef Path, const Report &Own, double NowMs) {
   return withTraceFile(Path, [&](int File, uint64_t Size) {
     uint64_t End = Size ? Size - TraceTail.size() : 0;
     StringRef Head = Size ? "" : TraceHead.data();
-    std::error_code Code = writeTraceAt(File, End, Head + Events);
+    std::error_code Code = writeTraceAt(File, End, {Head, Events});
     // On a full disk, what other processes wrote must still open.
     if (Code)
       std::ignore = writeTraceAt(File, End, Head);
@@ -133,7 +139,7 @@ Error Trace::appendTo(StringRef Path, const Report &Own, double NowMs) {
 
 Error Trace::reset(StringRef Path) {
   return withTraceFile(Path, [](int File, uint64_t) {
-    return writeTraceAt(File, 0, TraceHead);
+    return writeTraceAt(File, 0, {TraceHead});
   });
 }
 

@@ -21,9 +21,10 @@ namespace {
 const ExitOnError Must("bench-interfaces: ");
 
 struct Scale {
-  unsigned Kernels, CacheEntries, ReportedKernels, Ranks;
+  unsigned Kernels, CacheEntries, ReportedKernels, Ranks, Megabytes;
 };
-constexpr Scale Scales[] = {{100, 500, 200, 40}, {1000, 50'000, 20'000, 4000}};
+constexpr Scale Scales[] = {{100, 500, 200, 40, 20},
+                            {1000, 50'000, 20'000, 4000, 200}};
 
 /// Each row has a cell for each scale.
 MapVector<StringRef, std::vector<std::string>> Rows;
@@ -99,6 +100,14 @@ void benchRuns(const std::string &OnGpu) {
   }
 }
 
+void benchData(const Scale &Size, const std::string &OnGpu) {
+  measure("hone record, much data",
+          OnGpu + "hone record --out data " + program("subjects") + " cost" +
+              utostr(Size.Megabytes),
+          1);
+  measure("hone replay, much data", OnGpu + "hone replay data", 1);
+}
+
 void benchCache(const Scale &Size, const std::string &OnGpu) {
   DiskCache Cache("cache", UINT32_MAX);
   Message Entry = Must(Cache.read(listFiles("cache", ".variant").front()));
@@ -157,6 +166,7 @@ int main() {
     }
     benchBuild(Size);
     benchRuns(OnGpu);
+    benchData(Size, OnGpu);
     benchCache(Size, OnGpu);
     benchReports(Size);
   }

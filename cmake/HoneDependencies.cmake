@@ -11,10 +11,14 @@ list(PREPEND CMAKE_PREFIX_PATH ${ROCM_PATH}/llvm ${ROCM_PATH})
 list(APPEND CMAKE_BUILD_RPATH ${ROCM_PATH}/lib)
 
 find_package(Threads REQUIRED)
-find_package(LLVM REQUIRED CONFIG)
-find_package(amd_comgr REQUIRED CONFIG)
+find_package(LLVM CONFIG QUIET)
+find_package(amd_comgr CONFIG QUIET)
+if(NOT LLVM_FOUND OR NOT amd_comgr_FOUND)
+  message(FATAL_ERROR "'${ROCM_PATH}' is no ROCm with LLVM's headers (the package rocm-llvm-dev). "
+    "Name one with -DROCM_PATH, or run ./dev build, which fetches a private copy.")
+endif()
 find_package(hsa-runtime64 REQUIRED CONFIG)
-find_package(CLI11 REQUIRED CONFIG)
+find_package(CLI11 2.1 REQUIRED CONFIG)
 find_path(HONE_HIP_INCLUDE_DIR hip/hip_runtime_api.h REQUIRED)
 
 # HIP's and HSA's declarations, for code that finds the libraries at run time.

@@ -1,7 +1,6 @@
 # Helpers for tests, benchmarks and the HIP programs that they run.
 
 find_package(GTest REQUIRED CONFIG)
-find_package(benchmark REQUIRED CONFIG)
 find_package(rapidcheck REQUIRED CONFIG)
 find_program(HONE_HIPCC hipcc REQUIRED)
 include(GoogleTest)

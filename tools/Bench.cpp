@@ -113,7 +113,8 @@ class BenchCommand : public RecordingCommand {
         Results.Launches.push_back(std::move(*Timed));
       return Timed.takeError();
     });
-    print(Results);
+    if (SavePath != StandardOutput)
+      print(Results);
     // A run that failed must not take the place of a good baseline.
     if (!SavePath.empty() && status() && sys::fs::is_regular_file(SavePath))
       complain("'" + SavePath + "' was left as it was");

@@ -12,10 +12,11 @@ static bool scanJson(StringRef Text, function_ref<bool(size_t, int)> Visit) {
   for (size_t At = 0; At < Text.size(); ++At) {
     char C = Text[At];
     int Change = (C == '[' || C == '{') - (C == ']' || C == '}');
+    Depth += Change;
     if (C == '"')
-      while (++At < Text.size() && Text[At] != '"')
+      for (++At; At < Text.size() && Text[At] != '"'; ++At)
         At += Text[At] == '\\';
-    else if ((Change || C == ',') && !Visit(At, Depth += Change))
+    else if ((Change || C == ',') && !Visit(At, Depth))
       return false;
   }
   return true;

@@ -150,34 +150,32 @@ constexpr size_t MaxWholeJson = 16 << 10;
 
 template <typename T>
 bool decodeParts(llvm::StringRef Text, T &Value, llvm::json::Path Path) {
-  bool Good = true, IsWellFormed = false;
-  auto Whole = [&] {
-    auto Source = llvm::expectedToOptional(parseJson(Text));
-    Good = !Source || decode(*Source, Value, Path);
-    return Source.has_value();
+  bool Good = true; // Otherwise a part has reported its own error.
+  auto Finish = [&](bool IsWellFormed) {
+    if (Good && !IsWellFormed)
+      Path.report("malformed or incomplete JSON");
+    return Good && IsWellFormed;
   };
-  if (Text.size() <= MaxWholeJson) {
-    IsWellFormed = Whole();
-  } else if constexpr (Record<T>) {
-    IsWellFormed = forEachJsonPart(Text, '{', [&](auto Name, auto Part) {
-      T::members(Value, [&](const char *Key, auto &Member) {
-        if (Name == Key)
-          Good = decodeParts(Part, Member, Path.field(Key));
-      });
-      return Good;
-    });
+  if constexpr (Record<T>) {
+    if (Text.size() > MaxWholeJson)
+      return Finish(forEachJsonPart(Text, '{', [&](auto Name, auto Part) {
+        T::members(Value, [&](const char *Key, auto &Member) {
+          if (Name == Key)
+            Good = decodeParts(Part, Member, Path.field(Key));
+        });
+        return Good;
+      }));
   } else if constexpr (requires { Value.emplace_back(); }) {
-    Value.clear();
-    IsWellFormed = forEachJsonPart(Text, '[', [&](auto, auto Part) {
-      llvm::json::Path Place = Path.index(Value.size());
-      return Good = decodeParts(Part, Value.emplace_back(), Place);
-    });
-  } else {
-    IsWellFormed = Whole();
+    if (Text.size() > MaxWholeJson) {
+      Value.clear();
+      return Finish(forEachJsonPart(Text, '[', [&](auto, auto Part) {
+        llvm::json::Path Place = Path.index(Value.size());
+        return Good = decodeParts(Part, Value.emplace_back(), Place);
+      }));
+    }
   }
-  if (Good && !IsWellFormed)
-    Path.report("malformed or incomplete JSON");
-  return Good && IsWellFormed;
+  auto Source = llvm::expectedToOptional(parseJson(Text));
+  return Source ? decode(*Source, Value, Path) : Finish(false);
 }
 } // namespace detail
 

@@ -21,7 +21,7 @@ std::vector<Tuning> SearchSpace::neighbours(const Tuning &From) const {
     }
   Vary(&Tuning::Scheduler, Schedule::Latency, Schedule::Occupancy);
   Vary(&Tuning::WavesPerUnit, 1U, MaxWaves / 2, MaxWaves, 2U);
-  Vary(&Tuning::MergeThreads, 8U, 2U, 16U);
+  Vary(&Tuning::MergeThreads, 2U);
   Vary(&Tuning::UnrollBudget, 16'000U, 1500U, 0U);
   Vary(&Tuning::UseOverlap, !From.UseOverlap);
   for (uint32_t Offset : Scalars) {

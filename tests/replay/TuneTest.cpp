@@ -37,6 +37,9 @@ TEST(Search, CombinesChoicesThatEachHelp) {
   EXPECT_EQ(describeChoices(Result.winner()->Choices),
             "merge 2, unroll 0, array 2 in lds, without the field at byte 12");
   EXPECT_LT(Result.Candidates.size(), 60U);
+  // The compiler merges no more.
+  for (const Candidate &Tried : Result.Candidates)
+    EXPECT_LE(Tried.Choices.MergeThreads.value_or(1), 4U);
 }
 
 TEST(Tune, ResumesWhereItStopped) {

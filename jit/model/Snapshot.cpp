@@ -34,6 +34,13 @@ bool hasSoundFields(const KernelInfo &Kernel) {
 
 } // namespace
 
+uint64_t explicitBytes(ArrayRef<ArgumentSlot> Arguments) {
+  uint64_t End = 0;
+  for (const ArgumentSlot &Slot : Arguments)
+    End = std::max(End, uint64_t(Slot.Offset) + Slot.Size);
+  return End;
+}
+
 const ArgumentSlot &KernelInfo::slotOf(const Field &F) const {
   return constantBitOf(F) ? Constants[F.Argument - Arguments.size()].Place
                           : Arguments[F.Argument];
@@ -106,6 +113,19 @@ const KernelInfo *Snapshot::kernel(StringRef Name) const {
   auto Found = partition_point(
       Kernels, [&](const KernelInfo &K) { return StringRef(K.Name) < Name; });
   return Found != Kernels.end() && Found->Name == Name ? &*Found : nullptr;
+}
+
+Expected<const KernelInfo *>
+Snapshot::specializable(StringRef Name,
+                        ArrayRef<ArgumentSlot> Arguments) const {
+  const KernelInfo *Info = kernel(Name);
+  if (!Info)
+    return failure("it is not in its code object's snapshot");
+  if (!Info->Refusal.empty())
+    return createStringError(Info->Refusal);
+  if (!Arguments.equals(Info->Arguments))
+    return failure("its arguments differ from those in the snapshot");
+  return Info;
 }
 
 } // namespace hone

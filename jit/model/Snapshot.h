@@ -45,6 +45,9 @@ struct ArgumentSlot {
   }
 };
 
+/// The size of the argument segment up to the end of the last of \p Arguments.
+uint64_t explicitBytes(llvm::ArrayRef<ArgumentSlot> Arguments);
+
 /// The first bytes of a `__constant__` variable that only the host writes. They
 /// count as one more argument, with a place after the explicit ones.
 struct ConstantSlot {
@@ -98,6 +101,11 @@ struct Snapshot {
   std::string serialize() const;
 
   const KernelInfo *kernel(llvm::StringRef Name) const;
+  /// As kernel, if variants can stand in for the linked kernel with these
+  /// \p Arguments. The error is the reason why it is left alone.
+  llvm::Expected<const KernelInfo *>
+  specializable(llvm::StringRef Name,
+                llvm::ArrayRef<ArgumentSlot> Arguments) const;
 };
 
 } // namespace hone

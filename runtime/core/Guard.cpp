@@ -8,14 +8,11 @@ namespace hone {
 static_assert(std::has_unique_object_representations_v<Geometry>);
 
 static std::optional<Geometry> onlyShapeOf(const Specialization &Spec) {
-  Geometry Shape{.DynamicLds = Spec.DynamicLds.Min};
-  bool IsExact = Spec.DynamicLds.isExact();
-  for (unsigned D = 0; D < 3; ++D) {
-    IsExact &= Spec.Grid[D].isExact() && Spec.Block[D].isExact();
-    Shape.Grid[D] = Spec.Grid[D].Min;
-    Shape.Block[D] = Spec.Block[D].Min;
-  }
-  return IsExact ? std::optional(Shape) : std::nullopt;
+  auto IsExact = std::mem_fn(&Bounds::isExact);
+  if (!all_of(Spec.Grid, IsExact) || !all_of(Spec.Block, IsExact) ||
+      !Spec.DynamicLds.isExact())
+    return std::nullopt;
+  return smallestLaunchOf(Spec);
 }
 
 Expected<Guard> Guard::create(const KernelInfo &Kernel, Specialization Spec) {

@@ -24,6 +24,14 @@ void measureRoom(MutableArrayRef<FieldFact> Facts, ArrayRef<uint64_t> Values) {
 
 } // namespace
 
+std::vector<char> ArgumentView::pack(ArrayRef<ArgumentSlot> Explicit) const {
+  std::vector<char> Bytes(explicitBytes(Explicit));
+  for (auto [Index, Slot] : enumerate(Explicit))
+    std::copy_n(address(Index, Slot.Offset), Slot.Size,
+                Bytes.begin() + Slot.Offset);
+  return Bytes;
+}
+
 Specialization observe(const KernelInfo &Kernel, ArgumentView Arguments,
                        const Geometry &Shape, const Allocations &Memory,
                        uint32_t ComputeUnits) {
@@ -64,6 +72,13 @@ Specialization observe(const KernelInfo &Kernel, ArgumentView Arguments,
       if (Other.Allocation && Numbered[Other.Allocation - 1].end() == Value)
         Fact.EndOf |= Other.ownBit();
   return Spec;
+}
+
+Geometry smallestLaunchOf(const Specialization &Spec) {
+  Geometry Launch{.DynamicLds = Spec.DynamicLds.Min};
+  transform(Spec.Grid, Launch.Grid.begin(), std::mem_fn(&Bounds::Min));
+  transform(Spec.Block, Launch.Block.begin(), std::mem_fn(&Bounds::Min));
+  return Launch;
 }
 
 } // namespace hone

@@ -59,6 +59,9 @@ public:
     return read({Kernel, F}, F.Size);
   }
 
+  /// A copy of the \p Explicit arguments, each at its place in the segment.
+  std::vector<char> pack(llvm::ArrayRef<ArgumentSlot> Explicit) const;
+
 private:
   ArgumentView(const void *const *Each, const void *Segment,
                uint32_t SeenConstants)
@@ -77,6 +80,10 @@ constexpr uint64_t UnlimitedRoom = 1ULL << 47;
 Specialization observe(const KernelInfo &Kernel, ArgumentView Arguments,
                        const Geometry &Shape, const Allocations &Memory,
                        uint32_t ComputeUnits);
+
+/// The geometry with the least of each size that \p Spec admits. For a result
+/// of `observe`, that is the launch's own.
+Geometry smallestLaunchOf(const Specialization &Spec);
 
 } // namespace hone
 

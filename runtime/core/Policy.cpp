@@ -13,7 +13,7 @@ Policy::Policy(const KernelInfo &Kernel, unsigned ExactVariants, bool IsEager)
 
 Policy::Family &Policy::familyOf(const Specialization &Launch) {
   constexpr unsigned SmallestWave = 32, MaxFamilies = 8;
-  Dim3 Block{Launch.Block[0].Min, Launch.Block[1].Min, Launch.Block[2].Min};
+  Dim3 Block = smallestLaunchOf(Launch).Block;
   auto Find = [&] {
     return find_if(Families, [&](const Family &F) {
       return F.Block == Block && F.SeenConstants == Launch.SeenConstants;

@@ -5,7 +5,7 @@
 #define HONE_RUNTIME_CORE_SETTINGS_H
 
 #include "jit/session/Worker.h"
-#include "llvm/Support/GlobPattern.h"
+#include "runtime/core/KernelFilter.h"
 
 namespace hone {
 
@@ -20,26 +20,7 @@ inline auto enumNames(LogLevel) {
   return std::array{"quiet", "warn", "info", "debug"};
 }
 
-/// A kernel's name as its source spells it, without parameters or return type:
-/// "ns::scale<float>".
-std::string readableName(llvm::StringRef Symbol);
-
-/// Comma-separated globs; one that starts with '-' or '!' excludes.
-class KernelFilter {
-public:
-  static llvm::Expected<KernelFilter> parse(llvm::StringRef Text);
-
-  /// A glob may match the symbol, the readable name, or that name without its
-  /// scope or template arguments.
-  bool selects(llvm::StringRef Symbol) const;
-
-private:
-  std::shared_ptr<const std::string> Source; ///< Which the globs point into.
-  std::vector<llvm::GlobPattern> Included, Excluded;
-};
-
 struct Settings {
-
   Mode Use = Mode::Auto;
   KernelFilter Kernels;
   LogLevel Log = LogLevel::Warn;

@@ -99,11 +99,9 @@ void ExecutableGraph::addKernel(Part &Into, hipGraphNode_t Handle,
     Target->select(Call); // Notes the reason.
     return;
   }
-  New.Bytes.resize(Target->argumentBytes());
-  for (auto [Index, Slot] : enumerate(Info->Arguments))
-    New.Pointers.push_back(std::memcpy(New.Bytes.data() + Slot.Offset,
-                                       Arguments->address(Index, Slot.Offset),
-                                       Slot.Size));
+  New.Bytes = Arguments->pack(Info->Arguments);
+  for (ArgumentSlot Slot : Info->Arguments)
+    New.Pointers.push_back(New.Bytes.data() + Slot.Offset);
   New.Original.Pointers = New.Pointers.data();
   New.Original.Extra = nullptr;
   New.IsEligible = true;

@@ -15,17 +15,13 @@ Error Kernel::read() {
   if (!Hone.Set.Kernels.selects(Symbol))
     return failure("HONE_KERNELS excludes it");
   HONE_TRY(Code->read().moveInto(Source));
-  Info = Source->Source.kernel(Symbol);
   const KernelMetadata *Metadata = Source->Object.kernel(Symbol);
-  if (!Info || !Metadata)
-    return failure("it is not in its code object's snapshot");
-  if (!Info->Refusal.empty())
-    return createStringError(Info->Refusal);
-  if (Info->Arguments != Metadata->Arguments)
-    return failure("its arguments differ from those in the snapshot");
+  if (!Metadata)
+    return failure("it is not in its code object's metadata");
+  HONE_TRY(
+      Source->Source.specializable(Symbol, Metadata->Arguments).moveInto(Info));
 
-  for (ArgumentSlot Argument : Info->Arguments)
-    ArgumentBytes = std::max(ArgumentBytes, Argument.Offset + Argument.Size);
+  ArgumentBytes = explicitBytes(Info->Arguments);
   Runtime::Gpu Device = Hone.gpu(device());
   ComputeUnits = Device.ComputeUnits;
   DeviceLds = Device.LdsBytes;

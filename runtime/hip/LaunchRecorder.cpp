@@ -152,7 +152,8 @@ std::optional<hipError_t> LaunchRecorder::launch(const Launch &Call) {
   if (Subject.Info)
     Constants = Hone.Kernels.constantsOf(Target->code(), *Subject.Info);
   LaunchWithConstants Whole(Call, Subject.Info ? &Constants : nullptr);
-  auto Arguments = Whole.call().arguments(explicitBytes(*Subject.Kernel));
+  auto Arguments =
+      Whole.call().arguments(explicitBytes(Subject.Kernel->Arguments));
   if (!Arguments)
     return std::nullopt;
 

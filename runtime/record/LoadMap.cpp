@@ -28,11 +28,4 @@ Expected<LoadMap> LoadMap::of(const CodeObject &Object) {
   return Self;
 }
 
-uint64_t explicitBytes(const KernelMetadata &Kernel) {
-  uint64_t End = 0;
-  for (const ArgumentSlot &Slot : Kernel.Arguments)
-    End = std::max(End, uint64_t(Slot.Offset) + Slot.Size);
-  return End;
-}
-
 } // namespace hone

@@ -23,9 +23,6 @@ struct LoadMap {
   static llvm::Expected<LoadMap> of(const CodeObject &Object);
 };
 
-/// The size of the argument segment up to the end of the explicit arguments.
-uint64_t explicitBytes(const KernelMetadata &Kernel);
-
 } // namespace hone
 
 #endif

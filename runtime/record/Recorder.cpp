@@ -13,26 +13,20 @@ namespace {
 /// Runs \p Work on a thread that takes none of the application's signals.
 Error runAside(function_ref<Error()> Work) {
   std::optional<Error> Result;
-  auto Run = [&] {
-    sigset_t All;
-    sigfillset(&All);
-    pthread_sigmask(SIG_BLOCK, &All, nullptr);
-    Result = Work();
-  };
+  std::thread Aside;
+  // A thread starts with the mask of the one that makes it.
+  sigset_t All, Before;
+  sigfillset(&All);
+  pthread_sigmask(SIG_SETMASK, &All, &Before);
   try {
-    std::thread(Run).join();
+    Aside = std::thread([&] { Result = Work(); });
   } catch (const std::system_error &Problem) {
-    return failure("cannot start a thread: {0}", Problem.what());
+    Result = failure("cannot start a thread: {0}", Problem.what());
   }
+  pthread_sigmask(SIG_SETMASK, &Before, nullptr);
+  if (Aside.joinable())
+    Aside.join();
   return std::move(*Result);
-}
-
-std::string packArguments(const KernelMetadata &Kernel, ArgumentView From) {
-  std::string Segment(explicitBytes(Kernel), 0);
-  for (auto [Index, Slot] : enumerate(Kernel.Arguments))
-    std::memcpy(&Segment[Slot.Offset], From.address(Index, Slot.Offset),
-                Slot.Size);
-  return Segment;
 }
 
 } // namespace
@@ -89,7 +83,8 @@ Error Recorder::saveInputs(const Subject &Kernel, ArgumentView Arguments,
   Launch.TimeNs = nanoseconds(system_clock::now().time_since_epoch()).count();
   Launch.DataFile = Data->name();
   Launch.LoadDelta = Kernel.LoadDelta;
-  std::string Segment = packArguments(*Kernel.Kernel, Arguments);
+  std::vector<char> Packed = Arguments.pack(Kernel.Kernel->Arguments);
+  StringRef Segment(Packed.data(), Packed.size());
   HONE_TRY(Data->store(Kernel.Object->bytes()).moveInto(Launch.Code));
   HONE_TRY(Data->store(Segment).moveInto(Launch.Arguments));
   return saveReachable(Gpu, *Data, *Kernel.Object, Kernel.LoadDelta,

@@ -3,7 +3,6 @@
 #include "jit/session/Files.h"
 #include "jit/session/Installation.h"
 #include "runtime/core/Settings.h"
-#include "runtime/record/LoadMap.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -127,7 +126,7 @@ Expected<std::unique_ptr<OpenLaunch>> OpenLaunch::open(RecordedLaunch Launch,
   HONE_TRY(Self->Data.readAll(Self->Launch.Code).moveInto(Self->CodeBytes));
   HONE_TRY(CodeObject::parse(Self->CodeBytes).moveInto(Self->Code));
   const KernelMetadata *Kernel = Self->Code.kernel(Self->Launch.Kernel);
-  if (!Kernel || explicitBytes(*Kernel) != Self->Arguments.size())
+  if (!Kernel || explicitBytes(Kernel->Arguments) != Self->Arguments.size())
     return failure("the recording is damaged: its code has no kernel '{0}' "
                    "with these arguments",
                    Self->Launch.Kernel);

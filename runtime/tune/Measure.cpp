@@ -7,9 +7,9 @@ using namespace llvm;
 namespace hone {
 namespace {
 
-using Timer = function_ref<Expected<double>(size_t)>;
+using TimeOne = function_ref<Expected<double>(size_t)>;
 
-Error addRound(Samples &Taken, Timer Time) {
+Error addRound(Samples &Taken, TimeOne Time) {
   size_t First = Taken[0].size();
   for (size_t Turn = 0; Turn < Taken.size(); ++Turn) {
     size_t Next = (First + Turn) % Taken.size();
@@ -19,7 +19,7 @@ Error addRound(Samples &Taken, Timer Time) {
 }
 
 /// Runs in spells until the first contender's time no longer falls.
-Error warmUp(size_t Count, Timer Time, const MeasurePlan &Plan,
+Error warmUp(size_t Count, TimeOne Time, const MeasurePlan &Plan,
              function_ref<double()> Now) {
   double Start = Now(), Before = HUGE_VAL;
   while (true) {
@@ -42,7 +42,7 @@ double secondsNow() {
   return duration<double>(steady_clock::now().time_since_epoch()).count();
 }
 
-Expected<Samples> measure(size_t Count, Timer Time, const MeasurePlan &Plan,
+Expected<Samples> measure(size_t Count, TimeOne Time, const MeasurePlan &Plan,
                           function_ref<double()> Now) {
   double End = Now() + Plan.MaxSeconds;
   if (Plan.WarmUpSeconds > 0)

@@ -1,5 +1,6 @@
 #include "runtime/tune/TuningStore.h"
-#include "runtime/core/Settings.h"
+#include "runtime/core/KernelFilter.h"
+#include "runtime/core/Observation.h"
 #include "runtime/record/DataFile.h"
 #include "runtime/record/Document.h"
 #include "llvm/ADT/StringExtras.h"
@@ -12,16 +13,9 @@ namespace {
 
 constexpr size_t KeyDigits = 16;
 
-Geometry geometryOf(const Specialization &Shape) {
-  Geometry Launch{.DynamicLds = Shape.DynamicLds.Min};
-  transform(Shape.Grid, Launch.Grid.begin(), std::mem_fn(&Bounds::Min));
-  transform(Shape.Block, Launch.Block.begin(), std::mem_fn(&Bounds::Min));
-  return Launch;
-}
-
 bool admitsShape(const Specialization &Spec, const Specialization &Shape) {
   return Spec.ComputeUnits == Shape.ComputeUnits &&
-         Spec.admits(geometryOf(Shape)) &&
+         Spec.admits(smallestLaunchOf(Shape)) &&
          all_of(Shape.Fields, [&](const FieldFact &Value) {
            const FieldFact *Fact = Spec.factAt(Value.Offset);
            return !Fact || Fact->admits(Value.Bits);
@@ -56,7 +50,7 @@ TuningStore::TuningStore(StringRef Root, const CodeObject &Object,
 
 // Not from the JSON, which gains keys as Hone grows.
 std::string TuningStore::pathOf(const Specialization &Shape) const {
-  Geometry Launch = geometryOf(Shape);
+  Geometry Launch = smallestLaunchOf(Shape);
   std::string Key = utostr(Shape.ComputeUnits);
   for (uint32_t Size : concat<uint32_t>(Launch.Grid, Launch.Block))
     Key += " " + utostr(Size);

@@ -29,11 +29,9 @@ Expected<VariantMaker> VariantMaker::create(const Replay &Launch,
   const RecordedLaunch &Recorded = Source.Launch;
   Snapshot Embedded;
   HONE_TRY(Source.Code.snapshot().moveInto(Embedded));
-  const KernelInfo *Kernel = Embedded.kernel(Recorded.Kernel);
-  if (!Kernel || Kernel->Arguments != Source.kernel().Arguments)
-    return failure("the snapshot does not hold this kernel");
-  if (!Kernel->Refusal.empty())
-    return createStringError(Kernel->Refusal);
+  const KernelInfo *Kernel = nullptr;
+  HONE_TRY(Embedded.specializable(Recorded.Kernel, Source.kernel().Arguments)
+               .moveInto(Kernel));
 
   auto Memory = std::make_unique<Allocations>();
   for (const RecordedBuffer &Buffer : Recorded.Buffers)

@@ -33,7 +33,7 @@ static std::string explainMistake(const CLI::App &App,
                      Extra.find('/') == Extra.npos
                          ? Help
                          : "; to run a program, put `hone run --` before it");
-    return "unknown argument '" + Extra + "'" + Help;
+    return formatv("unknown argument '{0}'{1}", Extra, Help);
   }
   return Problem.what() + Help;
 }

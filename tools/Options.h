@@ -18,7 +18,10 @@ CLI::Validator oneOf(llvm::ArrayRef<const char *> Names);
 template <NamedEnum E>
 CLI::Option *addChoice(CLI::App &App, const char *Name, auto &Value,
                        const char *Help) {
-  auto Set = [&Value](const std::string &Text) { Value = *enumNamed<E>(Text); };
+  auto Set = [&Value](const std::string &Text) {
+    E Named = *enumNamed<E>(Text);
+    Value = Named;
+  };
   return App.add_option_function<std::string>(Name, Set, Help)
       ->transform(oneOf(enumNames(E())));
 }

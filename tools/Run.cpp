@@ -75,7 +75,7 @@ class RunCommand : public Command {
 
   void exportOptions() const {
     if (Use)
-      setenv("HONE_MODE", nameOf(*Use).data(), 1);
+      setenv("HONE_MODE", nameOf(*Use).str().c_str(), 1);
     if (!ReportPath.empty())
       setenv("HONE_REPORT", ReportPath.c_str(), 1);
     if (!TracePath.empty())

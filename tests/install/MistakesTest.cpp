@@ -27,8 +27,7 @@ TEST_F(Mistakes, NoOutputReplacesAFileOfAnotherKind) {
           "hone bench rec --save FILE", "hone report run.json --html FILE",
           "hone report run.json --merged FILE",
           "hone compile app saxpy arg0=8 -o FILE",
-          "{ HONE_REPORT=FILE LD_PRELOAD=$BUILD/lib/libhone.so ./app saxpy; "
-          "false; }"}) {
+          "(HONE_REPORT=FILE LD_PRELOAD=$BUILD/lib/libhone.so ./app; false)"}) {
       Line.replace(Line.find("FILE"), 4, Path);
       EXPECT_THAT(refusal(Line), HasSubstr(Path + "' exists")) << Line;
       ASSERT_EQ(readFile(Here / Path), Before) << Line;

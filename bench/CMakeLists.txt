@@ -4,8 +4,10 @@ target_compile_definitions(hone-bench-suite PUBLIC
   HONE_HIPCC="${HONE_HIPCC}" HONE_PLUGIN="$<TARGET_FILE:hone-plugin>")
 
 hone_benchmark(kernels SOURCES Kernels.cpp LIBRARIES hone-bench-suite PROGRAMS kernels kernels-plain)
-hone_benchmark(interfaces SOURCES Interfaces.cpp LIBRARIES hone-bench-suite
-  PROGRAMS kernels-plain subjects)
+if(NOT HONE_MISSING_TEST_TOOLS)
+  hone_benchmark(interfaces SOURCES Interfaces.cpp LIBRARIES hone-bench-suite
+    PROGRAMS kernels-plain subjects)
+endif()
 hone_benchmark(simulator SOURCES Simulator.cpp LIBRARIES hone-llvm-private PROGRAMS kernels-plain)
 
 add_executable(demo EXCLUDE_FROM_ALL Demo.cpp)

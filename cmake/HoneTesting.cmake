@@ -1,7 +1,19 @@
 # Helpers for tests, benchmarks and the HIP programs that they run.
 
-find_package(GTest REQUIRED CONFIG)
-find_package(rapidcheck REQUIRED CONFIG)
+# The demo and the simulator need none of these.
+find_package(GTest CONFIG QUIET)
+find_package(rapidcheck CONFIG QUIET)
+find_program(HONE_LIT NAMES lit llvm-lit)
+find_program(HONE_FILECHECK FileCheck HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/libexec/llvm)
+set(HONE_MISSING_TEST_TOOLS)
+set(tools GoogleTest RapidCheck lit FileCheck)
+set(results GTest_FOUND rapidcheck_FOUND HONE_LIT HONE_FILECHECK)
+foreach(tool result IN ZIP_LISTS tools results)
+  if(NOT ${result})
+    string(APPEND HONE_MISSING_TEST_TOOLS " ${tool}")
+  endif()
+endforeach()
+
 find_program(HONE_HIPCC hipcc REQUIRED)
 include(GoogleTest)
 

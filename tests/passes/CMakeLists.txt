@@ -2,9 +2,6 @@ add_executable(hone-opt Opt.cpp)
 set_target_properties(hone-opt PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(hone-opt PRIVATE hone-compiler hone-plugin-steps)
 
-find_program(HONE_LIT NAMES lit llvm-lit REQUIRED)
-find_program(HONE_FILECHECK FileCheck
-  HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/libexec/llvm REQUIRED)
 add_test(NAME passes COMMAND ${HONE_LIT} --verbose --workers=1 ${CMAKE_CURRENT_SOURCE_DIR}
   -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS_BINARY_DIR} -Dfilecheck=${HONE_FILECHECK})
 hone_test(weight-tests SOURCES WeightTest.cpp LIBRARIES hone-compiler)

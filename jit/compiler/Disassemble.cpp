@@ -1,6 +1,6 @@
 // A kernel's machine code as text.
 
-#include "jit/compiler/Steps.h"
+#include "jit/compiler/MachineCode.h"
 #include "jit/model/Support.h"
 #include "llvm-c/Disassembler.h"
 #include "llvm/ADT/ScopeExit.h"

@@ -1,7 +1,8 @@
-// Weighs machine code by its loops. Where the facts leave a kernel's loops as
-// they were, this tells whether the variant is any shorter where it counts.
+// Weighs machine code by its loops. Where the facts tell nothing new of their
+// trips, this tells whether the variant is any shorter where it counts.
 
-#include "jit/compiler/Steps.h"
+#include "jit/compiler/MachineCode.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/CycleInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
@@ -31,65 +32,100 @@ static bool onlyWaits(const MachineInstruction &I) {
          Text.starts_with("s_delay");
 }
 
-std::optional<CodeWeight> weigh(ArrayRef<MachineInstruction> Code) {
-  constexpr double Trips = 16;
-  if (Code.empty() || any_of(Code, [](const MachineInstruction &I) {
-        return StringRef(I.Text).contains("pc_b64") &&
-               !StringRef(I.Text).starts_with("s_getpc");
-      }))
-    return std::nullopt;
+static bool leavesFunction(const MachineInstruction &I) {
+  return StringRef(I.Text).starts_with("s_swappc") ||
+         StringRef(I.Text).starts_with("s_setpc");
+}
 
-  // LLVM finds the loops in a function of empty blocks with the same jumps.
+namespace {
+
+/// A function of empty blocks with the jumps of some machine code, in which
+/// LLVM can find the loops.
+class ControlFlow {
+public:
+  explicit ControlFlow(ArrayRef<MachineInstruction> Code) {
+    Builder.SetInsertPoint(BasicBlock::Create(Context, "", Shape));
+    Builder.CreateBr(blockAt(Code.front().Address));
+    for (const MachineInstruction &I : Code) {
+      if (std::optional<uint64_t> Target = targetOf(I))
+        blockAt(*Target);
+      if (&I != &Code.back() && (targetOf(I) || !fallsThrough(I)))
+        blockAt(std::next(&I)->Address);
+    }
+    for (const MachineInstruction &I : Code)
+      Contents[std::prev(Blocks.upper_bound(I.Address))->second].push_back(&I);
+    for (auto Entry = Blocks.begin(); Entry != Blocks.end(); ++Entry)
+      connect(*Entry->second, std::next(Entry) == Blocks.end()
+                                  ? nullptr
+                                  : std::next(Entry)->second);
+  }
+
+private:
   LLVMContext Context;
-  Module Scratch("", Context);
-  IRBuilder<> Builder(Context);
-  Function *Shape =
+  Module Scratch{"", Context};
+  IRBuilder<> Builder{Context};
+
+public:
+  Function *const Shape =
       Function::Create(FunctionType::get(Builder.getVoidTy(), false),
                        GlobalValue::InternalLinkage, "", Scratch);
-  Builder.SetInsertPoint(BasicBlock::Create(Context, "", Shape));
-  std::map<uint64_t, BasicBlock *> Blocks;
-  auto BlockAt = [&](uint64_t Address) {
+  MapVector<BasicBlock *, SmallVector<const MachineInstruction *>> Contents;
+  bool JumpsOutside = false;
+
+private:
+  BasicBlock *blockAt(uint64_t Address) {
     BasicBlock *&Block = Blocks[Address];
     return Block = Block ? Block : BasicBlock::Create(Context, "", Shape);
-  };
-  Builder.CreateBr(BlockAt(Code.front().Address));
-  for (auto [I, Next] : zip(Code, Code.drop_front()))
-    if (targetOf(I) || !fallsThrough(I))
-      BlockAt(Next.Address);
-  for (const MachineInstruction &I : Code)
-    if (std::optional<uint64_t> Target = targetOf(I))
-      BlockAt(*Target);
+  }
 
-  DenseMap<BasicBlock *, unsigned> Lengths;
-  for (const MachineInstruction &I : Code) {
-    auto After = Blocks.upper_bound(I.Address);
-    BasicBlock *Block = std::prev(After)->second;
-    Lengths[Block] += !onlyWaits(I);
-    if (&I != &Code.back() &&
-        (After == Blocks.end() || After->first > (&I + 1)->Address))
-      continue;
-    SmallVector<BasicBlock *, 2> Next;
-    if (std::optional<uint64_t> Target = targetOf(I))
-      Next.push_back(Blocks[*Target]);
-    if (fallsThrough(I) && After != Blocks.end())
-      Next.push_back(After->second);
-    Builder.SetInsertPoint(Block);
+  void connect(BasicBlock &Block, BasicBlock *Next) {
+    Builder.SetInsertPoint(&Block);
     IndirectBrInst *Jump =
         Builder.CreateIndirectBr(PoisonValue::get(Builder.getPtrTy()));
-    for (BasicBlock *Successor : Next)
-      Jump->addDestination(Successor);
+    if (!Contents.contains(&Block)) {
+      JumpsOutside = true;
+      return;
+    }
+    const MachineInstruction &Last = *Contents[&Block].back();
+    if (std::optional<uint64_t> Target = targetOf(Last))
+      Jump->addDestination(Blocks[*Target]);
+    if (fallsThrough(Last) && Next)
+      Jump->addDestination(Next);
   }
-  if (!all_of(*Shape, [](BasicBlock &Block) { return Block.getTerminator(); }))
-    return std::nullopt;
 
+  std::map<uint64_t, BasicBlock *> Blocks;
+};
+
+} // namespace
+
+std::optional<CodeWeight> weigh(ArrayRef<MachineInstruction> Code) {
+  constexpr int64_t UsualTrips = 16;
+  if (Code.empty() || any_of(Code, leavesFunction))
+    return std::nullopt;
+  ControlFlow Flow(Code);
+  if (Flow.JumpsOutside)
+    return std::nullopt;
   CycleInfo Loops;
-  Loops.compute(*Shape);
+  Loops.compute(*Flow.Shape);
+  MapVector<const Cycle *, SmallVector<const MachineInstruction *>> Bodies;
+  for (auto &[Block, Contents] : Flow.Contents)
+    append_range(Bodies[Loops.getCycle(Block)], Contents);
+
   CodeWeight Weight;
-  for (BasicBlock &Block : *Shape) {
-    unsigned Depth = Loops.getCycleDepth(&Block);
-    Weight.Loops += Depth && Loops.getCycle(&Block)->getHeader() == &Block;
-    Weight.Nested += Lengths[&Block] * std::pow(Trips, Depth);
-    Weight.Flat += Lengths[&Block] * (Depth ? Trips : 1);
+  DenseMap<const Cycle *, int64_t> Trips;
+  for (auto &[Loop, Body] : Bodies)
+    if (Loop) {
+      std::optional<int64_t> Counted = tripsOf(Body, Code);
+      Trips[Loop] = Counted.value_or(UsualTrips);
+      ++Weight.Loops;
+      Weight.UncountedLoops += !Counted;
+    }
+  for (auto &[Loop, Body] : Bodies) {
+    double Runs = count_if(Body, [](const auto *I) { return !onlyWaits(*I); });
+    Weight.Flat += Runs * (Loop ? UsualTrips : 1);
+    for (const Cycle *Around = Loop; Around; Around = Around->getParentCycle())
+      Runs *= double(Trips[Around]);
+    Weight.Nested += Runs;
   }
   return Weight;
 }

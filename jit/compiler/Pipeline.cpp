@@ -6,6 +6,7 @@
 #include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -87,6 +88,7 @@ static void cleanUp(Job &J) {
 static void widen(Job &J) {
   if (packBlocks(J))
     J.runLlvm("instcombine<no-verify-fixpoint>,simplifycfg");
+  hoistUsualSides(J);
   // An outer test can go once those inside it have.
   constexpr unsigned MaxDepth = 8;
   for (unsigned Depth = 0;
@@ -132,12 +134,17 @@ static void legalize(Job &J) {
   poolConstants(J);
   J.runLlvm("instsimplify,adce");
   scaleCounters(J);
+  keepConstants(J);
   pinSelection(*J.Kernel.getParent());
   J.forgetAnalyses();
 }
 
 static void lower(Job &J) {
   expandFloatDivisions(J);
+  if (!J.Cautious.AvoidsPairs && shortenMath(J)) {
+    J.HasShortcuts = J.HasPairs = true;
+    J.runLlvm("dce,instcombine<no-verify-fixpoint>");
+  }
   J.runLlvm("infer-alignment");
   // Merged threads are packed already. A sum of integers is shortest as a chain
   // of three-way additions.
@@ -153,6 +160,10 @@ static void lower(Job &J) {
   J.forgetAnalyses();
   J.runLlvmOnModule("globaldce");
   redirectSharedGlobals(J);
+  J.UncountedLoops =
+      count_if(J.get<LoopAnalysis>().getLoopsInPreorder(), [&](Loop *L) {
+        return !J.get<ScalarEvolutionAnalysis>().getSmallConstantTripCount(L);
+      });
   legalize(J);
   describeEntry(J);
 }

@@ -82,11 +82,38 @@ Error checkCost(const Job &J, const KernelMetadata &Original,
     return J.Limits.occupancy(Used, Threads, Spec.DynamicLds.Min) /
            divideCeil(Threads, J.Limits.WaveSize);
   };
-  double Old = Occupancy(Before, Asked);
+  // No more are resident than the launch has.
+  double Launched = 1;
+  for (Bounds Side : Asked.Grid)
+    Launched *= Side.Max;
+  double Needed =
+      Asked.ComputeUnits
+          ? std::ceil(Launched / Asked.ComputeUnits) / GpuLimits::UnitsPerCu
+          : HUGE_VAL;
+  double Old = std::min(Occupancy(Before, Asked), Needed);
   double New = Occupancy(After, J.Spec) * volume(J.Result.Merged.Blocks);
   if (New < Old && After.ScratchBytes == Before.ScratchBytes)
     return failure("no gain: occupancy would fall by {0:P0}", 1 - New / Old);
   return Error::success();
+}
+
+/// Whether \p New, which is \p J's code, is longer as far as can be told.
+static bool isLonger(const CodeWeight &New, const CodeWeight &Old,
+                     const Job &J) {
+  // Unrolled loops compare only by their true trips.
+  if (J.HasNewLoops)
+    return New.UncountedLoops == J.UncountedLoops &&
+           New.UncountedLoops == Old.UncountedLoops && New.Nested > Old.Nested;
+  if (Old.Loops == New.Loops && Old.UncountedLoops == New.UncountedLoops &&
+      New.Nested > Old.Nested)
+    return true;
+  // Among many loops, one more or less is the back end's doing. The few that
+  // are hot may be longer even if the sum is not.
+  constexpr size_t ManyLoops = 8;
+  constexpr double Margin = 1.04;
+  return Old.Loops >= ManyLoops &&
+         AbsoluteDifference(Old.Loops, New.Loops) <= 1 &&
+         Margin * New.Flat > Old.Flat;
 }
 
 Error checkLength(const Job &J, ArrayRef<MachineInstruction> Original,
@@ -97,22 +124,13 @@ Error checkLength(const Job &J, ArrayRef<MachineInstruction> Original,
     Variant = Variant.drop_while(
         [](const MachineInstruction &I) { return I.Address < HeaderBytes; });
   std::optional<CodeWeight> Old = weigh(Original), New = weigh(Variant);
-  if (!Old || !New)
-    return Error::success();
-  // Among many loops, one more or less is the back end's doing. The few that
-  // are hot may be longer even if the sum is not.
-  constexpr size_t ManyLoops = 8;
-  constexpr double MarginForMany = 1.04;
-  bool HasMany = Old->Loops >= ManyLoops &&
-                 AbsoluteDifference(Old->Loops, New->Loops) <= 1;
-  if ((Old->Loops == New->Loops && New->Nested > Old->Nested) ||
-      (HasMany && MarginForMany * New->Flat > Old->Flat))
+  if (Old && New && isLonger(*New, *Old, J))
     return failure("no gain: it would run more instructions");
   return Error::success();
 }
 
 bool isComparable(const Job &J) {
-  return !J.HasNewLoops && J.Result.Merged == Merging() &&
+  return !J.HasShortcuts && J.Result.Merged == Merging() &&
          J.Result.After.ScratchBytes == J.Result.Before.ScratchBytes;
 }
 

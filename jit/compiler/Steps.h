@@ -3,6 +3,7 @@
 #ifndef HONE_JIT_COMPILER_STEPS_H
 #define HONE_JIT_COMPILER_STEPS_H
 
+#include "jit/compiler/MachineCode.h"
 #include "jit/passes/Job.h"
 
 namespace hone {
@@ -34,8 +35,6 @@ targetMachineFor(llvm::StringRef TargetId);
 /// Verifies the module, and compiles it to a relocatable object.
 llvm::Expected<std::string> generateCode(Job &J, bool Checked);
 
-struct MachineInstruction;
-
 // Review.cpp
 
 /// Whether \p Spec names only fields and sizes that the kernel can have.
@@ -51,40 +50,14 @@ llvm::Error checkInterface(const CodeObject &Linked, const CodeObject &Original,
 llvm::Error checkCost(const Job &J, const KernelMetadata &Original,
                       const Specialization &Asked);
 
-/// Whether the variant does its work in the same threads, trips and memory as
-/// the original.
+/// Whether the variant does its work in the same threads and memory as the
+/// original, and in one way only.
 bool isComparable(const Job &J);
 
 /// Whether such a variant is no longer than the original where it counts.
 llvm::Error checkLength(const Job &J,
                         llvm::ArrayRef<MachineInstruction> Original,
                         llvm::ArrayRef<MachineInstruction> Variant);
-
-// Disassemble.cpp
-
-struct MachineInstruction {
-  uint64_t Address; ///< From the start of its function.
-  std::string Text;
-};
-
-/// Empty if LLVM has no disassembler for the target.
-llvm::Expected<std::vector<MachineInstruction>>
-disassemble(const CodeObject &Object, llvm::StringRef Kernel,
-            const llvm::TargetMachine &Machine);
-std::string listingOf(llvm::ArrayRef<MachineInstruction> Code);
-
-// LoopWeights.cpp
-
-struct CodeWeight {
-  /// Instructions, if every loop makes the same number of trips.
-  double Nested = 0;
-  /// The same if only the outermost loops repeat.
-  double Flat = 0;
-  size_t Loops = 0;
-};
-
-/// None if \p Code calls a function, or jumps further than a branch can.
-std::optional<CodeWeight> weigh(llvm::ArrayRef<MachineInstruction> Code);
 
 } // namespace hone
 

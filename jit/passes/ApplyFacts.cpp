@@ -4,6 +4,7 @@
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Memory.h"
+#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -51,8 +52,7 @@ private:
 
 KnownBytes explicitArguments(const Job &J) {
   // Where denormals are flushed, even `x * 1` is no identity.
-  bool FoldsFloats = J.Kernel.getDenormalMode(APFloat::IEEEsingle()) ==
-                     DenormalMode::getIEEE();
+  bool FoldsFloats = keepsDenormals(J.Kernel);
   KnownBytes Known;
   for (const FieldFact &Fact : J.Spec.Fields)
     if (FoldsFloats || J.Info.fieldAt(Fact.Offset)->Kind != FieldKind::Float)

@@ -88,7 +88,7 @@ void chainFloatAtomics(Job &J) {
     return;
   for (AtomicRMWInst *Update : Chosen)
     chainIfWaveIsFull(*Update, J.Limits.WaveSize);
-  J.HasNewLoops = true;
+  J.HasShortcuts = true;
   J.forgetAnalyses();
 }
 

@@ -29,7 +29,9 @@ add_library(hone-passes STATIC
   Flatten.cpp
   FloatBounds.cpp
   FormAddresses.cpp
+  Hoist.cpp
   Job.cpp
+  KeepConstants.cpp
   LaneOverlap.cpp
   Legalize.cpp
   LiftShuffles.cpp
@@ -39,6 +41,7 @@ add_library(hone-passes STATIC
   LowerMasks.cpp
   LowerShuffles.cpp
   Mask.cpp
+  MathCall.cpp
   Memory.cpp
   Narrow.cpp
   Overflow.cpp
@@ -51,10 +54,12 @@ add_library(hone-passes STATIC
   Ranges.cpp
   ScaleCounters.cpp
   ShareGlobals.cpp
+  ShortMath.cpp
   Shuffle.cpp
   Sums.cpp
   TripCounts.cpp
   Unroll.cpp
+  UsualSides.cpp
   merge/BlockPlan.cpp
   merge/Estimate.cpp
   merge/Independence.cpp

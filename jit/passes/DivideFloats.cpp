@@ -93,9 +93,7 @@ Instruction *placeForReciprocal(Value *Divisor,
 } // namespace
 
 void expandFloatDivisions(Job &J) {
-  if (!J.has("+full-rate-64-ops") ||
-      J.Kernel.getDenormalMode(APFloat::IEEEsingle()) !=
-          DenormalMode::getIEEE())
+  if (!J.has("+full-rate-64-ops") || !keepsDenormals(J.Kernel))
     return;
   MapVector<Value *, SmallVector<Instruction *>> ByDivisor;
   for (Instruction &I : instructions(J.Kernel))

@@ -19,6 +19,8 @@ namespace hone {
 struct Caution {
   /// Pairs of floats take more registers.
   bool AvoidsPairs = false;
+  /// Only tiny loops are unrolled fully, and the rest are left to LLVM.
+  bool UnrollsLittle = false;
   /// Branches and addresses are left to LLVM, as they were in the original.
   bool IsConventional = false;
 };
@@ -38,8 +40,14 @@ public:
   /// Passes add what the launcher and the report need to know.
   Variant Result;
   Caution Cautious;
+  // What the review needs to know of the passes' work.
+
   /// Whether a trip of some loop is no longer one of the original's.
   bool HasNewLoops = false;
+  /// The loops whose trips are not known at the end.
+  size_t UncountedLoops = 0;
+  /// Whether some code is there twice, in a short and a general form.
+  bool HasShortcuts = false;
   bool HasPairs = false;
 
   /// Runs LLVM's function passes, written as for `opt -passes`, on the kernel.

@@ -5,10 +5,13 @@
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 #include <random>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace hone {
 
@@ -76,6 +79,40 @@ std::optional<double> Likelihoods::of(Value &Condition, bool Outcome) {
     Hits += Result->isOneValue() == Outcome;
   }
   return Hits / Samples.size();
+}
+
+BasicBlock *rareSuccessorOf(const BasicBlock &Block) {
+  // The math library's limit for a small angle.
+  constexpr double Huge = 0x1p17;
+  auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
+  auto *Test = Branch && Branch->isConditional()
+                   ? dyn_cast<FCmpInst>(Branch->getCondition())
+                   : nullptr;
+  const APFloat *Bound;
+  if (!Test || !match(Test->getOperand(0), m_FAbs(m_Value())) ||
+      !match(Test->getOperand(1), m_APFloat(Bound)) ||
+      !(Bound->convertToDouble() >= Huge))
+    return nullptr;
+  switch (Test->getOrderedPredicate()) {
+  case CmpInst::FCMP_OLT:
+    return Branch->getSuccessor(1);
+  case CmpInst::FCMP_OGE:
+    return Branch->getSuccessor(0);
+  default:
+    return nullptr;
+  }
+}
+
+bool isRare(const BasicBlock &Block, Job &J) {
+  // Such sides are a few blocks deep.
+  constexpr unsigned MaxDepth = 4;
+  DomTreeNode *Node = J.get<DominatorTreeAnalysis>()[&Block];
+  for (unsigned Depth = 0; Node && Depth < MaxDepth;
+       ++Depth, Node = Node->getIDom())
+    if (BasicBlock *Before = Node->getBlock()->getSinglePredecessor();
+        Before && rareSuccessorOf(*Before) == Node->getBlock())
+      return true;
+  return false;
 }
 
 double instructionsFor(const Instruction &I) {

@@ -39,6 +39,12 @@ private:
   std::vector<Evaluator> Samples;
 };
 
+/// The side of \p Block's branch that only a huge float leads to, or null.
+llvm::BasicBlock *rareSuccessorOf(const llvm::BasicBlock &Block);
+
+/// Whether \p Block lies within such a side.
+bool isRare(const llvm::BasicBlock &Block, Job &J);
+
 /// Narrowing the mask of active lanes, jumping, and widening it again.
 constexpr double BranchCost = 3;
 

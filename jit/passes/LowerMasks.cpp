@@ -2,6 +2,7 @@
 // keeps the access from being combined with its neighbours, so a load avoids it
 // if it cannot fault, or can be pointed at a place where it will not.
 
+#include "jit/passes/Hoist.h"
 #include "jit/passes/Mask.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"
@@ -19,19 +20,6 @@ namespace {
 
 /// An aligned piece of this size lies within one page.
 constexpr int64_t ChunkBytes = 16;
-
-/// Moves the computation of \p V before \p Place, if they share a block.
-bool computeBefore(Value *V, Instruction *Place) {
-  auto *I = dyn_cast<Instruction>(V);
-  if (!I || I->getParent() != Place->getParent() || I->comesBefore(Place))
-    return true;
-  if (I->mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(I) ||
-      !all_of(I->operand_values(),
-              [&](Value *O) { return computeBefore(O, Place); }))
-    return false;
-  I->moveBefore(*Place->getParent(), Place->getIterator());
-  return true;
-}
 
 class MaskLowering {
 public:
@@ -161,7 +149,7 @@ private:
         Own.insert(Masks.lookup(I));
       Value *Either = nullptr;
       if (!Own.contains(nullptr)) {
-        if (!all_of(Own, [&](Value *M) { return computeBefore(M, Chunk[0]); }))
+        if (!hoistBefore(Own.getArrayRef(), *Chunk[0], LoadRule::Stay))
           continue;
         Either = IRBuilder<>(Chunk[0]).CreateOr(Own.getArrayRef());
       }

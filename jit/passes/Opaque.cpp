@@ -42,10 +42,6 @@ bool isPartial(const Instruction &I) {
   return I.isIntDivRem() || isConversion(I) || isBitScan(I);
 }
 
-Value *behindOpaque(Value *V) {
-  return isOpaqueCall(*V) ? cast<CallInst>(V)->getArgOperand(0) : V;
-}
-
 /// Whether folding the partial operation \p I gives the device's answer.
 bool isHarmless(const Instruction &I) {
   Value *First = behindOpaque(I.getOperand(0));
@@ -139,6 +135,14 @@ Value *behindAssembly(IRBuilderBase &Builder, Value *V, StringRef Blank) {
       Builder, Builder.CreateZExt(Builder.CreateBitCast(V, Bits), Register),
       isa<Constant>(V), Blank);
   return Builder.CreateBitCast(Builder.CreateTrunc(Hidden, Bits), V->getType());
+}
+
+Value *behindOpaque(Value *V) {
+  return isOpaqueCall(*V) ? cast<CallInst>(V)->getArgOperand(0) : V;
+}
+
+bool keepsDenormals(const Function &F) {
+  return F.getDenormalMode(APFloat::IEEEsingle()) == DenormalMode::getIEEE();
 }
 
 bool allowsAnyRounding(const Function &F) {

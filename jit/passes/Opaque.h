@@ -21,6 +21,12 @@ namespace hone {
 /// Whether \p F was built with -ffast-math, which asks for no particular bits.
 bool allowsAnyRounding(const llvm::Function &F);
 
+/// Whether \p F computes with denormal floats, rather than flush them to 0.
+bool keepsDenormals(const llvm::Function &F);
+
+/// The operand that \p V hides, or else V.
+llvm::Value *behindOpaque(llvm::Value *V);
+
 /// Whether IEEE 754 leaves the result of \p I open, as for rcp and exp2.
 bool isApproximate(const llvm::Instruction &I);
 void hideApproximateOperands(llvm::Function &F);

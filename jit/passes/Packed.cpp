@@ -1,8 +1,10 @@
 #include "jit/passes/Packed.h"
 #include "jit/passes/Ids.h"
 #include "jit/passes/Shuffle.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace hone {
 
@@ -14,12 +16,22 @@ static bool needsModifier(const Value *Operand) {
          intrinsicOf(*Bits) == Intrinsic::amdgcn_update_dpp;
 }
 
+/// The library's rsqrtf must keep its shape, for shortenMath to know it.
+static bool scalesRareInput(const Instruction &I) {
+  const auto *Select =
+      I.hasOneUse() ? dyn_cast<SelectInst>(I.user_back()) : nullptr;
+  return Select && Select->getFalseValue() == I.getOperand(0) &&
+         match(&I, m_FMul(m_Value(), m_CombineOr(m_SpecificFP(0x1p12),
+                                                 m_SpecificFP(0x1p24))));
+}
+
 bool isPackable(const Instruction &I, const Job &J) {
   bool IsArithmetic = I.getOpcode() == Instruction::FAdd ||
                       I.getOpcode() == Instruction::FSub ||
                       I.getOpcode() == Instruction::FMul ||
                       intrinsicOf(I) == Intrinsic::fma;
-  if (!IsArithmetic || any_of(I.operand_values(), needsModifier))
+  if (!IsArithmetic || scalesRareInput(I) ||
+      any_of(I.operand_values(), needsModifier))
     return false;
   return (I.getType()->isFloatTy() && J.has("+packed-fp32-ops")) ||
          (I.getType()->isHalfTy() && J.has("+vop3p"));

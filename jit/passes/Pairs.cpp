@@ -3,6 +3,7 @@
 // a sum. This pass pairs any two independent operations whose operands are side
 // by side for free, such as those of two unrolled iterations.
 
+#include "jit/passes/Hoist.h"
 #include "jit/passes/Ids.h"
 #include "jit/passes/Packed.h"
 #include "jit/passes/PairCost.h"
@@ -41,10 +42,9 @@ class Pairer {
 public:
   Pairer(BasicBlock &Block, PairCost &Costs, Job &J)
       : Block(Block), Costs(Costs) {
-    unsigned Writes = 0;
+
     for (Instruction &I : Block) {
-      WritesBefore[&I] = Writes;
-      Writes += I.mayWriteToMemory();
+
       if (I.getType()->isFloatTy() && isPackable(I, J)) {
         Open.insert({&I, formOf(I)});
         Alike[formOf(I)].push_back(&I);
@@ -98,44 +98,6 @@ private:
     return Cost;
   }
 
-  /// Lists what must move for \p V to be known before \p Place.
-  bool findMoves(Value *V, Instruction &Place,
-                 SmallSetVector<Instruction *, 8> &Moves, unsigned &Budget) {
-    auto *I = dyn_cast<Instruction>(V);
-    if (!I || I->getParent() != &Block || Moves.contains(I) ||
-        I->comesBefore(&Place))
-      return true;
-    bool CanMove =
-        I->mayReadFromMemory()
-            ? isa<LoadInst>(I) && cast<LoadInst>(I)->isSimple() &&
-                  WritesBefore.lookup(I) == WritesBefore.lookup(&Place)
-            : !I->mayHaveSideEffects();
-    if (I == &Place || !CanMove || !Budget)
-      return false;
-    --Budget;
-    return all_of(I->operand_values(),
-                  [&](Value *Operand) {
-                    return findMoves(Operand, Place, Moves, Budget);
-                  }) &&
-           Moves.insert(I);
-  }
-
-  /// Makes the operands of \p Late known before \p Early, if they can be.
-  bool bringTogether(Instruction &Early, Instruction &Late) {
-    constexpr unsigned MaxMoves = 48;
-    unsigned Budget = MaxMoves;
-    SmallSetVector<Instruction *, 8> Moves;
-    if (!all_of(Late.operand_values(), [&](Value *Operand) {
-          return findMoves(Operand, Early, Moves, Budget);
-        }))
-      return false;
-    for (Instruction *I : Moves) {
-      I->moveBefore(Block, Early.getIterator());
-      WritesBefore[I] = WritesBefore.lookup(&Early);
-    }
-    return true;
-  }
-
   bool pair(Instruction &First) {
     size_t Form = Open.lookup(&First);
     Open.erase(&First);
@@ -143,7 +105,8 @@ private:
       auto [Early, Late] = First.comesBefore(Second)
                                ? std::pair(&First, Second)
                                : std::pair(Second, &First);
-      if (costOf(First, *Second) < 1 && bringTogether(*Early, *Late)) {
+      if (costOf(First, *Second) < 1 &&
+          hoistBefore(packedOperandsOf(*Late), *Early, LoadRule::MayMove)) {
         Open.erase(Second);
         replace(First, *Second, *Early);
         return true;
@@ -177,7 +140,6 @@ private:
   /// The operations that may still be paired, and their forms.
   DenseMap<Instruction *, size_t> Open;
   DenseMap<hash_code, std::deque<Instruction *>> Alike;
-  DenseMap<Instruction *, unsigned> WritesBefore;
 };
 
 } // namespace

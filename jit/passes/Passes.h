@@ -85,6 +85,22 @@ bool unrollPartly(Job &J);
 /// Replaces branches around little work by masks and selects.
 bool flattenBranches(Job &J);
 
+// UsualSides.cpp
+
+/// Lets all lanes do the short side of a branch whose other side is rare.
+void hoistUsualSides(Job &J);
+
+// ShortMath.cpp
+
+/// Lets waves whose inputs are ordinary skip the special cases of math
+/// functions.
+bool shortenMath(Job &J);
+
+// KeepConstants.cpp
+
+/// Keeps constants that are needed often in registers.
+void keepConstants(Job &J);
+
 // Pairs.cpp
 
 /// Does independent float operations two at a time.

@@ -23,7 +23,7 @@ namespace hone {
 namespace {
 
 /// The default for Tuning::UnrollBudget.
-constexpr uint32_t DefaultUnrollBudget = 600;
+constexpr uint32_t DefaultUnrollBudget = 600, CautiousUnrollBudget = 48;
 /// Unrolling a loop over a private array can free it from scratch memory.
 constexpr uint32_t ArrayBudgetFactor = 4;
 /// A loop in which little folds gains nearly as much from partial unrolling.
@@ -62,7 +62,9 @@ class Unroller {
 public:
   explicit Unroller(Job &J)
       : J(J), Loops(prepare(J)), Evolution(J.get<ScalarEvolutionAnalysis>()),
-        Budget(J.Spec.Choices.UnrollBudget.value_or(DefaultUnrollBudget)),
+        Budget(J.Spec.Choices.UnrollBudget.value_or(J.Cautious.UnrollsLittle
+                                                        ? CautiousUnrollBudget
+                                                        : DefaultUnrollBudget)),
         Size(J.Kernel.getInstructionCount()) {}
 
   bool unrollFully() {
@@ -267,7 +269,7 @@ bool unrollFully(Job &J) {
 }
 
 bool unrollPartly(Job &J) {
-  bool Changed = Unroller(J).unrollPartly();
+  bool Changed = !J.Cautious.UnrollsLittle && Unroller(J).unrollPartly();
   if (Changed)
     J.forgetAnalyses();
   return Changed;

@@ -1,6 +1,6 @@
 // The weighing of machine code by its loops.
 
-#include "jit/compiler/Steps.h"
+#include "jit/compiler/MachineCode.h"
 #include <gtest/gtest.h>
 
 using namespace hone;
@@ -25,6 +25,17 @@ TEST(Weight, GrowsWithDepthAndLeavesOutWaiting) {
   EXPECT_EQ(Weight.Loops, 2U);
   EXPECT_EQ(Weight.Nested, 2 + 2 * 16 + 2 * 256);
   EXPECT_EQ(Weight.Flat, 2 + 4 * 16);
+}
+
+TEST(Weight, FollowsAScalarCounter) {
+  CodeWeight Weight =
+      weighLines({"s_movk_i32 s4, 0xff00", "s_add_i32 s4, s4, 8",
+                  "s_cmpk_lg_i32 s4, 0x220", "s_cbranch_scc1 65533",
+                  "s_add_i32 s5, s5, 1", "s_cmp_lt_u32 s5, 40",
+                  "s_cbranch_scc1 65533", "s_endpgm"})
+          .value_or(CodeWeight());
+  EXPECT_EQ(Weight.UncountedLoops, 1U);
+  EXPECT_EQ(Weight.Nested, 2 + 3 * 100 + 3 * 16);
 }
 
 TEST(Weight, TakesNoJumpBackwardsForALoop) {

@@ -5,6 +5,8 @@ hone_hip_program(passes SOURCES Passes.hip DEPENDS kernels-harness
   FLAGS -L$<TARGET_FILE_DIR:kernels-harness> -lkernels-harness -lhiprtc)
 hone_hip_program(waves SOURCES Waves.hip DEPENDS kernels-harness
   FLAGS -L$<TARGET_FILE_DIR:kernels-harness> -lkernels-harness -lhiprtc)
+hone_hip_program(math SOURCES Math.hip DEPENDS kernels-harness
+  FLAGS -L$<TARGET_FILE_DIR:kernels-harness> -lkernels-harness -lhiprtc)
 hone_hip_program(late-alloca SOURCES LateAlloca.hip DEPENDS kernels-harness
   FLAGS -L$<TARGET_FILE_DIR:kernels-harness> -lkernels-harness -lhiprtc)
 hone_hip_program(arrays.co SOURCES Arrays.hip
@@ -24,4 +26,4 @@ add_dependencies(random-kernels programs kernels-harness)
 
 hone_test(program-tests SOURCES CompileTest.cpp SameBitsTest.cpp LIBRARIES hone-random-kernels
   PROGRAMS arrays.co kernels kernels-gfx90a kernels-plain kernels-radeon.co late-alloca passes pitfalls
-    waves)
+    math waves)

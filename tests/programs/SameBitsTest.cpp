@@ -135,6 +135,16 @@ TEST(Waves, GiveRightValuesWhenRegrouped) {
   }
 }
 
+TEST(Math, ShortFormsKeepTheBits) {
+  for (const Words &Options : {Words{}, Words{"--skew-approx"}}) {
+    Compared Runs = expectSameBits("math", Options);
+    expectVariantsRan(Runs);
+    for (const KernelRun &Kernel : Runs.On)
+      EXPECT_TRUE(Kernel.Reported.Variants.at(0).Compiled->Merged.hasThreads())
+          << Kernel.Name;
+  }
+}
+
 TEST(Allocas, OutsideTheEntryBlockArePromoted) {
   SuiteRun Runs = runOrThrow(Way::Eager, {{}, {}, {}, program("late-alloca")});
   EXPECT_EQ(Runs.at(0).Figures.at("scratch"), 0);

@@ -3,6 +3,7 @@
 #include "jit/passes/Ids.h"
 #include "jit/passes/Likelihood.h"
 #include "jit/passes/Mask.h"
+#include "jit/passes/MathCall.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/Opaque.h"
 #include "jit/passes/Packed.h"
@@ -23,6 +24,7 @@ namespace hone {
 namespace {
 
 constexpr double LeftByUnrolling = 0.05;
+constexpr double ShortMathShare = 0.55;
 constexpr int64_t WidestAccess = 16;
 /// A merged body past this size takes too many registers, and too long to
 /// compile.
@@ -51,7 +53,8 @@ public:
     for (const Fork &F : Forks)
       for (ArrayRef<BasicBlock *> Side : F.Sides) {
         Masked.insert(Side.begin(), Side.end());
-        if (mayDependOnData(*F.Branch->getCondition()))
+        if (mayDependOnData(*F.Branch->getCondition()) &&
+            !rareSuccessorOf(*F.Branch->getParent()))
           MaskedByData.insert(Side.begin(), Side.end());
       }
     for (Instruction &I : instructions(J.Kernel))
@@ -72,6 +75,7 @@ public:
               : Count;
       double Trips = tripsAround(*Block, J);
       Takers By = takersOf(*Block);
+      bool IsRare = isRare(*Block, J);
       for (Instruction &I : *Block) {
         if (needsAllLanes(I) && Masked.contains(Block))
           return HUGE_VAL;
@@ -80,11 +84,12 @@ public:
         // A lane that no thread takes here is folded away.
         if (By.Lanes < Count)
           Cost = std::min(Cost, By.Lanes * instructionsFor(I) + Moves);
-        double Runs = Trips * (isLoopOverhead(I) ? LeftByUnrolling : 1);
+        double Runs =
+            IsRare ? 0 : Trips * (isLoopOverhead(I) ? LeftByUnrolling : 1);
         Before += Runs * Reaching * By.OldWaves *
                   (instructionsFor(I) * shareOfAccess(I) + Moves);
         After += Runs * By.NewWaves * Cost;
-        Size += Cost;
+        Size += IsRare ? Cost / 2 : Cost;
       }
     }
     return Size > MaxMergedSize ? HUGE_VAL : After / Before * margin();
@@ -257,6 +262,8 @@ private:
                     })
                  ? Count
                  : 0;
+    if (Count >= MinMathGroup && hasShortMath(J) && MathCall::endingIn(I))
+      return ShortMathShare * instructionsFor(I) * Count;
     // A packed instruction cannot hold a constant, and may need a copy.
     return isPackable(I, J) ? 0.6 * Count : instructionsFor(I) * Count;
   }

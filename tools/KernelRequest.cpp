@@ -133,10 +133,11 @@ Expected<CompiledKernel> KernelRequest::compileOne(const FoundKernel &Found,
   auto Source = Found.Object->snapshot();
   if (!Source)
     return Source.takeError();
-  const KernelInfo *Info = Source->kernel(Found.Metadata->Name);
-  if (!Info || !Info->Refusal.empty())
-    return failure("it is left alone: {0}",
-                   Info ? Info->Refusal : "it is not in the snapshot");
+  auto Usable =
+      Source->specializable(Found.Metadata->Name, Found.Metadata->Arguments);
+  if (!Usable)
+    return inContext("it is left alone", Usable.takeError());
+  const KernelInfo *Info = *Usable;
   auto Spec = parseFacts(Facts, *Info);
   if (!Spec)
     return Spec.takeError();

@@ -1,7 +1,7 @@
 // The program that `hone doctor` builds. Each kernel leans on one thing that
 // Hone assumes of the hardware, and prints a hash of its output, which must be
-// the same with Hone off and on. SelfTest.cpp lists them; docs/hardware.md says
-// why each is there.
+// the same with Hone off and on. HardwareChecks.cpp lists them;
+// docs/hardware.md says why each is there.
 
 #include <chrono>
 #include <cstdio>
@@ -116,6 +116,40 @@ KERNEL floats(float *Out, float A, float Tiny, double B, int C) {
                            float(int(X * 9973) / C)};
   for (int I = 0; I < 9; ++I)
     Out[globalId() * 9 + I] = Results[I];
+}
+
+/// The threads of a launch take floats from all over their range.
+KERNEL math(float *Out, unsigned Step) {
+  float X = __uint_as_float(globalId() * Step);
+  float Results[] = {expf(X), logf(X), sqrtf(X), rsqrtf(X), 1 / X};
+  unsigned Hash = 0;
+  for (float Result : Results)
+    Hash = Hash * 31 + (Result == Result ? __float_as_uint(Result) : 0);
+  Out[globalId()] = __uint_as_float(Hash);
+}
+
+/// One wave, so its atomics have one order.
+KERNEL sums(unsigned *Out, float *Total, int Width) {
+  unsigned Value = globalId() * 2654435761U;
+  atomicAdd(Total, float(Value));
+  if (unsigned Below = __shfl_up(Value, 1); threadIdx.x)
+    Value += 3 * Below;
+  for (int Step = Width / 2; Step; Step /= 2)
+    Value = Value * 3 + __shfl_down(Value, Step);
+  if (threadIdx.x == 0)
+    *Out = Value;
+}
+
+KERNEL packing(unsigned *Out) {
+  __shared__ unsigned Tile[8];
+  unsigned Value = globalId();
+  for (unsigned Turn = 0; Turn < blockIdx.x % 4; ++Turn) {
+    Tile[threadIdx.x] = Value;
+    __syncthreads();
+    Value = Tile[7 - threadIdx.x] * 3 + __shfl_xor(Value, 2);
+    __syncthreads();
+  }
+  Out[globalId()] = Value;
 }
 
 KERNEL merging(unsigned *Out, const unsigned *In, unsigned Count) {
@@ -283,6 +317,15 @@ static void checkAll() {
   check("floats", [] {
     floats<<<4, 256>>>(reinterpret_cast<float *>(Output), 1.7F, 1e-41F, 3.3, 7);
   });
+  check("math", [] {
+    math<<<Blocks, 256>>>(reinterpret_cast<float *>(Output),
+                          UINT32_MAX / Threads);
+  });
+  check("sums", [] {
+    sums<<<1, Gpu.warpSize>>>(Output, reinterpret_cast<float *>(Output + 1),
+                              Gpu.warpSize);
+  });
+  check("packing", [] { packing<<<2 * Blocks + 3, 8>>>(Output); });
   check("merging", [] {
     unsigned *Input;
     HIP(hipMalloc(&Input, Threads * sizeof(unsigned)));

@@ -111,10 +111,12 @@ Expected<Variant> compile(const CodeObject &Original, const Snapshot &Source,
                           const Specialization &Spec,
                           const CompileOptions &Options) {
   double Start = TimeRecord::getCurrentTime().getProcessTime();
-  const KernelInfo *Info = Source.kernel(Spec.Kernel);
   const KernelMetadata *Metadata = Original.kernel(Spec.Kernel);
-  if (!Info || !Metadata)
-    return failure("the snapshot has no kernel {0}", Spec.Kernel);
+  if (!Metadata)
+    return failure("the code object has no kernel {0}", Spec.Kernel);
+  const KernelInfo *Info = nullptr;
+  HONE_TRY(
+      Source.specializable(Spec.Kernel, Metadata->Arguments).moveInto(Info));
   if (Error Problem = checkRequest(Spec, *Info, *Metadata))
     return Problem;
   auto Machine = targetMachineFor(Original.targetId());

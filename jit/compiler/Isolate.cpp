@@ -1,5 +1,5 @@
-// A snapshot holds a whole file's kernels. Only the wanted one is ever read, so
-// a compile costs the same however many there are.
+// A snapshot holds a whole file's kernels. Only the body of the wanted one is
+// ever read, so each other adds just its declaration to the cost of a compile.
 
 #include "jit/compiler/Steps.h"
 #include "jit/model/Support.h"
@@ -28,12 +28,15 @@ static SmallVector<CallBase *> callsOf(Function &F) {
   return Calls;
 }
 
+/// One variable's initializer may be all that uses another.
 static void eraseUnusedGlobals(Module &M) {
-  for (GlobalVariable &Variable : make_early_inc_range(M.globals())) {
-    Variable.removeDeadConstantUsers();
-    if (Variable.use_empty())
-      Variable.eraseFromParent();
-  }
+  for (size_t Before = SIZE_MAX;
+       M.global_size() < std::exchange(Before, M.global_size());)
+    for (GlobalVariable &Variable : make_early_inc_range(M.globals())) {
+      Variable.removeDeadConstantUsers();
+      if (Variable.use_empty())
+        Variable.eraseFromParent();
+    }
 }
 
 Expected<std::unique_ptr<Module>>
@@ -71,7 +74,6 @@ isolateKernel(StringRef Bitcode, StringRef Kernel, LLVMContext &Context) {
     if (Alias.use_empty())
       Alias.eraseFromParent();
   declareSharedGlobals(M);
-  eraseUnusedGlobals(M);
   eraseUnusedGlobals(M);
   for (Function &F : make_early_inc_range(M))
     if (F.removeDeadConstantUsers(); F.isDeclaration() && F.use_empty())

@@ -12,10 +12,6 @@ static constexpr uint32_t InstructionCacheBytes = 32 * 1024;
 
 Error checkRequest(const Specialization &Spec, const KernelInfo &Info,
                    const KernelMetadata &Original) {
-  if (!Info.Refusal.empty())
-    return createStringError(Info.Refusal);
-  if (Info.Arguments != Original.Arguments)
-    return failure("the snapshot's arguments differ from the kernel's");
   for (const FieldFact &Fact : Spec.Fields)
     if (const Field *F = Info.fieldAt(Fact.Offset);
         !F || F->Size != Fact.Size || Fact.Bits & ~Fact.Mask)

@@ -3,6 +3,32 @@ add_library(hone-opaque STATIC Opaque.cpp PinSelection.cpp)
 target_link_libraries(hone-opaque PUBLIC hone-llvm-headers)
 
 add_library(hone-passes STATIC
+  ApplyFacts.cpp
+  Copies.cpp
+  Cost.cpp
+  Divide.cpp
+  Entry.cpp
+  Evaluator.cpp
+  FlatPointers.cpp
+  Flatten.cpp
+  FormAddresses.cpp
+  Hoist.cpp
+  Job.cpp
+  Likelihood.cpp
+  LinearForm.cpp
+  LowerMasks.cpp
+  Mask.cpp
+  Memory.cpp
+  Narrow.cpp
+  Overflow.cpp
+  Overlap.cpp
+  PointerCounters.cpp
+  Ranges.cpp
+  ScaleCounters.cpp
+  ShareGlobals.cpp
+  Sums.cpp
+  TripCounts.cpp
+  Unroll.cpp
   arrays/Accesses.cpp
   arrays/Array.cpp
   arrays/Comparisons.cpp
@@ -19,47 +45,16 @@ add_library(hone-passes STATIC
   arrays/Transfers.cpp
   arrays/Travel.cpp
   arrays/Vectors.cpp
-  ApplyFacts.cpp
-  Atomics.cpp
-  BlockThreads.cpp
-  Copies.cpp
-  Divide.cpp
-  DivideFloats.cpp
-  Entry.cpp
-  Flatten.cpp
-  FloatBounds.cpp
-  FormAddresses.cpp
-  Hoist.cpp
-  Job.cpp
-  KeepConstants.cpp
-  LaneOverlap.cpp
-  Legalize.cpp
-  LiftShuffles.cpp
-  Likelihood.cpp
-  LinearForm.cpp
-  LockStep.cpp
-  LowerMasks.cpp
-  LowerShuffles.cpp
-  Mask.cpp
-  MathCall.cpp
-  Memory.cpp
-  Narrow.cpp
-  Overflow.cpp
-  Overlap.cpp
-  Packed.cpp
-  PairCost.cpp
-  Pairs.cpp
-  PointerCounters.cpp
-  PoolConstants.cpp
-  Ranges.cpp
-  ScaleCounters.cpp
-  ShareGlobals.cpp
-  ShortMath.cpp
-  Shuffle.cpp
-  Sums.cpp
-  TripCounts.cpp
-  Unroll.cpp
-  UsualSides.cpp
+  floats/DivideFloats.cpp
+  floats/FloatBounds.cpp
+  floats/KeepConstants.cpp
+  floats/MathCall.cpp
+  floats/Packed.cpp
+  floats/PairCost.cpp
+  floats/Pairs.cpp
+  floats/PoolConstants.cpp
+  floats/ShortMath.cpp
+  floats/UsualSides.cpp
   merge/BlockPlan.cpp
   merge/Estimate.cpp
   merge/Independence.cpp
@@ -69,5 +64,12 @@ add_library(hone-passes STATIC
   merge/MergedShuffles.cpp
   merge/PackBlocks.cpp
   merge/Predicate.cpp
-  merge/Replicate.cpp)
+  merge/Replicate.cpp
+  waves/Atomics.cpp
+  waves/BlockThreads.cpp
+  waves/LaneOverlap.cpp
+  waves/LiftShuffles.cpp
+  waves/LockStep.cpp
+  waves/LowerShuffles.cpp
+  waves/Shuffle.cpp)
 target_link_libraries(hone-passes PUBLIC hone-model hone-opaque hone-llvm)

@@ -39,6 +39,10 @@ using TripleArgument = llvm::Triple;
 using TripleArgument = std::string;
 #endif
 
+/// Whether the back end's steps for exp and log are known to be those in
+/// floats/MathCall.cpp.
+inline constexpr bool HasKnownMathSteps = LLVM_VERSION_MAJOR <= 22;
+
 } // namespace hone
 
 #endif

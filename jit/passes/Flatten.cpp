@@ -6,6 +6,7 @@
 // edge, and nearly all threads pass: loading anyway also lets the loads
 // overlap.
 
+#include "jit/passes/Cost.h"
 #include "jit/passes/Likelihood.h"
 #include "jit/passes/Mask.h"
 #include "jit/passes/Memory.h"

@@ -1,8 +1,5 @@
 #include "jit/passes/Likelihood.h"
-#include "jit/passes/Opaque.h"
-#include "jit/passes/Shuffle.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Dominators.h"
@@ -27,27 +24,6 @@ bool mayDependOnData(Value &V) {
       Sources.insert(I->op_begin(), I->op_end());
   }
   return false;
-}
-
-Constant *Evaluator::valueOf(Value &V, unsigned Depth) {
-  constexpr unsigned MaxDepth = 48;
-  auto *I = dyn_cast<Instruction>(&V);
-  if (!I || !I->getType()->isIntegerTy() || Depth == MaxDepth)
-    return dyn_cast<ConstantInt>(&V);
-  if (auto Found = Known.find(I); Found != Known.end())
-    return Found->second;
-  Constant *Result = Source(*I);
-  if (!Result && isa<BinaryOperator, CastInst, ICmpInst, SelectInst, FreezeInst,
-                     MinMaxIntrinsic, SaturatingInst>(I)) {
-    SmallVector<Constant *, 3> Operands;
-    for (Value *Operand : I->operand_values())
-      Operands.push_back(isa<Function>(Operand) ? cast<Function>(Operand)
-                                                : valueOf(*Operand, Depth + 1));
-    if (!is_contained(Operands, nullptr))
-      Result = dyn_cast_or_null<ConstantInt>(
-          ConstantFoldInstOperands(I, Operands, I->getDataLayout()));
-  }
-  return Known[I] = Result;
 }
 
 Likelihoods::Likelihoods(Job &J) {
@@ -113,38 +89,6 @@ bool isRare(const BasicBlock &Block, Job &J) {
         Before && rareSuccessorOf(*Before) == Node->getBlock())
       return true;
   return false;
-}
-
-double instructionsFor(const Instruction &I) {
-  if (isShuffle(I))
-    return 1;
-  if (isa<PHINode, GetElementPtrInst, FenceInst, BitCastInst, ZExtInst,
-          TruncInst, AddrSpaceCastInst, FreezeInst, UnaryOperator,
-          ExtractElementInst, InsertElementInst>(I) ||
-      isMarkerCall(I) ||
-      (isa<CallBase>(I) && cast<CallBase>(I).arg_empty() &&
-       !I.getType()->isVoidTy()))
-    return 0;
-  if (const auto *Branch = dyn_cast<BranchInst>(&I))
-    return Branch->isConditional() ? BranchCost : 0;
-  if (I.isIntDivRem())
-    return isa<Constant>(I.getOperand(1)) ? 2 : 20;
-  if (I.getOpcode() == Instruction::FDiv)
-    return 10;
-  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
-    switch (Call->getIntrinsicID()) {
-    case Intrinsic::sqrt:
-    case Intrinsic::exp:
-    case Intrinsic::log:
-      return 12;
-    case Intrinsic::abs:
-      return 2;
-    case Intrinsic::fabs:
-      return 0;
-    default:
-      break;
-    }
-  return 1;
 }
 
 double tripsAround(const BasicBlock &Block, Job &J) {

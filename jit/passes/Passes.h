@@ -21,7 +21,7 @@ void redirectSharedGlobals(Job &J);
 /// Turns small copies of structs into loads and stores.
 void spellOutCopies(Job &J);
 
-// LockStep.cpp
+// waves/LockStep.cpp
 
 /// Each fence, with the objects whose accesses it keeps in order.
 using LockStepFences = std::vector<
@@ -70,6 +70,7 @@ bool exposeTripCounts(Job &J);
 
 // PointerCounters.cpp
 
+/// Makes a bounded loop that steps a pointer step a 32-bit offset.
 bool countPointerSteps(Job &J);
 
 // Unroll.cpp
@@ -85,28 +86,28 @@ bool unrollPartly(Job &J);
 /// Replaces branches around little work by masks and selects.
 bool flattenBranches(Job &J);
 
-// UsualSides.cpp
+// floats/UsualSides.cpp
 
 /// Lets all lanes do the short side of a branch whose other side is rare.
 void hoistUsualSides(Job &J);
 
-// ShortMath.cpp
+// floats/ShortMath.cpp
 
 /// Lets waves whose inputs are ordinary skip the special cases of math
 /// functions.
 bool shortenMath(Job &J);
 
-// KeepConstants.cpp
+// floats/KeepConstants.cpp
 
 /// Keeps constants that are needed often in registers.
 void keepConstants(Job &J);
 
-// Pairs.cpp
+// floats/Pairs.cpp
 
 /// Does independent float operations two at a time.
 bool packPairs(Job &J);
 
-// Atomics.cpp
+// waves/Atomics.cpp
 
 /// Whether the back end has atomics of several lanes to combine.
 bool hasSharedAtomics(Job &J);
@@ -125,6 +126,7 @@ bool packBlocks(Job &J);
 
 // merge/MergeThreads.cpp
 
+/// Lets one thread do the work of several neighbours, where that pays.
 bool mergeThreads(Job &J);
 
 // LowerMasks.cpp
@@ -139,7 +141,7 @@ void listArrays(Job &J);
 /// Shrinks the arrays that are left, and moves them to registers or LDS.
 void promoteArrays(Job &J);
 
-// Legalize.cpp
+// FlatPointers.cpp
 
 /// Gives each flat access the address space that it is known to reach.
 void resolveFlatPointers(Job &J);
@@ -149,29 +151,31 @@ void resolveFlatPointers(Job &J);
 /// Replaces division by a constant where the back end would do worse.
 void expandDivisions(Job &J);
 
-// DivideFloats.cpp
+// floats/DivideFloats.cpp
 
+/// Multiplies by a reciprocal in double where that gives the same bits sooner.
 void expandFloatDivisions(Job &J);
 
-// FloatBounds.cpp
+// floats/FloatBounds.cpp
 
+/// Removes tests for a denormal from values that cannot be one.
 bool foldFloatTests(Job &J);
 
-// LiftShuffles.cpp
+// waves/LiftShuffles.cpp
 
+/// Gives lane ids their range.
 void boundLaneIds(Job &J);
+/// Replaces each shuffle whose sources are known by the marker of Shuffle.h.
 void liftShuffles(Job &J);
 
-// LowerShuffles.cpp
+// waves/LowerShuffles.cpp
 
 /// Must follow liftShuffles.
 bool lowerShuffles(Job &J);
 
-// PoolConstants.cpp
+// floats/PoolConstants.cpp
 
-/// Whether \p Operand is a floating-point constant that must be put in a
-/// register before a three-operand instruction can use it.
-bool costsMoves(const llvm::Value &Operand);
+/// Loads the double constants of straight code from a table.
 void poolConstants(Job &J);
 
 // FormAddresses.cpp
@@ -182,10 +186,12 @@ void formAddresses(Job &J);
 
 // ScaleCounters.cpp
 
+/// Makes a counter that is only scaled count in those units.
 void scaleCounters(Job &J);
 
 // Entry.cpp
 
+/// Asks the hardware for just the registers and arguments that are still used.
 void describeEntry(Job &J);
 
 } // namespace hone

@@ -1,13 +1,14 @@
 // Whether merging pays: a count of instructions, by how often they run.
 
+#include "jit/passes/Cost.h"
 #include "jit/passes/Ids.h"
 #include "jit/passes/Likelihood.h"
 #include "jit/passes/Mask.h"
-#include "jit/passes/MathCall.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/Opaque.h"
-#include "jit/passes/Packed.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/floats/MathCall.h"
+#include "jit/passes/floats/Packed.h"
 #include "jit/passes/merge/Steps.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/LoopInfo.h"

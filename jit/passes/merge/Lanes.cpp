@@ -2,7 +2,7 @@
 #include "jit/passes/Ids.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/Opaque.h"
-#include "jit/passes/Shuffle.h"
+#include "jit/passes/waves/Shuffle.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"

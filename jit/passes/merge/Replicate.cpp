@@ -4,7 +4,7 @@
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Opaque.h"
-#include "jit/passes/Packed.h"
+#include "jit/passes/floats/Packed.h"
 #include "jit/passes/merge/Steps.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"

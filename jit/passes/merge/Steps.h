@@ -3,9 +3,10 @@
 #ifndef HONE_JIT_PASSES_MERGE_STEPS_H
 #define HONE_JIT_PASSES_MERGE_STEPS_H
 
-#include "jit/passes/BlockThreads.h"
-#include "jit/passes/Shuffle.h"
+#include "jit/passes/Likelihood.h"
 #include "jit/passes/merge/Lanes.h"
+#include "jit/passes/waves/BlockThreads.h"
+#include "jit/passes/waves/Shuffle.h"
 
 namespace hone {
 

@@ -1,4 +1,4 @@
-#include "jit/passes/BlockThreads.h"
+#include "jit/passes/waves/BlockThreads.h"
 #include "jit/passes/Ids.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"

@@ -2,8 +2,8 @@
 // zeros, denormals and infinities. These are their short forms, which give the
 // same bits for all other inputs, and work on two at once.
 
-#ifndef HONE_JIT_PASSES_MATHCALL_H
-#define HONE_JIT_PASSES_MATHCALL_H
+#ifndef HONE_JIT_PASSES_FLOATS_MATHCALL_H
+#define HONE_JIT_PASSES_FLOATS_MATHCALL_H
 
 #include "jit/passes/Job.h"
 #include "llvm/IR/IRBuilder.h"

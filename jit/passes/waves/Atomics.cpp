@@ -2,11 +2,11 @@
 // values. That wastes a dozen instructions if only one lane is there, and for
 // floats it takes eight for each lane.
 
-#include "jit/passes/BlockThreads.h"
 #include "jit/passes/Ids.h"
 #include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
-#include "jit/passes/Shuffle.h"
+#include "jit/passes/waves/BlockThreads.h"
+#include "jit/passes/waves/Shuffle.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"

@@ -6,10 +6,10 @@
 // Accesses through different objects need none, since the compiler reorders
 // those only if they really are apart.
 
-#include "jit/passes/LaneOverlap.h"
 #include "jit/passes/Mask.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/waves/LaneOverlap.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"

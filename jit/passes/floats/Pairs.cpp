@@ -5,9 +5,9 @@
 
 #include "jit/passes/Hoist.h"
 #include "jit/passes/Ids.h"
-#include "jit/passes/Packed.h"
-#include "jit/passes/PairCost.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/floats/Packed.h"
+#include "jit/passes/floats/PairCost.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/CFG.h"

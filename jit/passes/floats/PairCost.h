@@ -1,8 +1,8 @@
 // A packed instruction takes each operand from two neighbouring registers. This
 // predicts where values will be, and so which pairs cost no copy.
 
-#ifndef HONE_JIT_PASSES_PAIRCOST_H
-#define HONE_JIT_PASSES_PAIRCOST_H
+#ifndef HONE_JIT_PASSES_FLOATS_PAIRCOST_H
+#define HONE_JIT_PASSES_FLOATS_PAIRCOST_H
 
 #include "jit/passes/LinearForm.h"
 #include "llvm/Analysis/LoopInfo.h"

@@ -2,8 +2,8 @@
 // call with a table of those lanes, from liftShuffles until lowerShuffles picks
 // an instruction for it. Thread merging rewrites the table in between.
 
-#ifndef HONE_JIT_PASSES_SHUFFLE_H
-#define HONE_JIT_PASSES_SHUFFLE_H
+#ifndef HONE_JIT_PASSES_WAVES_SHUFFLE_H
+#define HONE_JIT_PASSES_WAVES_SHUFFLE_H
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/IR/IRBuilder.h"

@@ -1,11 +1,11 @@
 // Proves that no two lanes of a wave touch the same byte of an object, because
 // each keeps to a row or a column of its own.
 
-#ifndef HONE_JIT_PASSES_LANEOVERLAP_H
-#define HONE_JIT_PASSES_LANEOVERLAP_H
+#ifndef HONE_JIT_PASSES_WAVES_LANEOVERLAP_H
+#define HONE_JIT_PASSES_WAVES_LANEOVERLAP_H
 
-#include "jit/passes/BlockThreads.h"
 #include "jit/passes/LinearForm.h"
+#include "jit/passes/waves/BlockThreads.h"
 
 namespace hone {
 

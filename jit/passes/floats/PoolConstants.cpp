@@ -2,6 +2,7 @@
 // polynomial in double is two thirds moves. One scalar load brings in eight.
 // Loops are left alone, since their moves are hoisted.
 
+#include "jit/passes/Cost.h"
 #include "jit/passes/Ids.h"
 #include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
@@ -10,11 +11,9 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 
 namespace hone {
 namespace {
@@ -65,15 +64,6 @@ std::vector<Batch> findBatches(Job &J) {
 }
 
 } // namespace
-
-bool costsMoves(const Value &Operand) {
-  const APFloat *Number;
-  if (!match(&Operand, m_APFloat(Number)))
-    return false;
-  // The instruction set has codes for these.
-  double Size = std::abs(Number->convertToDouble());
-  return !is_contained({0.0, 0.5, 1.0, 2.0, 4.0}, Size);
-}
 
 void poolConstants(Job &J) {
   std::vector<Batch> Batches = findBatches(J);

@@ -1,4 +1,4 @@
-#include "jit/passes/Shuffle.h"
+#include "jit/passes/waves/Shuffle.h"
 #include "jit/passes/Opaque.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"

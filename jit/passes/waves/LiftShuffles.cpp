@@ -3,10 +3,10 @@
 // result goes nowhere are left open: in a reduction that only lane 0 stores,
 // they include all that the clamp applies to.
 
-#include "jit/passes/BlockThreads.h"
 #include "jit/passes/Ids.h"
 #include "jit/passes/Passes.h"
-#include "jit/passes/Shuffle.h"
+#include "jit/passes/waves/BlockThreads.h"
+#include "jit/passes/waves/Shuffle.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"

@@ -2,6 +2,7 @@
 // and a table's address at each use, even in a loop. Those that are needed
 // often are made once instead, and hidden from it.
 
+#include "jit/passes/Cost.h"
 #include "jit/passes/Ids.h"
 #include "jit/passes/Likelihood.h"
 #include "jit/passes/Opaque.h"

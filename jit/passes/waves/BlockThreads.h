@@ -2,10 +2,11 @@
 // alone can be worked out for every thread: who enters `if (threadIdx.x < 32)`,
 // and which lane a shuffle reads.
 
-#ifndef HONE_JIT_PASSES_BLOCKTHREADS_H
-#define HONE_JIT_PASSES_BLOCKTHREADS_H
+#ifndef HONE_JIT_PASSES_WAVES_BLOCKTHREADS_H
+#define HONE_JIT_PASSES_WAVES_BLOCKTHREADS_H
 
-#include "jit/passes/Likelihood.h"
+#include "jit/passes/Evaluator.h"
+#include "jit/passes/Job.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/IR/Constants.h"
 

@@ -1,6 +1,6 @@
-#include "jit/passes/Packed.h"
+#include "jit/passes/floats/Packed.h"
 #include "jit/passes/Ids.h"
-#include "jit/passes/Shuffle.h"
+#include "jit/passes/waves/Shuffle.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;

@@ -1,4 +1,4 @@
-#include "jit/passes/LaneOverlap.h"
+#include "jit/passes/waves/LaneOverlap.h"
 #include "jit/passes/Ids.h"
 #include "jit/passes/Memory.h"
 #include <numeric>

@@ -1,7 +1,8 @@
-#include "jit/passes/MathCall.h"
+#include "jit/passes/floats/MathCall.h"
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/Ids.h"
 #include "jit/passes/Opaque.h"
-#include "jit/passes/Packed.h"
+#include "jit/passes/floats/Packed.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -157,7 +158,7 @@ Value *MathCall::createWhole(IRBuilderBase &Builder, Value *Short) const {
 }
 
 bool hasShortMath(const Job &J) {
-  return J.has("+fast-fmaf") && keepsDenormals(J.Kernel) &&
+  return HasKnownMathSteps && J.has("+fast-fmaf") && keepsDenormals(J.Kernel) &&
          !allowsAnyRounding(J.Kernel);
 }
 

@@ -5,7 +5,7 @@
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Passes.h"
-#include "jit/passes/Shuffle.h"
+#include "jit/passes/waves/Shuffle.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 

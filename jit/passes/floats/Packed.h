@@ -1,7 +1,7 @@
 // The arithmetic that the device can do on two numbers at once.
 
-#ifndef HONE_JIT_PASSES_PACKED_H
-#define HONE_JIT_PASSES_PACKED_H
+#ifndef HONE_JIT_PASSES_FLOATS_PACKED_H
+#define HONE_JIT_PASSES_FLOATS_PACKED_H
 
 #include "jit/passes/Job.h"
 #include "llvm/IR/IRBuilder.h"

@@ -1,6 +1,6 @@
-#include "jit/passes/PairCost.h"
+#include "jit/passes/floats/PairCost.h"
+#include "jit/passes/Cost.h"
 #include "jit/passes/Memory.h"
-#include "jit/passes/Passes.h"
 #include "llvm/IR/PatternMatch.h"
 #include <map>
 

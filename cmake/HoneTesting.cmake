@@ -37,7 +37,7 @@ function(hone_hip_program name)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
   add_custom_command(OUTPUT ${output}
     COMMAND ${HONE_HIPCC} -std=c++17 -O3 -Wall -Wextra $<$<BOOL:${HONE_WERROR}>:-Werror>
-            -I${PROJECT_SOURCE_DIR} -MD -MF ${output}.d ${arg_SOURCES} ${arg_FLAGS} -o ${output}
+            -I${PROJECT_SOURCE_DIR} -Wno-unused-command-line-argument -MD -MF ${output}.d ${arg_SOURCES} ${arg_FLAGS} -o ${output}
     DEPENDS ${arg_SOURCES} ${arg_DEPENDS}
     DEPFILE ${output}.d
     COMMENT "Building HIP program ${name}"

@@ -124,6 +124,7 @@ public:
       return Interrupts.wait(Arguments);
     case _IOC_NR(AMDKFD_IOC_ACQUIRE_VM):
     case _IOC_NR(AMDKFD_IOC_ALLOC_QUEUE_GWS):
+    case _IOC_NR(AMDKFD_IOC_GET_TILE_CONFIG):
     case _IOC_NR(AMDKFD_IOC_SET_CU_MASK):
     case _IOC_NR(AMDKFD_IOC_SET_MEMORY_POLICY):
     case _IOC_NR(AMDKFD_IOC_SET_SCRATCH_BACKING_VA):

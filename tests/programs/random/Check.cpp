@@ -50,10 +50,11 @@ Error checkRandomKernels(unsigned FirstSeed, unsigned Count,
              .Environment = {},
              .Program = Scratch / "random"};
   writeFile(Scratch / "random.hip", randomProgram(FirstSeed, Count));
-  Outcome Built = run({HONE_HIPCC, "-std=c++17", "-O3", "-Xarch_host", "-O0",
-                       "-w", "-I", HONE_SOURCE_DIR, "--offload-arch=" + Gpu,
-                       pluginFlag(), Scratch / "random.hip", HONE_HARNESS,
-                       "-lhiprtc", "-o", With.Program});
+  Outcome Built =
+      run({HONE_HIPCC, "-std=c++17", "-O3", "-Xarch_host", "-O0", "-w", "-I",
+           HONE_SOURCE_DIR, "--offload-arch=" + Gpu, pluginFlag(),
+           Scratch / "random.hip", std::string("-Wl,") + HONE_HARNESS,
+           "-lhiprtc", "-o", With.Program});
   if (Built.Status != 0)
     return failure("hipcc failed on seeds {0} to {1}:\n{2}", FirstSeed,
                    FirstSeed + Count - 1, Built.Err);

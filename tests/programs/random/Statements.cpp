@@ -188,7 +188,8 @@ void KernelGenerator::reduce() {
 }
 
 void KernelGenerator::shuffle() {
-  if (chance(60))
+  // What a lane reads from one that does not exist is not defined.
+  if (Threads % 64 || chance(60))
     return reduceWave();
   Variable Value = pick(Here.Variables);
   std::string Form = expand(
@@ -214,11 +215,13 @@ void KernelGenerator::reduceWave() {
              "Step) {0} += Below; }"}),
        Sum, Width);
   close();
-  line(pick({"if (Thread % {2} == 0) {1} -= {0};",
-             "if (Thread == {2} - 1) {1} -= {0};",
-             "{1} -= __shfl({0}, 0, {2});", "{1} -= __shfl({0}, {2} - 1, {2});",
-             "if (Thread % {2} < 3) {1} -= {0};"}),
-       Sum, Value.Name, Width);
+  line(
+      pick({"if (Thread % {2} == 0) {1} -= {0};",
+            "if (Thread == {2} - 1) {1} -= {0};", "{1} -= __shfl({0}, 0, {2});",
+            Threads % Width ? "{1} -= __shfl({0}, 0, {2});"
+                            : "{1} -= __shfl({0}, {2} - 1, {2});",
+            "if (Thread % {2} < 3) {1} -= {0};"}),
+      Sum, Value.Name, Width);
 }
 
 /// The lanes of a wave update one element in turn, with no barrier.

@@ -93,23 +93,23 @@ Error checkCost(const Job &J, const KernelMetadata &Original,
   return Error::success();
 }
 
-/// Whether \p New, which is \p J's code, is longer as far as can be told.
-static bool isLonger(const CodeWeight &New, const CodeWeight &Old,
-                     const Job &J) {
-  // Unrolled loops compare only by their true trips.
-  if (J.HasNewLoops)
-    return New.UncountedLoops == J.UncountedLoops &&
-           New.UncountedLoops == Old.UncountedLoops && New.Nested > Old.Nested;
-  if (Old.Loops == New.Loops && Old.UncountedLoops == New.UncountedLoops &&
-      New.Nested > Old.Nested)
-    return true;
+/// Whether \p New, which is \p J's code, is longer; none if that cannot be
+/// told.
+static std::optional<bool> isLonger(const CodeWeight &New,
+                                    const CodeWeight &Old, const Job &J) {
   // Among many loops, one more or less is the back end's doing. The few that
   // are hot may be longer even if the sum is not.
   constexpr size_t ManyLoops = 8;
   constexpr double Margin = 1.04;
-  return Old.Loops >= ManyLoops &&
-         AbsoluteDifference(Old.Loops, New.Loops) <= 1 &&
-         Margin * New.Flat > Old.Flat;
+  if (!J.HasNewLoops && Old.Loops >= ManyLoops &&
+      AbsoluteDifference(Old.Loops, New.Loops) <= 1 &&
+      Margin * New.Flat > Old.Flat)
+    return true;
+  // Unrolled loops compare only by their true trips.
+  bool AreAlike = New.UncountedLoops == Old.UncountedLoops &&
+                  (J.HasNewLoops ? New.UncountedLoops == J.UncountedLoops
+                                 : New.Loops == Old.Loops);
+  return AreAlike ? std::optional(New.Nested > Old.Nested) : std::nullopt;
 }
 
 Error checkLength(const Job &J, ArrayRef<MachineInstruction> Original,
@@ -120,7 +120,8 @@ Error checkLength(const Job &J, ArrayRef<MachineInstruction> Original,
     Variant = Variant.drop_while(
         [](const MachineInstruction &I) { return I.Address < HeaderBytes; });
   std::optional<CodeWeight> Old = weigh(Original), New = weigh(Variant);
-  if (Old && New && isLonger(*New, *Old, J))
+  // A second attempt gets no benefit of the doubt.
+  if (Old && New && isLonger(*New, *Old, J).value_or(J.Cautious.IsConventional))
     return failure("no gain: it would run more instructions");
   return Error::success();
 }

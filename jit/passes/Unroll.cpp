@@ -24,8 +24,9 @@ namespace {
 
 /// The default for Tuning::UnrollBudget.
 constexpr uint32_t DefaultUnrollBudget = 600, CautiousUnrollBudget = 48;
-/// Unrolling a loop over a private array can free it from scratch memory.
-constexpr uint32_t ArrayBudgetFactor = 4;
+/// Unrolling can free a private array from scratch memory, or let work leave an
+/// outer loop.
+constexpr uint32_t LargeBudgetFactor = 4;
 /// A loop in which little folds gains nearly as much from partial unrolling.
 constexpr uint32_t PlainBudgetDivisor = 2;
 /// The kernel stops growing at this many times the budget, in IR instructions.
@@ -212,12 +213,39 @@ private:
     return Cost;
   }
 
+  /// Whether most of \p L, once unrolled, is the same on each trip of the loop
+  /// around it, as separable weights are.
+  bool isMostlyRepeated(Loop &L) {
+    Loop *Outer = L.getParentLoop();
+    if (!Outer)
+      return false;
+    SmallPtrSet<Value *, 32> Repeated;
+    size_t All = 0, Hoisted = 0;
+    LoopBlocksRPO Blocks(&L);
+    Blocks.perform(&Loops);
+    for (BasicBlock *Block : Blocks)
+      for (Instruction &I : *Block) {
+        ++All;
+        bool IsCounter = isa<PHINode>(I) && Loops.isLoopHeader(Block) &&
+                         Constants.contains(&I);
+        if (!IsCounter && (I.mayReadOrWriteMemory() ||
+                           !all_of(I.operand_values(), [&](Value *V) {
+                             return Outer->isLoopInvariant(V) ||
+                                    Repeated.contains(V);
+                           })))
+          continue;
+        Repeated.insert(&I);
+        Hoisted += I.getType()->isFloatingPointTy();
+      }
+    return 2 * Hoisted > All;
+  }
+
   /// Adds the loops to unroll, inner ones first.
   void choose(Loop &L, SmallVectorImpl<Loop *> &Chosen) {
     NestCost Cost = nestCost(L);
     uint64_t Limit = Budget / PlainBudgetDivisor;
-    if (IndexingArrays.contains(&L))
-      Limit = uint64_t(Budget) * ArrayBudgetFactor;
+    if (IndexingArrays.contains(&L) || (Cost.IsBounded && isMostlyRepeated(L)))
+      Limit = uint64_t(Budget) * LargeBudgetFactor;
     else if (Cost.Folded >= Cost.Remaining / 8 || Cost.IsTriangular)
       Limit = Budget;
     if (Cost.IsBounded && Cost.Remaining <= Limit &&

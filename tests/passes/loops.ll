@@ -40,3 +40,37 @@ loop:
 done:
   ret void
 }
+
+; A weight that follows the inner counter and an argument is the same on each
+; outer trip, so the inner loop goes although it is past the plain budget.
+; RUN: %hone-opt %s --kernel=separable --tuning='{"unroll_budget":32}' --run=unroll | FileCheck %s --check-prefix=SEPARABLE
+; SEPARABLE-COUNT-4: store volatile float
+define amdgpu_kernel void @separable(ptr addrspace(1) %out, float %x, i32 %rows) {
+entry:
+  br label %outer
+outer:
+  %row = phi i32 [ 0, %entry ], [ %next.row, %latch ]
+  br label %inner
+inner:
+  %k = phi i32 [ 0, %outer ], [ %next, %inner ]
+  %at = sitofp i32 %k to float
+  %a = fsub float %at, %x
+  %b = fmul float %a, %a
+  %c = fmul float %b, %a
+  %d = fadd float %c, %b
+  %e = fmul float %d, %d
+  %f = fadd float %e, %a
+  %g = fmul float %f, %f
+  %h = fadd float %g, %b
+  %i = fmul float %h, %h
+  store volatile float %i, ptr addrspace(1) %out
+  %next = add i32 %k, 1
+  %more = icmp ult i32 %next, 4
+  br i1 %more, label %inner, label %latch
+latch:
+  %next.row = add i32 %row, 1
+  %again = icmp ult i32 %next.row, %rows
+  br i1 %again, label %outer, label %end
+end:
+  ret void
+}

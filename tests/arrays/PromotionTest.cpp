@@ -58,7 +58,7 @@ protected:
       Spec.Block[D] = Bounds::exactly(Block[D]);
     Spec.DynamicLds = Bounds::exactly(0);
     Function &Kernel = *M->getFunction("kernel");
-    KernelInfo Info = describeArguments(Kernel);
+    KernelInfo Info = describeArguments(Kernel, {});
     Job J(Kernel, Machine, Info, Spec,
           GpuLimits::of(Machine.getTargetCPU(), 64));
     applyFacts(J);

@@ -25,13 +25,14 @@ struct Attempt {
 /// false if none is left.
 bool takeFewerResources(Attempt &Next, const Job &Rejected) {
 
+  constexpr uint32_t CautiousUnrollBudget = 48;
   Tuning &Choices = Next.Spec.Choices;
   if (Rejected.HasPairs)
     Next.Cautious.AvoidsPairs = true;
   else if (!Choices.MergeThreads && Rejected.Result.Merged != Merging())
     Choices.MergeThreads = 1;
-  else if (!Choices.UnrollBudget && !Next.Cautious.UnrollsLittle)
-    Next.Cautious.UnrollsLittle = true;
+  else if (!Choices.UnrollBudget)
+    Choices.UnrollBudget = CautiousUnrollBudget;
   else
     return false;
   return true;

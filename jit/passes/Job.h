@@ -19,8 +19,6 @@ namespace hone {
 struct Caution {
   /// Pairs of floats take more registers.
   bool AvoidsPairs = false;
-  /// Only tiny loops are unrolled fully, and the rest are left to LLVM.
-  bool UnrollsLittle = false;
   /// Branches and addresses are left to LLVM, as they were in the original.
   bool IsConventional = false;
 };

@@ -23,7 +23,7 @@ namespace hone {
 namespace {
 
 /// The default for Tuning::UnrollBudget.
-constexpr uint32_t DefaultUnrollBudget = 600, CautiousUnrollBudget = 48;
+constexpr uint32_t DefaultUnrollBudget = 600;
 /// Unrolling can free a private array from scratch memory, or let work leave an
 /// outer loop.
 constexpr uint32_t LargeBudgetFactor = 4;
@@ -63,9 +63,7 @@ class Unroller {
 public:
   explicit Unroller(Job &J)
       : J(J), Loops(prepare(J)), Evolution(J.get<ScalarEvolutionAnalysis>()),
-        Budget(J.Spec.Choices.UnrollBudget.value_or(J.Cautious.UnrollsLittle
-                                                        ? CautiousUnrollBudget
-                                                        : DefaultUnrollBudget)),
+        Budget(J.Spec.Choices.UnrollBudget.value_or(DefaultUnrollBudget)),
         Size(J.Kernel.getInstructionCount()) {}
 
   bool unrollFully() {
@@ -297,7 +295,7 @@ bool unrollFully(Job &J) {
 }
 
 bool unrollPartly(Job &J) {
-  bool Changed = !J.Cautious.UnrollsLittle && Unroller(J).unrollPartly();
+  bool Changed = Unroller(J).unrollPartly();
   if (Changed)
     J.forgetAnalyses();
   return Changed;

@@ -105,18 +105,12 @@ static void widen(Job &J) {
 static void tuneLoops(Job &J) {
   if (!hasLoops(J))
     return;
-  // Under -ffast-math the original's sums are split into packed halves, which
-  // gains more than unrolling. Elsewhere the vectorizer gets what is left.
-  bool VectorizesFirst = allowsAnyRounding(J.Kernel);
   unsigned Size = J.Kernel.getInstructionCount();
-  if (!VectorizesFirst)
-    J.HasNewLoops |= unrollPartly(J);
-  if (!J.Result.Merged.hasThreads())
-    J.runLlvm("loop-vectorize");
-  if (VectorizesFirst) {
-    J.runLlvm("instcombine<no-verify-fixpoint>,simplifycfg");
-    J.HasNewLoops |= unrollPartly(J);
-  }
+  // Under -ffast-math the original's sums are split into packed halves, which
+  // gains more than unrolling.
+  if (allowsAnyRounding(J.Kernel) && !J.Result.Merged.hasThreads())
+    J.runLlvm("loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg");
+  J.HasNewLoops |= unrollPartly(J);
   J.runLlvm("loop-unroll<O3>,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
             "simplifycfg");
   // LLVM's passes do not tell whether they have unrolled.

@@ -67,6 +67,7 @@ add_library(hone-passes STATIC
   merge/Replicate.cpp
   waves/Atomics.cpp
   waves/BlockThreads.cpp
+  waves/Dpp.cpp
   waves/LaneOverlap.cpp
   waves/LiftShuffles.cpp
   waves/LockStep.cpp

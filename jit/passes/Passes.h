@@ -163,7 +163,7 @@ bool foldFloatTests(Job &J);
 
 // waves/LiftShuffles.cpp
 
-/// Gives lane ids their range.
+/// Gives lane ids their range, or takes them from the thread's id.
 void boundLaneIds(Job &J);
 /// Replaces each shuffle whose sources are known by the marker of Shuffle.h.
 void liftShuffles(Job &J);

@@ -21,7 +21,7 @@ define amdgpu_kernel void @butterfly(ptr addrspace(1) %out, i32 %x, i32 %flip) {
 }
 
 ; What the instruction must do depends on how many lanes use its result.
-; ROW: call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %x, i32 301,
+; ROW: call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %x, i32 259,
 ; SHIFT-NOT: select
 ; SHIFT: [[BYTE:%.*]] = add i32 %{{.*}}, 12
 ; SHIFT: call i32 @llvm.amdgcn.ds.bpermute(i32 [[BYTE]], i32 %x)
@@ -41,5 +41,19 @@ use:
   store i32 %y, ptr addrspace(1) %out
   br label %end
 end:
+  ret void
+}
+
+; RUN: %{shuffle} --kernel=widened --object=%t | FileCheck %s --check-prefix=WIDENED
+; WIDENED: call i32 @llvm.amdgcn.update.dpp
+; WIDENED: call i32 asm
+define amdgpu_kernel void @widened(ptr addrspace(1) %out) {
+  %low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+  %lane = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %low)
+  %other = xor i32 %lane, 1
+  %byte = shl i32 %other, 2
+  %y = call i32 @llvm.amdgcn.ds.bpermute(i32 %byte, i32 %lane)
+  %wide = sitofp i32 %y to double
+  store double %wide, ptr addrspace(1) %out
   ret void
 }

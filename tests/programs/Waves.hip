@@ -120,6 +120,29 @@ WORKLOAD(mergedScans) {
   R.expect(Out, Wanted);
 }
 
+/// As rocPRIM reduces a wave.
+__global__ void mergedDppSums(const int *In, int *Out) {
+  unsigned I = blockIdx.x * blockDim.x + threadIdx.x;
+  int Sum = In[I];
+  Sum += __builtin_amdgcn_mov_dpp(Sum, 0xb1, 0xf, 0xf, false);
+  Sum += __builtin_amdgcn_mov_dpp(Sum, 0x4e, 0xf, 0xf, false);
+  Sum += __builtin_amdgcn_mov_dpp(Sum, 0x114, 0xf, 0xf, false);
+  Sum += __builtin_amdgcn_mov_dpp(Sum, 0x118, 0xf, 0xf, false);
+  Sum += __builtin_amdgcn_mov_dpp(Sum, 0x142, 0xf, 0xf, false);
+  Sum += __builtin_amdgcn_mov_dpp(Sum, 0x143, 0xf, 0xf, false);
+  Sum = __shfl(Sum, 63);
+  __builtin_amdgcn_wave_barrier();
+  if (__lane_id() == 0)
+    Out[I / 64] = Sum;
+}
+
+WORKLOAD(mergedDppSums) {
+  auto In = R.random<int>(64 * 256, 0, 1000);
+  auto Out = R.zeros<int>(256);
+  R.launch(KERNEL(mergedDppSums), {64, 256})(In.Device, Out.Device);
+  R.expect(Out, sumsOf(In, 64));
+}
+
 // Atomics and pairs of floats
 
 /// The last wave is not full.

@@ -33,7 +33,8 @@ bool commutes(const AtomicRMWInst &Update) {
 static bool isIndependentCall(const CallBase &Call) {
   Intrinsic::ID Id = intrinsicOf(Call);
   if (is_contained(ThreadIds, Id) || is_contained(BlockIds, Id) ||
-      Id == Intrinsic::amdgcn_s_barrier || Id == Intrinsic::assume ||
+      Id == Intrinsic::amdgcn_s_barrier ||
+      Id == Intrinsic::amdgcn_wave_barrier || Id == Intrinsic::assume ||
       Id == Intrinsic::experimental_noalias_scope_decl || isMarkerCall(Call) ||
       Call.isLifetimeStartOrEnd())
     return true;

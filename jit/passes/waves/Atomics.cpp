@@ -6,7 +6,7 @@
 #include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
 #include "jit/passes/waves/BlockThreads.h"
-#include "jit/passes/waves/Shuffle.h"
+#include "jit/passes/waves/Dpp.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
@@ -59,8 +59,7 @@ static void chainIfWaveIsFull(AtomicRMWInst &Update, unsigned Lanes) {
   Builder.SetInsertPoint(IfFull);
   Value *Own = Update.getValOperand(), *Sum = Own;
   for (unsigned Lane = 1; Lane < Lanes; ++Lane)
-    Sum = Builder.CreateFAdd(createDpp(Builder, Sum, DppControl::WaveFromBelow),
-                             Own);
+    Sum = Builder.CreateFAdd(createDpp(Builder, Sum, DppWaveFromBelow), Own);
   Value *IsLast =
       Builder.CreateICmpEQ(createLaneId(Builder), Builder.getInt32(Lanes - 1));
   Builder.SetInsertPoint(SplitBlockAndInsertIfThen(

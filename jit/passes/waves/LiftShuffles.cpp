@@ -1,23 +1,34 @@
 // HIP's shuffles compute a lane number and clamp it to a width. Once the width
 // and the distance are constants, each lane's source is known. Lanes whose
 // result goes nowhere are left open: in a reduction that only lane 0 stores,
-// they include all that the clamp applies to.
+// they include all that the clamp applies to. rocPRIM's DPP moves are read in
+// the same way.
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Passes.h"
 #include "jit/passes/waves/BlockThreads.h"
+#include "jit/passes/waves/Dpp.h"
 #include "jit/passes/waves/Shuffle.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace hone {
 namespace {
 
+/// Both kinds have their data in the second operand.
 bool isPermute(const Instruction &I) {
-  return intrinsicOf(I) == Intrinsic::amdgcn_ds_bpermute;
+  if (intrinsicOf(I) != Intrinsic::amdgcn_update_dpp)
+    return intrinsicOf(I) == Intrinsic::amdgcn_ds_bpermute;
+  // A lane whose source is switched off must get 0, or anything.
+  return I.getType()->isIntegerTy(32) &&
+         match(I.getOperand(0), m_CombineOr(m_Zero(), m_Undef())) &&
+         match(I.getOperand(3), m_SpecificInt(0xf)) &&
+         match(I.getOperand(4), m_SpecificInt(0xf));
 }
 
 /// Finds, for each value, the threads in which it can have an effect.
@@ -32,7 +43,8 @@ public:
     } while (Changed);
   }
 
-  /// None if the sources depend on data, or differ from wave to wave.
+  /// None if the sources depend on data, are missing, or differ from wave to
+  /// wave.
   std::optional<LaneMap> mapOf(Instruction &Permute) {
     unsigned Lanes = J.Limits.WaveSize;
     LaneMap Map(Lanes);
@@ -59,6 +71,15 @@ private:
 
   std::optional<unsigned> sourceOf(Instruction &Permute, unsigned Thread) {
     uint64_t Lanes = J.Limits.WaveSize;
+    if (intrinsicOf(Permute) == Intrinsic::amdgcn_update_dpp) {
+      int Source =
+          dppSource(cast<ConstantInt>(Permute.getOperand(2))->getZExtValue(),
+                    int(Thread % Lanes), IsGfx9)
+              .value_or(-1);
+      return Source < 0
+                 ? std::nullopt
+                 : std::optional<unsigned>(alignDown(Thread, Lanes) + Source);
+    }
     ConstantInt *Byte = Threads.valueOf(*Permute.getOperand(0), Thread);
     if (!Byte || Byte->uge(4 * Lanes))
       return std::nullopt;
@@ -100,6 +121,7 @@ private:
   }
 
   Job &J;
+  const bool IsGfx9 = !J.has("+gfx10-insts");
   BlockThreads Threads;
   DenseMap<Instruction *, ThreadSet> Wanted;
   bool Changed;
@@ -133,10 +155,25 @@ void liftShuffles(Job &J) {
 }
 
 void boundLaneIds(Job &J) {
-  for (Instruction &I : instructions(J.Kernel))
-    if (isLaneId(I, J))
-      cast<CallInst>(I).addRangeRetAttr(
-          ConstantRange(APInt(32, 0), APInt(32, J.Limits.WaveSize)));
+  // Where each wave lies within a row, the thread's id tells its lane.
+  uint32_t Width = J.Spec.Block[0].Min, Lanes = J.Limits.WaveSize;
+  bool FollowsId =
+      J.Spec.blockSize() && (Width % Lanes == 0 || Width == J.Spec.blockSize());
+  bool Changed = false;
+  for (Instruction &I : instructions(J.Kernel)) {
+    if (!isLaneId(I, J))
+      continue;
+    cast<CallInst>(I).addRangeRetAttr(
+        ConstantRange(APInt(32, 0), APInt(32, Lanes)));
+    if (FollowsId) {
+      IRBuilder<> Builder(&I);
+      I.replaceAllUsesWith(
+          Builder.CreateAnd(readId(Builder, ThreadIds[0]), Lanes - 1));
+      Changed = true;
+    }
+  }
+  if (Changed)
+    applyGeometry(J);
   J.forgetAnalyses();
 }
 

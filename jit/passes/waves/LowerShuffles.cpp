@@ -4,7 +4,9 @@
 // lane that is switched off.
 
 #include "jit/passes/Ids.h"
+#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/waves/Dpp.h"
 #include "jit/passes/waves/Shuffle.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -14,26 +16,13 @@ using namespace llvm;
 namespace hone {
 namespace {
 
-constexpr int RowLanes = 16;
-
 std::optional<unsigned> dppControlFor(const LaneMap &Map, const Job &J) {
-  std::optional<LaneMap::Bitwise> Bits = Map.bitwise();
-  if (Bits && Map.agreesWith([&](int Lane) {
-        return (Lane & (Bits->Keep | ~3)) ^ (Bits->Flip & 3);
-      })) {
-    unsigned WithinQuad = 0;
-    for (unsigned Lane : seq(4))
-      WithinQuad |= (((Lane & Bits->Keep) ^ Bits->Flip) & 3) << 2 * Lane;
-    return WithinQuad;
-  }
-  for (int Distance : seq(1, RowLanes))
+  bool IsGfx9 = !J.has("+gfx10-insts");
+  for (unsigned Control : seq(DppControls))
     if (Map.agreesWith([&](int Lane) {
-          return (Lane & -RowLanes) | ((Lane - Distance) & (RowLanes - 1));
+          return dppSource(Control, Lane, IsGfx9).value_or(-1);
         }))
-      return DppControl::RowRotateFromBelow + Distance;
-  int Shift = Map.shift().value_or(0);
-  if (std::abs(Shift) == 1 && !J.has("+gfx10-insts"))
-    return Shift > 0 ? DppControl::WaveFromAbove : DppControl::WaveFromBelow;
+      return Control;
   return std::nullopt;
 }
 
@@ -56,14 +45,23 @@ Value *addressFor(const LaneMap &Map, IRBuilder<> &Builder) {
   return Builder.CreateXor(Builder.CreateAnd(Byte, 4ULL * Keep), 4ULL * Flip);
 }
 
+/// LLVM 19 would join a DPP move to such a conversion, which cannot take one.
+bool becomesDouble(const Value &V) {
+  return any_of(V.users(), [](const User *U) {
+    return isa<BitCastInst>(U) ? becomesDouble(*U) : U->getType()->isDoubleTy();
+  });
+}
+
 Value *instructionFor(Instruction &Shuffle, const Job &J) {
   IRBuilder<> Builder(&Shuffle);
   Value *Data = Shuffle.getOperand(0);
   LaneMap Map = laneMapOf(Shuffle);
   if (Map.shift() == 0)
     return Data;
-  if (std::optional<unsigned> Control = dppControlFor(Map, J))
-    return createDpp(Builder, Data, *Control);
+  if (std::optional<unsigned> Control = dppControlFor(Map, J)) {
+    Value *Moved = createDpp(Builder, Data, *Control);
+    return becomesDouble(Shuffle) ? behindAssembly(Builder, Moved) : Moved;
+  }
   if (std::optional<unsigned> Pattern = swizzleFor(Map))
     return Builder.CreateIntrinsic(Intrinsic::amdgcn_ds_swizzle, {},
                                    {Data, Builder.getInt32(*Pattern)});

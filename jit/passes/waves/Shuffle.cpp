@@ -1,7 +1,7 @@
 #include "jit/passes/waves/Shuffle.h"
 #include "jit/passes/Opaque.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
@@ -70,14 +70,6 @@ LaneMap laneMapOf(const Instruction &Shuffle) {
     Source =
         cast<ConstantInt>(Table->getAggregateElement(Lane))->getZExtValue();
   return Map;
-}
-
-Value *createDpp(IRBuilderBase &Builder, Value *Data, unsigned Control) {
-  Value *AllRowsOrBanks = Builder.getInt32(0xf);
-  return Builder.CreateIntrinsic(Intrinsic::amdgcn_update_dpp, Data->getType(),
-                                 {Constant::getNullValue(Data->getType()), Data,
-                                  Builder.getInt32(Control), AllRowsOrBanks,
-                                  AllRowsOrBanks, Builder.getTrue()});
 }
 
 } // namespace hone

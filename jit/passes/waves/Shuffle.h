@@ -6,7 +6,7 @@
 #define HONE_JIT_PASSES_WAVES_SHUFFLE_H
 
 #include "llvm/ADT/SmallVector.h"
-#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Instruction.h"
 
 namespace hone {
 
@@ -43,16 +43,6 @@ void rewriteShuffle(llvm::Instruction &Shuffle, llvm::Value *Data,
                     const LaneMap &Map);
 bool isShuffle(const llvm::Value &V);
 LaneMap laneMapOf(const llvm::Instruction &Shuffle);
-
-/// Values of an instruction's dpp_ctrl field. Only GFX9 has those for a wave.
-struct DppControl {
-  static constexpr unsigned RowRotateFromBelow = 0x120; ///< Plus the distance.
-  static constexpr unsigned WaveFromAbove = 0x130, WaveFromBelow = 0x138;
-};
-
-/// A lane with no source, or with one that is switched off, gets 0.
-llvm::Value *createDpp(llvm::IRBuilderBase &Builder, llvm::Value *Data,
-                       unsigned Control);
 
 } // namespace hone
 

@@ -207,6 +207,12 @@ void KernelGenerator::reduceWave() {
   int Width = pick({2, 4, 8, 16, 32, 32, 64, 64});
   std::string Sum = freshName("S");
   line("auto {0} = {1};", Sum, Value.Name);
+  for (auto Left = pick({0, 0, 1, 3}); Left; --Left)
+    line("{0} += __builtin_amdgcn_update_dpp(0, int(toBits({0}) % 1000 + "
+         "__lane_id()), {1}, 15, 15, false) ^ __lane_id();",
+         Sum,
+         pick({0x1b, 0x55, 0xb1, 0x101, 0x104, 0x111, 0x118, 0x123, 0x130,
+               0x138, 0x142, 0x143}));
   open(formatv("for (int Step = {0}; Step > 0; Step /= 2)", Width / 2));
   line(pick({"{0} += __shfl_down({0}, Step, {1});",
              "{0} += __shfl_down({0}, Step + 0 * {1});",

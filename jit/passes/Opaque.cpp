@@ -17,6 +17,7 @@ namespace {
 
 constexpr StringLiteral OpaquePrefix = "hone.opaque.";
 constexpr StringLiteral HasOneExpansion = "hone.one.expansion";
+constexpr StringLiteral WasLong = "hone.long.division";
 /// A kind of its own, or 0 / 0 would become x / x and then 1.
 constexpr StringLiteral DivisorPrefix = "hone.opaque.divisor.";
 
@@ -61,6 +62,28 @@ bool isHarmless(const Instruction &I) {
       I.getOpcode() == Instruction::SDiv || I.getOpcode() == Instruction::SRem;
   return isKnownNonZero(Divisor, Query) &&
          !(IsSigned && match(Divisor, m_AllOnes()));
+}
+
+/// The back end has other code for a division whose operands are both short,
+/// and it gives another answer for a divisor of 0.
+bool isShort(const Instruction &Division, unsigned Operand) {
+  unsigned Bits = Division.getType()->getScalarSizeInBits() > 32 ? 33 : 25;
+  return ComputeMaxSignificantBits(behindOpaque(Division.getOperand(Operand)),
+                                   Division.getDataLayout()) <= Bits;
+}
+
+bool isShort(const Instruction &Division) {
+  return isShort(Division, 0) && isShort(Division, 1);
+}
+
+/// Keeps the original's code for divisions that only the facts made short.
+void keepDivisionsLong(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (I.isIntDivRem() && I.hasMetadata(WasLong) && !isHarmless(I) &&
+        isShort(I)) {
+      IRBuilder<> Builder(&I);
+      I.setOperand(0, behindAssembly(Builder, behindOpaque(I.getOperand(0))));
+    }
 }
 
 void hideOperands(Instruction &I) {
@@ -211,12 +234,13 @@ void hideApproximateOperands(Function &F) {
 void hidePartialOperands(Function &F) {
   for (Instruction &I : instructions(F))
     if (isPartial(I) && !isHarmless(I)) {
-      // The back end has other code for divisors that it knows to be short, and
-      // at 64 bits for operands that turn out to be.
-      if (I.isIntDivRem() && I.getType()->isIntegerTy(32) &&
-          ComputeMaxSignificantBits(I.getOperand(1), F.getDataLayout()) > 25 &&
-          !isOpaqueCall(*I.getOperand(1)))
-        I.setMetadata(HasOneExpansion, MDNode::get(F.getContext(), {}));
+      if (I.isIntDivRem() && !isOpaqueCall(*I.getOperand(1)) && !isShort(I)) {
+        MDNode *Mark = MDNode::get(F.getContext(), {});
+        I.setMetadata(WasLong, Mark);
+        // At 64 bits it also tests at run time whether the operands are short.
+        if (I.getType()->isIntegerTy(32) && !isShort(I, 1))
+          I.setMetadata(HasOneExpansion, Mark);
+      }
       hideOperands(I);
     }
 }
@@ -243,6 +267,7 @@ bool revealHarmlessOperands(Function &F) {
 }
 
 bool revealOperands(Module &M) {
+  for_each(M, keepDivisionsLong);
   bool Changed = false;
   for (Function &Opaque : make_early_inc_range(M)) {
     if (!Opaque.getName().starts_with(OpaquePrefix))

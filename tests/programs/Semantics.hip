@@ -245,6 +245,24 @@ WORKLOAD(outOfRange) {
   R.record(Quotients);
 }
 
+/// Only the launch shows that the dividends are short.
+__global__ void zerosInData(const short *Divisors, int *Narrow, long *Wide,
+                            int Mask, long WideMask, int Width) {
+  int I = itemOf(Width);
+  Narrow[I] = (I & Mask) / Divisors[I];
+  Wide[I] = (I & WideMask) / (unsigned short)Divisors[I];
+}
+
+WORKLOAD(zerosInData) {
+  auto Divisors = R.random<short>(Items, -2, 2);
+  auto Narrow = R.zeros<int>(Items);
+  auto Wide = R.zeros<long>(Items);
+  R.launch(KERNEL(zerosInData), Launched)(Divisors.Device, Narrow.Device,
+                                          Wide.Device, 0x7f, 0x7fL, Width);
+  R.record(Narrow);
+  R.record(Wide);
+}
+
 __global__ void approximateMath(float *Out, float X, int Width) {
   const float Results[] = {__expf(X), __logf(X),        __sinf(X), __cosf(X),
                            rsqrtf(X), __fdividef(1, X), expf(X),   sqrtf(X)};

@@ -4,6 +4,7 @@
 #include "jit/model/Support.h"
 #include "jit/passes/Compatibility.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/pins/Pins.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -41,14 +42,6 @@ struct FirstError : DiagnosticHandler {
   std::string &Message;
 };
 
-/// Set for each compile, because linking through comgr resets all options.
-void setOption(StringRef Name, StringRef Value) {
-  if (cl::Option *Option = cl::getRegisteredOptions().lookup(Name)) {
-    Option->reset();
-    Option->addOccurrence(0, Name, Value);
-  }
-}
-
 /// Atomics of all lanes on one address are combined within the wave first. A
 /// tree takes a twentieth of the instructions of the default loop over the
 /// lanes, but adds floats in another order, and is fragile around calls.
@@ -68,34 +61,53 @@ StringRef wayToCombineAtomics(Job &J) {
   return any_of(instructions(J.Kernel), UpdatesFloat) ? "Iterative" : "DPP";
 }
 
-void setOptions(Job &J, bool Checked) {
-  // formAddresses has done their work, and they would undo it.
-  setLlvmFlag("amdgpu-scalar-ir-passes", J.Cautious.IsConventional);
-  setLlvmFlag("disable-lsr", !J.Cautious.IsConventional);
-  setOption("amdgpu-atomic-optimizer-strategy", wayToCombineAtomics(J));
+Error setOptions(Job &J, bool Checked) {
+  auto Flag = [](bool Value) -> StringRef { return Value ? "true" : "false"; };
   // CodeGenPrepare takes time quadratic in the length of a block.
   constexpr size_t MaxPreparedBlock = 1500;
-  setLlvmFlag("disable-cgp", any_of(J.Kernel, [](const BasicBlock &Block) {
-                return Block.size() > MaxPreparedBlock;
-              }));
-  // When only part of a spilled value fits in accumulation registers, LLVM 19
-  // can lose one of the copies that reload it.
-  setLlvmFlag("amdgpu-spill-vgpr-to-agpr", false);
-  // promoteArrays has placed every array, and the report says where.
-  setLlvmFlag("disable-promote-alloca-to-vector", true);
-  setLlvmFlag("disable-promote-alloca-to-lds", true);
-  // The first is LLVM 19's name, the second that of later versions.
+  bool HasLongBlock = any_of(J.Kernel, [](const BasicBlock &Block) {
+    return Block.size() > MaxPreparedBlock;
+  });
   bool HidesLatency = J.Spec.Choices.Scheduler == Schedule::Latency;
-  setLlvmFlag("amdgpu-enable-max-ilp-scheduling-strategy", HidesLatency);
-  setOption("amdgpu-sched-strategy", HidesLatency ? "max-ilp" : "");
-  setLlvmFlag("verify-machineinstrs", Checked);
-  setLlvmFlag("enable-legalize-types-checking", Checked);
+  using Option = std::pair<StringRef, StringRef>;
+  const Option All[] = {
+      // formAddresses has done their work, and they would undo it.
+      {"amdgpu-scalar-ir-passes", Flag(J.Cautious.IsConventional)},
+      {"disable-lsr", Flag(!J.Cautious.IsConventional)},
+      {"amdgpu-atomic-optimizer-strategy", wayToCombineAtomics(J)},
+      {"disable-cgp", Flag(HasLongBlock)},
+      // promoteArrays has placed every array, and the report says where.
+      {"disable-promote-alloca-to-vector", "true"},
+      {"disable-promote-alloca-to-lds", "true"},
+      // The code generator's LICM is there for expanded divisions. Looking for
+      // memory to promote once more would take a seventh of a compile.
+      {"disable-licm-promotion", "true"},
+      // LLVM 19 has a flag for it, and later versions a name.
+      cl::getRegisteredOptions().count("amdgpu-sched-strategy")
+          ? Option("amdgpu-sched-strategy", HidesLatency ? "max-ilp" : "")
+          : Option("amdgpu-enable-max-ilp-scheduling-strategy",
+                   Flag(HidesLatency)),
+      {"verify-machineinstrs", Flag(Checked)},
+      {"enable-legalize-types-checking", Flag(Checked)}};
+  for (auto [Name, Value] : concat<const Option>(All, optionsAgainstFaults()))
+    HONE_TRY(setLlvmOption(Name, Value));
+  // The steps of an approximation must be fused as the original's were.
+  J.Machine.Options.AllowFPOpFusion = J.Kernel.hasFnAttribute(FusesAnyProduct)
+                                          ? FPOpFusion::Fast
+                                          : FPOpFusion::Standard;
+  return Error::success();
 }
 
 } // namespace
 
-void setLlvmFlag(StringRef Name, bool Value) {
-  setOption(Name, Value ? "true" : "false");
+Error setLlvmOption(StringRef Name, StringRef Value) {
+  cl::Option *Option = cl::getRegisteredOptions().lookup(Name);
+  if (Option)
+    Option->reset();
+  if (!Option || Option->addOccurrence(0, Name, Value))
+    return failure("internal error: this LLVM has no option -{0}={1}", Name,
+                   Value);
+  return Error::success();
 }
 
 Expected<TargetMachine &> targetMachineFor(StringRef TargetId) {
@@ -133,7 +145,7 @@ Expected<std::string> generateCode(Job &J, bool Checked) {
     return failure("internal error: invalid IR: {0}",
                    StringRef(Problem).trim());
 
-  setOptions(J, Checked);
+  HONE_TRY(setOptions(J, Checked));
   SmallString<0> Object;
   raw_svector_ostream OS(Object);
   legacy::PassManager Passes;
@@ -142,11 +154,10 @@ Expected<std::string> generateCode(Job &J, bool Checked) {
                                     CodeGenFileType::ObjectFile))
     return failure("internal error: LLVM cannot emit AMDGPU objects");
   M.getContext().setDiagnosticHandler(std::make_unique<FirstError>(Problem));
-  // The code generator's LICM is there for expanded divisions. Looking for
-  // memory to promote once more would take a seventh of a compile.
-  setLlvmFlag("disable-licm-promotion", true);
   Passes.run(M);
-  setLlvmFlag("disable-licm-promotion", false);
+  // The next job's own passes must not find these.
+  J.Machine.Options.AllowFPOpFusion = FPOpFusion::Standard;
+  HONE_TRY(setLlvmOption("disable-licm-promotion", "false"));
   M.getContext().setDiagnosticHandler(std::make_unique<DiagnosticHandler>());
   if (!Problem.empty())
     return failure("compile error: {0}", StringRef(Problem).trim());

@@ -3,8 +3,10 @@
 
 #include "jit/compiler/Steps.h"
 #include "jit/model/Support.h"
-#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/pins/Opaque.h"
+#include "jit/passes/pins/Pins.h"
+#include "jit/passes/waves/LockStep.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Module.h"
@@ -47,18 +49,20 @@ static void simplifyLoops(Job &J) {
 
 static void specialize(Job &J) {
   // Inlining folds too, so callees are covered first.
-  for (Function &F : *J.Kernel.getParent())
+  for (Function &F : *J.Kernel.getParent()) {
     hidePartialOperands(F);
+    dropPromises(F);
+  }
   inlineCallees(J.Kernel);
   J.forgetAnalyses();
   listArrays(J);
   spellOutCopies(J);
-  LockStepFences Fences = keepLockStep(J);
-  allowOverflow(J);
+  AddressGroups Groups;
+  groupAddresses(J, Groups);
   applyFacts(J);
   boundLaneIds(J);
   J.runLlvm("instsimplify,dce");
-  relaxLockStep(J, Fences);
+  keepLockStep(J, Groups);
   mergeBlocks(J);
   foldConstants(J);
   J.runLlvm("infer-address-spaces");
@@ -106,10 +110,6 @@ static void tuneLoops(Job &J) {
   if (!hasLoops(J))
     return;
   unsigned Size = J.Kernel.getInstructionCount();
-  // Under -ffast-math the original's sums are split into packed halves, which
-  // gains more than unrolling.
-  if (allowsAnyRounding(J.Kernel) && !J.Result.Merged.hasThreads())
-    J.runLlvm("loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg");
   J.HasNewLoops |= unrollPartly(J);
   J.runLlvm("loop-unroll<O3>,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
             "simplifycfg");
@@ -125,12 +125,16 @@ static void legalize(Job &J) {
   if (!J.Cautious.IsConventional)
     formAddresses(J);
   expandDivisions(J);
+  Module &M = *J.Kernel.getParent();
+  for (Function &F : M)
+    pinDivisions(F, Expand::All);
+  J.forgetAnalyses();
   poolConstants(J);
   J.runLlvm("instsimplify,adce");
   scaleCounters(J);
   keepConstants(J);
-  pinSelection(*J.Kernel.getParent());
-  J.forgetAnalyses();
+  for (Function &F : M)
+    pinSelection(F, J.analyses());
 }
 
 static void lower(Job &J) {
@@ -140,13 +144,14 @@ static void lower(Job &J) {
     J.runLlvm("dce,instcombine<no-verify-fixpoint>");
   }
   J.runLlvm("infer-alignment");
-  // Merged threads are packed already. A sum of integers is shortest as a chain
-  // of three-way additions.
-  setLlvmFlag("slp-vectorize-hor", allowsAnyRounding(J.Kernel));
-  if (!J.Result.Merged.hasThreads())
+  // Merged threads are packed already.
+  if (!J.Result.Merged.hasThreads()) {
+    avoidVectorizerFaults(J.Kernel);
+    J.forgetAnalyses();
     J.runLlvm("slp-vectorizer,instcombine<no-verify-fixpoint>");
+  }
   if (!J.Result.Merged.hasThreads() && !J.Cautious.AvoidsPairs &&
-      !allowsAnyRounding(J.Kernel) && packPairs(J)) {
+      packPairs(J)) {
     J.HasPairs = true;
     J.runLlvm("dce,early-cse,loop-mssa(licm)");
   }
@@ -163,10 +168,12 @@ static void lower(Job &J) {
 }
 
 Error optimize(Job &J) {
+  // A sum of integers is shortest as a chain of three-way additions.
+  HONE_TRY(setLlvmOption("slp-vectorize-hor", "false"));
   specialize(J);
   removeLoops(J);
   cleanUp(J);
-  if (dividesByZeroUnsteadily(J.Kernel))
+  if (mayDivideByFoldedZero(J.Kernel))
     return failure("no gain without a risk: the kernel divides by zero");
   widen(J);
   tuneLoops(J);

@@ -78,6 +78,15 @@ Error checkCost(const Job &J, const KernelMetadata &Original,
     return J.Limits.occupancy(Used, Threads, Spec.DynamicLds.Min) /
            divideCeil(Threads, J.Limits.WaveSize);
   };
+  // Such blocks are never joined, and a merged one has no more waves than it
+  // had. Its LDS may not grow, since that of the launch need not be known.
+  if (J.MayWaitForOtherBlocks &&
+      (After.LdsBytes > Before.LdsBytes ||
+       (J.Limits.wavesFor(After) < J.Limits.wavesFor(Before) &&
+        !(J.Result.Merged.hasThreads() &&
+          Occupancy(After, J.Spec) >= Occupancy(Before, Asked)))))
+    return failure("no gain without a risk: its blocks may wait for each "
+                   "other, and fewer would be resident");
   // No more are resident than the launch has.
   double Launched = 1;
   for (Bounds Side : Asked.Grid)

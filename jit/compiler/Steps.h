@@ -24,8 +24,9 @@ llvm::Error optimize(Job &J);
 
 // Backend.cpp
 
-/// Sets an option of LLVM's command line, if this LLVM has it.
-void setLlvmFlag(llvm::StringRef Name, bool Value);
+/// Sets an option of LLVM's command line. Results may depend on it, so it is an
+/// error if this LLVM has none of that name. Linking through comgr resets all.
+llvm::Error setLlvmOption(llvm::StringRef Name, llvm::StringRef Value);
 
 /// The code generator for a target ID such as "gfx90a:xnack-". It lives as long
 /// as the process.

@@ -50,8 +50,8 @@ void describeField(const FieldFact &Fact, const Field &F,
                   (Fact.Room ? ":" + utostr(Fact.Room) : ""));
   if (Fact.Readable)
     Out.push_back(formatv("{0}[{1}]", Name, Fact.Readable));
-  if (Fact.EndOf)
-    Out.push_back(formatv("{0}^{1}", Name, Fact.EndOf));
+  if (Fact.Strays)
+    Out.push_back(formatv("{0}^{1}", Name, Fact.Strays));
 }
 
 void describeBounds(StringRef Name, ArrayRef<Bounds> Sizes,
@@ -127,8 +127,8 @@ Error parseFieldRelation(StringRef Text, const Field &F, FieldFact &Fact) {
     return Error::success();
   }
   if (Text.consume_front("^")) {
-    if (F.Kind != FieldKind::Pointer || !parseNumber(Text, Fact.EndOf))
-      return failure("expected a pointer and ^MASK");
+    if (F.Kind != FieldKind::Pointer || !parseNumber(Text, Fact.Strays))
+      return failure("expected a pointer and ^1");
     return Error::success();
   }
   if (Text.consume_front("@")) {
@@ -143,7 +143,7 @@ Error parseFieldRelation(StringRef Text, const Field &F, FieldFact &Fact) {
   bool IsBound = Text.consume_front("<");
   if (!IsBound && !(Text.consume_front("%") && Text.consume_back("=0")))
     return failure(
-        "expected =VALUE, %N=0, <N, >=0, !=0, @N, [N] or ^MASK after the name");
+        "expected =VALUE, %N=0, <N, >=0, !=0, @N, [N] or ^1 after the name");
   uint64_t Power;
   if (!parseNumber(Text, Power) || !isPowerOf2_64(Power))
     return failure("'{0}' is no power of two", Text);

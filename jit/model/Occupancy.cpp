@@ -13,6 +13,7 @@ GpuLimits GpuLimits::of(StringRef Processor, uint32_t WaveSize) {
                    .MaxWaves = 10,
                    .Vgprs = 256,
                    .VgprGranule = 4,
+                   .Sgprs = 800,
                    .LdsBytes = 64 * K,
                    .MaxBlockLdsBytes = 64 * K};
   // From MI200 on, the accumulation registers are part of the one file.
@@ -34,9 +35,19 @@ GpuLimits GpuLimits::of(StringRef Processor, uint32_t WaveSize) {
     Limits.MaxWaves = 16;
     Limits.Vgprs = (HasLargeFile ? 768 : 512) * Scale;
     Limits.VgprGranule = (HasLargeFile ? 12 : 8) * Scale;
+    Limits.Sgprs = 0;
     Limits.LdsBytes = 128 * K;
   }
   return Limits;
+}
+
+uint32_t GpuLimits::wavesFor(const Resources &Used) const {
+  constexpr uint32_t SgprGranule = 16;
+  uint32_t Waves = std::min<uint32_t>(
+      MaxWaves, Vgprs / alignTo(std::max(Used.Vgprs, 1U), VgprGranule));
+  if (!Sgprs || !Used.Sgprs)
+    return Waves;
+  return std::min<uint32_t>(Waves, Sgprs / alignTo(Used.Sgprs, SgprGranule));
 }
 
 double GpuLimits::occupancy(const Resources &Used, uint32_t BlockSize,
@@ -45,9 +56,7 @@ double GpuLimits::occupancy(const Resources &Used, uint32_t BlockSize,
   if (Lds > MaxBlockLdsBytes)
     return 0;
   uint64_t BlockWaves = divideCeil(BlockSize, WaveSize);
-  uint64_t Waves = std::min<uint64_t>(
-      MaxWaves, Vgprs / alignTo(std::max(Used.Vgprs, 1U), VgprGranule));
-  uint64_t Blocks = Waves * UnitsPerCu / BlockWaves;
+  uint64_t Blocks = wavesFor(Used) * UnitsPerCu / BlockWaves;
   if (Lds)
     Blocks = std::min(Blocks, LdsBytes / Lds);
   return double(Blocks * BlockWaves) / UnitsPerCu;

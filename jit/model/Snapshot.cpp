@@ -13,7 +13,7 @@ namespace {
 /// Followed by the bitcode, then the index as JSON.
 struct SnapshotHeader {
   std::array<char, 8> Magic = {'H', 'O', 'N', 'E', 'S', 'N', 'A', 'P'};
-  support::ulittle32_t Format{1}, LlvmMajor{LLVM_VERSION_MAJOR};
+  support::ulittle32_t Format{2}, LlvmMajor{LLVM_VERSION_MAJOR};
   support::ulittle64_t BitcodeSize{0}, IndexSize{0};
   std::array<uint8_t, 16> Digest{};
 };

@@ -56,12 +56,10 @@ struct FieldFact {
   /// there need not wait for its condition. If not 0, the allocation is also
   /// smaller than 2 GiB, so every offset into it fits 32 bits.
   uint64_t Readable = 0;
-  /// The start of one allocation may be the end of another, and the host cannot
-  /// tell which the program means. This holds the ownBit of each pointer whose
-  /// allocation may end where this one points.
-  uint64_t EndOf = 0;
-
-  uint64_t ownBit() const { return 1ULL << (Offset / 8 % 64); }
+  /// 0 says that a pointer with an Allocation is the first byte of that, and
+  /// not the end of another. Any other pointer may be a base such as `x - 1`,
+  /// from which the kernel reaches an array in another allocation.
+  uint64_t Strays = 0;
 
   uint64_t fullMask() const { return UINT64_MAX >> (64 - 8 * Size); }
   bool isExact() const { return Mask == fullMask(); }
@@ -81,7 +79,7 @@ struct FieldFact {
     Visit("allocation", Self.Allocation);
     Visit("room", Self.Room);
     Visit("readable", Self.Readable);
-    Visit("end_of", Self.EndOf);
+    Visit("end_of", Self.Strays);
   }
 };
 

@@ -4,7 +4,6 @@
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Memory.h"
-#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -51,12 +50,9 @@ private:
 };
 
 KnownBytes explicitArguments(const Job &J) {
-  // Where denormals are flushed, even `x * 1` is no identity.
-  bool FoldsFloats = keepsDenormals(J.Kernel);
   KnownBytes Known;
   for (const FieldFact &Fact : J.Spec.Fields)
-    if (FoldsFloats || J.Info.fieldAt(Fact.Offset)->Kind != FieldKind::Float)
-      Known.set(Fact.Offset, Fact.Size, Fact.Mask, Fact.Bits);
+    Known.set(Fact.Offset, Fact.Size, Fact.Mask, Fact.Bits);
   return Known;
 }
 

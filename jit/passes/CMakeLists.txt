@@ -1,9 +1,21 @@
 # Also part of the plugin.
-add_library(hone-opaque STATIC Opaque.cpp PinSelection.cpp)
-target_link_libraries(hone-opaque PUBLIC hone-llvm-headers)
+add_library(hone-pins STATIC
+  pins/Approximations.cpp
+  pins/AtomicOrder.cpp
+  pins/Denormals.cpp
+  pins/Divisions.cpp
+  pins/Opaque.cpp
+  pins/PartialOperations.cpp
+  pins/Rounding.cpp
+  pins/Selection.cpp
+  pins/faults/Faults.cpp
+  pins/faults/Floats.cpp
+  pins/faults/Integers.cpp)
+target_link_libraries(hone-pins PUBLIC hone-llvm-headers)
 
 add_library(hone-passes STATIC
   ApplyFacts.cpp
+  Buffers.cpp
   Copies.cpp
   Cost.cpp
   Divide.cpp
@@ -20,15 +32,16 @@ add_library(hone-passes STATIC
   Mask.cpp
   Memory.cpp
   Narrow.cpp
-  Overflow.cpp
   Overlap.cpp
   PointerCounters.cpp
+  Promises.cpp
   Ranges.cpp
   ScaleCounters.cpp
   ShareGlobals.cpp
   Sums.cpp
   TripCounts.cpp
   Unroll.cpp
+  Waiting.cpp
   arrays/Accesses.cpp
   arrays/Array.cpp
   arrays/Comparisons.cpp
@@ -65,6 +78,7 @@ add_library(hone-passes STATIC
   merge/PackBlocks.cpp
   merge/Predicate.cpp
   merge/Replicate.cpp
+  merge/StoreOrder.cpp
   waves/Atomics.cpp
   waves/BlockThreads.cpp
   waves/Dpp.cpp
@@ -73,4 +87,4 @@ add_library(hone-passes STATIC
   waves/LockStep.cpp
   waves/LowerShuffles.cpp
   waves/Shuffle.cpp)
-target_link_libraries(hone-passes PUBLIC hone-model hone-opaque hone-llvm)
+target_link_libraries(hone-passes PUBLIC hone-model hone-pins hone-llvm)

@@ -1,5 +1,5 @@
 #include "jit/passes/Cost.h"
-#include "jit/passes/Opaque.h"
+#include "jit/passes/pins/Opaque.h"
 #include "jit/passes/waves/Shuffle.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"

@@ -43,6 +43,9 @@ void describeEntry(Job &J) {
   preloadArguments(J);
   if (std::optional<uint32_t> Waves = J.Spec.Choices.WavesPerUnit)
     J.Kernel.addFnAttr("amdgpu-waves-per-eu", std::to_string(*Waves));
+  else if (J.MayWaitForOtherBlocks && !J.Result.Merged.hasThreads())
+    J.Kernel.addFnAttr("amdgpu-waves-per-eu",
+                       std::to_string(J.Limits.wavesFor(J.Result.Before)));
   // This finds the registers and hidden arguments that are no longer needed.
   J.runLlvmOnModule("amdgpu-attributor");
 }

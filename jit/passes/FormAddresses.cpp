@@ -4,11 +4,10 @@
 // each access instead. This pass groups the accesses that differ by a constant
 // and computes one offset for each group.
 
-#include "jit/passes/Mask.h"
 #include "jit/passes/Memory.h"
-#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
 #include "jit/passes/Sums.h"
+#include "jit/passes/pins/Opaque.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -125,13 +124,15 @@ private:
     return Low;
   }
 
-  /// An index that is data has no known range, but a valid one stays within its
-  /// allocation. In a small one, an offset from 2 GiB before the pointer then
-  /// fits 32 bits. Moving the base back costs three instructions, once.
+  /// An index that is data has no known range, but from the start of an
+  /// allocation a valid one stays within that. In a small one, an offset from
+  /// 2 GiB before the pointer then fits 32 bits. Moving the base back costs
+  /// three instructions, once.
   bool isWorthBiasing(const AccessGroup &Group) {
+    const FieldFact *Fact = factOf(*Group.Base->stripPointerCasts(), J);
     return Group.Base->getType()->getPointerAddressSpace() ==
                AMDGPUAS::GLOBAL_ADDRESS &&
-           !isa<GlobalVariable>(Group.Base) && readableBytes(*Group.Base, J) &&
+           Fact && Fact->Readable && !Fact->Strays &&
            all_of(Group.Terms,
                   [](const Term &T) {
                     return T.Variable->getType()->getIntegerBitWidth() <= 32 &&

@@ -35,6 +35,8 @@ public:
   /// Its geometry is that of the variant's own launch.
   Specialization Spec;
   const GpuLimits Limits;
+  /// Whether the blocks must keep their order, and as many stay resident.
+  const bool MayWaitForOtherBlocks;
   /// Passes add what the launcher and the report need to know.
   Variant Result;
   Caution Cautious;
@@ -55,6 +57,7 @@ public:
   template <typename Analysis> typename Analysis::Result &get() {
     return Analyses.getResult<Analysis>(Kernel);
   }
+  llvm::FunctionAnalysisManager &analyses() { return Analyses; }
   /// Call this after changing the kernel, and before the next get or runLlvm.
   void forgetAnalyses();
 

@@ -1,6 +1,6 @@
 #include "jit/passes/Mask.h"
 #include "jit/passes/Memory.h"
-#include "jit/passes/Opaque.h"
+#include "jit/passes/pins/Opaque.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 
@@ -68,8 +68,7 @@ uint64_t readableBytes(const Value &Base, const Job &J) {
   }
   if (const auto *Arg = dyn_cast<Argument>(&Object); Arg && Arg->hasByRefAttr())
     return J.Info.Arguments[Arg->getArgNo()].Size;
-  std::optional<uint32_t> Offset = argumentOffsetOf(Object, J);
-  const FieldFact *Fact = Offset ? J.Spec.factAt(*Offset) : nullptr;
+  const FieldFact *Fact = factOf(Object, J);
   return Fact ? Fact->Readable : 0;
 }
 

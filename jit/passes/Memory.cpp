@@ -18,8 +18,35 @@ bool isPlainAccess(const Instruction &I) {
   return isa<LoadInst, StoreInst>(I) && !I.isAtomic() && !I.isVolatile();
 }
 
+bool commutes(const AtomicRMWInst &Update) {
+  switch (Update.getOperation()) {
+  case AtomicRMWInst::Add:
+  case AtomicRMWInst::Sub:
+  case AtomicRMWInst::And:
+  case AtomicRMWInst::Or:
+  case AtomicRMWInst::Xor:
+  case AtomicRMWInst::Max:
+  case AtomicRMWInst::Min:
+  case AtomicRMWInst::UMax:
+  case AtomicRMWInst::UMin:
+    return Update.use_empty();
+  default:
+    return false;
+  }
+}
+
+bool commuteWithEachOther(const Instruction &A, const Instruction &B) {
+  const auto *First = dyn_cast<AtomicRMWInst>(&A),
+             *Second = dyn_cast<AtomicRMWInst>(&B);
+  return First && Second && commutes(*First) && commutes(*Second) &&
+         First->getOperation() == Second->getOperation() &&
+         First->getType() == Second->getType();
+}
+
 uint64_t sizeOfAccess(Instruction &I) {
-  return I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
+  return I.getDataLayout().getTypeStoreSize(isa<LoadInst, StoreInst>(I)
+                                                ? getLoadStoreType(&I)
+                                                : I.getOperand(1)->getType());
 }
 
 SmallVector<const Value *, 2> objectsOf(const Value *Pointer) {
@@ -63,6 +90,11 @@ std::optional<uint32_t> argumentOffsetOf(const Value &V, const Job &J) {
   if (!Slot || Offset < 0 || Offset >= Slot->Size)
     return std::nullopt;
   return Slot->Offset + Offset;
+}
+
+const FieldFact *factOf(const Value &V, const Job &J) {
+  std::optional<uint32_t> Offset = argumentOffsetOf(V, J);
+  return Offset ? J.Spec.factAt(*Offset) : nullptr;
 }
 
 } // namespace hone

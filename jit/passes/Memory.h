@@ -24,7 +24,13 @@ llvm::Use *addressOf(llvm::Instruction &I);
 /// Whether \p I is a load or store that is neither atomic nor volatile.
 bool isPlainAccess(const llvm::Instruction &I);
 
-/// The bytes that the load or store \p I touches.
+/// Whether the order of such atomics leaves no trace.
+bool commutes(const llvm::AtomicRMWInst &Update);
+/// The same for two instructions, which need not be atomics.
+bool commuteWithEachOther(const llvm::Instruction &A,
+                          const llvm::Instruction &B);
+
+/// The bytes that the load, store or atomic \p I touches.
 uint64_t sizeOfAccess(llvm::Instruction &I);
 
 /// The allocas, variables, arguments and opaque pointers that \p Pointer may be
@@ -41,6 +47,9 @@ baseAndOffset(const llvm::Value *Pointer, const Job &J);
 /// Where in the argument segment \p V comes from, if it is a plain argument or
 /// a load from a known place in a struct argument or a constant.
 std::optional<uint32_t> argumentOffsetOf(const llvm::Value &V, const Job &J);
+
+/// What the launch tells of such a \p V; null if nothing.
+const FieldFact *factOf(const llvm::Value &V, const Job &J);
 
 } // namespace hone
 

@@ -5,7 +5,6 @@
 #define HONE_JIT_PASSES_PASSES_H
 
 #include "jit/passes/Job.h"
-#include "llvm/IR/ValueHandle.h"
 
 namespace hone {
 
@@ -21,27 +20,10 @@ void redirectSharedGlobals(Job &J);
 /// Turns small copies of structs into loads and stores.
 void spellOutCopies(Job &J);
 
-// waves/LockStep.cpp
+// Promises.cpp
 
-/// Each fence, with the objects whose accesses it keeps in order.
-using LockStepFences = std::vector<
-    std::pair<llvm::Instruction *, llvm::SmallVector<llvm::WeakTrackingVH, 2>>>;
-
-/// Must see the kernel before any fact does.
-LockStepFences keepLockStep(Job &J);
-/// Removes the fences for objects that the facts show lanes not to share. No
-/// pass may have moved or merged a fence.
-void relaxLockStep(Job &J, const LockStepFences &Fences);
-
-using AccessTest =
-    llvm::function_ref<bool(llvm::Instruction &, llvm::Instruction &)>;
-/// Keeps the order of each load and store of one object for which \p MayMeet.
-void orderAccesses(Job &J, AccessTest MayMeet);
-
-// Overflow.cpp
-
-/// Lets signed arithmetic on data wrap, as it does on the device.
-void allowOverflow(Job &J);
+/// Lets \p F do what C++ leaves undefined, as the device does it.
+void dropPromises(llvm::Function &F);
 
 // ApplyFacts.cpp
 

@@ -2,8 +2,8 @@
 // variables. It reads their addresses from a table that the loader fills in, so
 // cached code holds no addresses.
 
-#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/pins/Opaque.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ReplaceConstant.h"

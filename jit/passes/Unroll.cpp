@@ -4,8 +4,8 @@
 
 #include "jit/passes/Likelihood.h"
 #include "jit/passes/Memory.h"
-#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/pins/Opaque.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/LoopIterator.h"

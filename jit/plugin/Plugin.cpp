@@ -2,11 +2,17 @@
 
 #include "jit/plugin/Plugin.h"
 #include "jit/passes/Compatibility.h"
-#include "jit/passes/Opaque.h"
+#include "jit/passes/Ids.h"
+#include "jit/passes/pins/Opaque.h"
+#include "jit/passes/pins/Pins.h"
+#include "jit/plugin/LookAhead.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SaveAndRestore.h"
+#include "llvm/Transforms/Scalar/LowerConstantIntrinsics.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include <dlfcn.h>
 
@@ -50,37 +56,66 @@ void writeWithoutDebugInfo(const Module &M, raw_ostream &OS) {
 
 bool isDeviceCode(const Module &M) {
   return Triple(M.getTargetTriple()).isAMDGCN() &&
-         !M.getModuleFlag("openmp-device");
+         !M.getModuleFlag("openmp-device") && !LookAhead::isCopy(M);
 }
 
-struct SnapshotPass : PassInfoMixin<SnapshotPass> {
+FunctionAnalysisManager &functionAnalysesOf(Module &M,
+                                            ModuleAnalysisManager &Analyses) {
+  return Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+}
+
+auto definitionsOf(Module &M) {
+  return make_filter_range(M, std::not_fn(&Function::isDeclaration));
+}
+
+bool hasVectorReduction(const Function *F) {
+  return F && any_of(instructions(*F), [](const Instruction &I) {
+           return is_contained<Intrinsic::ID>(
+               {Intrinsic::vector_reduce_fadd, Intrinsic::vector_reduce_fmul,
+                Intrinsic::vector_reduce_fmin, Intrinsic::vector_reduce_fmax},
+               intrinsicOf(I));
+         });
+}
+
+class SnapshotPass : public PassInfoMixin<SnapshotPass> {
+public:
+  SnapshotPass(PassBuilder &Builder, OptimizationLevel Level) {
+    if (Level == OptimizationLevel::O0)
+      return;
+    RestOfPipeline = Builder.buildModuleOptimizationPipeline(
+        Level, ThinOrFullLTOPhase::None);
+    // The code generator starts with this.
+    cantFail(Builder.parsePassPipeline(RestOfPipeline, "function(sink)"));
+    cantFail(Builder.parsePassPipeline(
+        Vectorizers, "loop(loop-rotate),loop-vectorize,"
+                     "instcombine<no-verify-fixpoint>,simplifycfg,"
+                     "slp-vectorizer,instcombine<no-verify-fixpoint>"));
+  }
+
   static bool isRequired() { return true; }
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
     if (!isDeviceCode(M))
       return PreservedAnalyses::all();
-
-    FunctionAnalysisManager &Functions =
-        Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     dropSnapshots(M);
+    pinFloats(M, Analyses);
     Variables Constants = findHostConstants(M);
     pinGlobals(M);
     Snapshot Taken;
-    for (Function &F : M) {
-      if (!allowsAnyRounding(F))
-        pinContraction(F);
-      pinShifts(F);
-      if (F.isDeclaration() || F.getCallingConv() != CallingConv::AMDGPU_KERNEL)
-        continue;
-      Taken.Kernels.push_back(describeArguments(F, Constants));
-      Taken.Kernels.back().Refusal =
-          findRefusal(F, Functions.getResult<TargetIRAnalysis>(F));
-    }
+    for (Function &F : definitionsOf(M))
+      if (F.getCallingConv() == CallingConv::AMDGPU_KERNEL) {
+        Taken.Kernels.push_back(describeArguments(F, Constants));
+        Taken.Kernels.back().Refusal = findRefusal(F);
+      }
     sort(Taken.Kernels, [](auto &A, auto &B) { return A.Name < B.Name; });
 
-    for (Function &F : M)
-      if (!allowsAnyRounding(F))
-        hideApproximateOperands(F);
+    for (Function &F : definitionsOf(M)) {
+      pinShifts(F);
+      defineShortDivisions(F);
+      spellOutFlushes(F);
+      avoidVectorizerFaults(F);
+      hideApproximateOperands(F);
+    }
     if (!Taken.Kernels.empty()) {
       SmallString<0> Bitcode;
       raw_svector_ostream OS(Bitcode);
@@ -90,25 +125,72 @@ struct SnapshotPass : PassInfoMixin<SnapshotPass> {
     }
     return PreservedAnalyses::none();
   }
+
+private:
+  /// Makes the choices that decide how floats are rounded.
+  void pinFloats(Module &M, ModuleAnalysisManager &Analyses) {
+    FunctionAnalysisManager &Functions = functionAnalysesOf(M, Analyses);
+    for (Function &F : definitionsOf(M)) {
+      F.removeFnAttr(FusesAnyProduct);
+      if (fusesAnyProduct(Functions.getResult<TargetIRAnalysis>(F), F))
+        F.addFnAttr(FusesAnyProduct);
+      // __builtin_constant_p must not learn of the facts.
+      Functions.invalidate(F, LowerConstantIntrinsicsPass().run(F, Functions));
+      noteCombining(F, Functions);
+    }
+    vectorizeReductions(M, Analyses);
+    for (Function &F : definitionsOf(M))
+      spellOutApproximations(F);
+    LookAhead Plain(M, RestOfPipeline, Analyses, mayContract);
+    for (Function &F : definitionsOf(M))
+      pinContraction(F, Plain);
+    for (Function &F : M)
+      dropFastMath(F);
+  }
+
+  /// Under -ffast-math the vectorizers split a sum into parts. They will not
+  /// once its flags are gone, so they run now.
+  void vectorizeReductions(Module &M, ModuleAnalysisManager &Analyses) {
+    LookAhead Plain(M, RestOfPipeline, Analyses, mayReassociate);
+    for (Function &F : make_early_inc_range(definitionsOf(M)))
+      if (hasVectorReduction(Plain.futureOf(F)))
+        Vectorizers.run(F, functionAnalysesOf(M, Analyses));
+  }
+
+  ModulePassManager RestOfPipeline;
+  FunctionPassManager Vectorizers;
 };
 
 struct RevealPass : PassInfoMixin<RevealPass> {
   static bool isRequired() { return true; }
 
-  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
     if (!isDeviceCode(M))
       return PreservedAnalyses::all();
     revealOperands(M);
-    pinSelection(M);
+    for (Function &F : definitionsOf(M)) {
+      pinDivisions(F, Expand::Risky);
+      pinSelection(F, functionAnalysesOf(M, Analyses));
+    }
     return PreservedAnalyses::none();
   }
 };
 
+void addSnapshotPass(PassBuilder &Builder, ModulePassManager &Passes,
+                     OptimizationLevel Level) {
+  // Its look-ahead builds the pipeline that is asking for it.
+  static thread_local bool IsBuilding = false;
+  if (IsBuilding)
+    return;
+  SaveAndRestore Building(IsBuilding, true);
+  Passes.addPass(SnapshotPass(Builder, Level));
+}
+
 void registerPasses(PassBuilder &Builder) {
   // Newer LLVMs pass more to the callback.
   Builder.registerOptimizerEarlyEPCallback(
-      [](ModulePassManager &Passes, auto...) {
-        Passes.addPass(SnapshotPass());
+      [&Builder](ModulePassManager &Passes, OptimizationLevel Level, auto...) {
+        addSnapshotPass(Builder, Passes, Level);
       });
 
   // The link pipeline has no extension point between its inliner and its
@@ -118,7 +200,7 @@ void registerPasses(PassBuilder &Builder) {
         if (Level != OptimizationLevel::O0)
           Passes.addPass(Builder.buildModuleSimplificationPipeline(
               Level, ThinOrFullLTOPhase::None));
-        Passes.addPass(SnapshotPass());
+        addSnapshotPass(Builder, Passes, Level);
       });
 
   auto Reveal = [](ModulePassManager &Passes, auto...) {
@@ -128,9 +210,9 @@ void registerPasses(PassBuilder &Builder) {
   Builder.registerFullLinkTimeOptimizationLastEPCallback(Reveal);
 
   Builder.registerPipelineParsingCallback(
-      [](StringRef Name, ModulePassManager &Passes, auto) {
+      [&Builder](StringRef Name, ModulePassManager &Passes, auto) {
         if (Name == "hone-snapshot")
-          Passes.addPass(SnapshotPass());
+          addSnapshotPass(Builder, Passes, OptimizationLevel::O3);
         return Name == "hone-snapshot";
       });
 }

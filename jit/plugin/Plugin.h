@@ -14,8 +14,34 @@ class TargetTransformInfo;
 
 namespace hone {
 
-/// Decides now which products are fused into additions.
-void pinContraction(llvm::Function &F);
+class LookAhead;
+
+// FastMath.cpp
+
+/// Whether the back end would fuse any product into any sum, whatever their
+/// flags say, as it does under -ffp-contract=fast and -ffast-math.
+bool fusesAnyProduct(const llvm::TargetTransformInfo &Target,
+                     llvm::Function &F);
+
+/// Whether \p F has a sum or product whose order LLVM may change.
+bool mayReassociate(const llvm::Function &F);
+
+/// Writes out the quick division and square root that -ffast-math allows.
+void spellOutApproximations(llvm::Function &F);
+
+/// Takes away every licence to change a result.
+void dropFastMath(llvm::Function &F);
+
+// Contraction.cpp
+
+/// Whether pinContraction has a choice to make in \p F.
+bool mayContract(const llvm::Function &F);
+
+/// Decides which products are fused into sums and conversions, as the back end
+/// would in the build that \p Plain shows.
+void pinContraction(llvm::Function &F, const LookAhead &Plain);
+
+// Pin.cpp
 
 /// Gives oversized shift counts the meaning that they have on the device.
 void pinShifts(llvm::Function &F);
@@ -24,19 +50,24 @@ void pinShifts(llvm::Function &F);
 /// the original, and marks it externally initialized.
 void pinGlobals(llvm::Module &M);
 
+// Constants.cpp
+
 using Variables = std::vector<const llvm::GlobalVariable *>;
 
 /// The `__constant__` variables that only the host can change, by name.
 Variables findHostConstants(const llvm::Module &M);
+
+// Fields.cpp
 
 /// The argument layout of \p Kernel, and the fields that it reads in its
 /// arguments and in \p Constants.
 KernelInfo describeArguments(const llvm::Function &Kernel,
                              const Variables &Constants);
 
+// Refusal.cpp
+
 /// Why a copy of \p Kernel might not behave like it; empty if it would.
-std::string findRefusal(const llvm::Function &Kernel,
-                        const llvm::TargetTransformInfo &Target);
+std::string findRefusal(const llvm::Function &Kernel);
 
 } // namespace hone
 

@@ -1,9 +1,8 @@
 // Finds what would let a program tell a variant from its original.
 
-#include "jit/passes/Opaque.h"
+#include "jit/passes/pins/Opaque.h"
 #include "jit/plugin/Plugin.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -50,24 +49,9 @@ StringRef refusalOfInstruction(const Instruction &I) {
   return "";
 }
 
-/// Under -ffp-contract=fast the back end fuses products whatever the IR says.
-/// Only its cost model tells: it then takes such a product to be free.
-bool fusesAnyProduct(const TargetTransformInfo &Target, LLVMContext &Context) {
-  Value *X = PoisonValue::get(Type::getDoubleTy(Context));
-  unique_value Product(BinaryOperator::CreateFMul(X, X));
-  unique_value Sum(BinaryOperator::CreateFAdd(Product.get(), X));
-  return Target.getArithmeticInstrCost(Instruction::FMul, X->getType(),
-                                       TargetTransformInfo::TCK_RecipThroughput,
-                                       {}, {}, {},
-                                       cast<Instruction>(Product.get())) == 0;
-}
-
 } // namespace
 
-std::string findRefusal(const Function &Kernel,
-                        const TargetTransformInfo &Target) {
-  bool FusesUnpinned = !allowsAnyRounding(Kernel) &&
-                       fusesAnyProduct(Target, Kernel.getContext());
+std::string findRefusal(const Function &Kernel) {
   SmallSetVector<const Function *, 8> Reached;
   Reached.insert(&Kernel);
   for (size_t Next = 0; Next < Reached.size(); ++Next) {
@@ -77,13 +61,9 @@ std::string findRefusal(const Function &Kernel,
     for (const Instruction &I : instructions(F)) {
       if (StringRef Reason = refusalOfInstruction(I); !Reason.empty())
         return Reason.str();
-      if (FusesUnpinned &&
-          (I.getOpcode() == Instruction::FMul || isApproximate(I)))
-        return "it is built with -ffp-contract=fast, which leaves its rounding "
-               "open; HIP's default contracts too";
       if (const auto *Call = dyn_cast<CallBase>(&I))
         if (const Function *Callee = Call->getCalledFunction();
-            Callee && !Callee->isIntrinsic())
+            Callee && !Callee->isIntrinsic() && !isMarkerCall(I))
           Reached.insert(Callee);
     }
   }

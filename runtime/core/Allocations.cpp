@@ -10,6 +10,8 @@ void Allocations::add(Allocation New) {
   auto Next = ByEnd.upper_bound(New.Begin);
   for (; Next != ByEnd.end() && Next->second.Begin < End; ++Epoch)
     Next = ByEnd.erase(Next);
+  if (Next != ByEnd.end() && Next->second.Begin == End)
+    ++Epoch;
   ByEnd.emplace_hint(Next, End, New);
 }
 
@@ -42,13 +44,17 @@ Allocation Allocations::search(uint64_t Address) const {
   auto Found = ByEnd.upper_bound(Address);
   if (Found == ByEnd.end() || !Found->second.contains(Address))
     return {};
+  Allocation Home = Found->second;
+  Home.FollowsAnother =
+      Found != ByEnd.begin() && std::prev(Found)->first == Home.Begin;
   Hint &Slot = Hints[hintIndex(Address)];
   ++Slot.Version;
+  Slot.FollowsAnother.store(Home.FollowsAnother, std::memory_order_release);
   Slot.Epoch.store(Epoch, std::memory_order_release);
-  Slot.Begin.store(Found->second.Begin, std::memory_order_release);
-  Slot.Size.store(Found->second.Size, std::memory_order_release);
+  Slot.Begin.store(Home.Begin, std::memory_order_release);
+  Slot.Size.store(Home.Size, std::memory_order_release);
   ++Slot.Version;
-  return Found->second;
+  return Home;
 }
 
 } // namespace hone

@@ -15,10 +15,16 @@ namespace hone {
 /// A range of addresses. An empty one stands for none.
 struct Allocation {
   uint64_t Begin = 0, Size = 0;
+  /// Whether another ends where this begins. Only Allocations::find tells.
+  bool FollowsAnother = false;
 
   explicit operator bool() const { return Size != 0; }
   uint64_t end() const { return Begin + Size; }
   bool contains(uint64_t Address) const { return Address - Begin < Size; }
+  /// Whether \p Address is the first byte of this, and the end of no other.
+  bool isClearStart(uint64_t Address) const {
+    return Address == Begin && !FollowsAnother;
+  }
   /// The bytes from \p Address to the end of the last page, which is mapped
   /// whole; 0 if the allocation has 2 GiB or more.
   uint64_t readableFrom(uint64_t Address) const {
@@ -41,7 +47,7 @@ public:
   /// By address.
   std::vector<Allocation> all() const;
 
-  /// Changes with every release.
+  /// Changes with every release, and when an allocation gets a neighbour below.
   uint64_t epoch() const { return Epoch; }
 
   /// The allocation that holds \p Address. Takes no lock if the same page was
@@ -50,7 +56,8 @@ public:
     const Hint &Slot = Hints[hintIndex(Address)];
     uint32_t Version = Slot.Version.load(std::memory_order_acquire);
     Allocation Found{Slot.Begin.load(std::memory_order_acquire),
-                     Slot.Size.load(std::memory_order_acquire)};
+                     Slot.Size.load(std::memory_order_acquire),
+                     Slot.FollowsAnother.load(std::memory_order_acquire)};
     if (Slot.Epoch.load(std::memory_order_acquire) == Epoch &&
         Found.contains(Address) && !(Version & 1) && Slot.Version == Version)
       return Found;
@@ -61,6 +68,7 @@ private:
   /// A recent answer, under a sequence lock: Version is odd during a write.
   struct alignas(32) Hint {
     std::atomic<uint32_t> Version;
+    std::atomic<bool> FollowsAnother;
     std::atomic<uint64_t> Epoch, Begin, Size;
   };
   static constexpr unsigned HintBits = 11;
@@ -72,7 +80,7 @@ private:
 
   mutable std::mutex Lock;
   std::map<uint64_t, Allocation> ByEnd;
-  std::atomic<uint64_t> Epoch = 0; ///< A release outdates all hints.
+  std::atomic<uint64_t> Epoch = 0; ///< A change outdates all hints.
   mutable std::array<Hint, 1 << HintBits> Hints;
 };
 

@@ -40,9 +40,6 @@ bool Guard::haveRoom(const FoundPointer *Found) const {
     for (size_t J = 0; J < I; ++J) {
       const FieldFact &A = Pointers[I].Fact, &B = Pointers[J].Fact;
       uint64_t Distance = Found[J].Address - Found[I].Address;
-      if ((Found[I].Address == Found[J].End && !(A.EndOf & B.ownBit())) ||
-          (Found[J].Address == Found[I].End && !(B.EndOf & A.ownBit())))
-        return false;
       if (Found[I].End == Found[J].End &&
           (A.Allocation != B.Allocation || Distance < A.Room ||
            -Distance < B.Room))

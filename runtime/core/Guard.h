@@ -48,25 +48,24 @@ private:
   [[gnu::always_inline]] bool areApart(ArgumentView Arguments,
                                        const Allocations &Memory) const {
     FoundPointer Found[KernelInfo::MaxFields], *End = Found;
-    // Most launches pass each allocation once, and no pointer to the end of
-    // one, which a bit for each can show.
+    // Most launches pass each allocation once, which a bit for each can show.
     auto BitOf = [](uint64_t Address) {
       return 1ULL << (Address * 0x9e3779b97f4a7c15 >> 58);
     };
-    uint64_t Seen = 0, Repeated = 0, Targets = 0;
+    uint64_t Seen = 0, Repeated = 0;
     for (const Check &Pointer : Pointers) {
       uint64_t Address = Arguments.read(Pointer.Place, 8);
       Allocation Home = Memory.find(Address);
       if (!Home || (Address & Pointer.Fact.Mask) != Pointer.Fact.Bits ||
-          Home.readableFrom(Address) < Pointer.Fact.Readable)
+          Home.readableFrom(Address) < Pointer.Fact.Readable ||
+          !(Pointer.Fact.Strays || Home.isClearStart(Address)))
         return false;
       uint64_t Bit = BitOf(Home.end());
-      Targets |= BitOf(Address);
       Repeated |= Seen & Bit;
       Seen |= Bit;
       *End++ = {Home.end(), Address};
     }
-    return !(Repeated | (Seen & Targets)) || haveRoom(Found);
+    return !Repeated || haveRoom(Found);
   }
   /// \p Found is in step with Pointers.
   bool haveRoom(const FoundPointer *Found) const;

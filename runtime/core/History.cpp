@@ -76,9 +76,7 @@ void History::addPointers(const Specialization &Launch) {
       continue;
     Pointer.AlignmentMask &= Fact.Mask;
     Pointer.IsUntracked |= !Fact.Allocation;
-    // A buffer that gets a new neighbour under a variant may get any.
-    if (Fact.EndOf & ~Pointer.EndOf)
-      Pointer.EndOf |= Pointer.IsJoined ? UINT64_MAX : Fact.EndOf;
+    Pointer.Strays |= Fact.Strays != 0;
     if (Fact.Readable < Pointer.Readable) {
       // Any value but 0 also says that the allocation is small.
       bool Slides = Pointer.IsJoined || ++Pointer.ReadableCuts > ExactVariants;
@@ -120,7 +118,7 @@ void History::joinPointer(size_t Index, FieldFact &Fact) {
   Fact.Mask = Pointer.AlignmentMask;
   Fact.Allocation = Pointer.IsUntracked ? 0 : Pointer.Group;
   Fact.Room = std::min(Pointer.Room, UnlimitedRoom);
-  Fact.EndOf = Pointer.EndOf;
+  Fact.Strays = Pointer.Strays;
   Fact.Readable = Pointer.Readable;
   Pointer.IsJoined = true;
   Pointer.IsRoomAssumed = Fact.Room != UnlimitedRoom;

@@ -62,8 +62,7 @@ private:
     uint8_t RoomCuts = 0, ReadableCuts = 0;
     bool IsUntracked = false, IsRoomAssumed = false;
     uint64_t Readable = UINT64_MAX;
-    bool IsJoined = false;
-    uint64_t EndOf = 0;
+    bool IsJoined = false, Strays = false;
   };
 
   Proposal build(std::optional<unsigned> Existing, bool TrustLastPointers);

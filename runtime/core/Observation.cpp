@@ -60,17 +60,13 @@ Specialization observe(const KernelInfo &Kernel, ArgumentView Arguments,
     Fact.NonZero = true;
     if (Allocation Home = Memory.find(Value)) {
       Fact.Readable = Home.readableFrom(Value);
+      Fact.Strays = !Home.isClearStart(Value);
       Fact.Allocation = find(Numbered, Home) - Numbered.begin() + 1;
       if (Fact.Allocation > Numbered.size())
         Numbered.push_back(Home);
     }
   }
   measureRoom(Spec.Fields, Values);
-  for (auto [Fact, Value] : zip(Spec.Fields, Values))
-    for (const FieldFact &Other :
-         Fact.Allocation ? ArrayRef(Spec.Fields) : ArrayRef<FieldFact>())
-      if (Other.Allocation && Numbered[Other.Allocation - 1].end() == Value)
-        Fact.EndOf |= Other.ownBit();
   return Spec;
 }
 

@@ -76,7 +76,7 @@ private:
 
 void Reach::add(ProgramMemory::Region Where, std::string Name,
                 std::string Root) {
-  auto [Begin, Size] = Where.Range;
+  uint64_t Begin = Where.Range.Begin, Size = Where.Range.Size;
   RecordedBuffer &Buffer = Buffers[Begin + Size];
   Buffer = {std::move(Name), Where.Kind, Begin, {Size, {}}, {}};
   Unsaved.push_back({&Buffer, std::move(Root)});

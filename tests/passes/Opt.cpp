@@ -7,10 +7,10 @@
 #include "jit/compiler/Steps.h"
 #include "jit/model/FactText.h"
 #include "jit/passes/Compatibility.h"
-#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/pins/Pins.h"
+#include "jit/passes/waves/LockStep.h"
 #include "jit/plugin/Plugin.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
@@ -26,7 +26,6 @@ static cl::opt<std::string> KernelName("kernel", cl::Required);
 static cl::opt<std::string> Gpu("gpu", cl::init("gfx942"));
 static cl::opt<std::string> Choices("tuning", cl::init("{}"));
 static cl::opt<unsigned> ComputeUnits("compute-units", cl::init(1));
-static cl::opt<bool> FusesAll("fuse-all", cl::desc("As -ffp-contract=fast"));
 static cl::list<std::string> Facts("fact");
 static cl::list<std::string> Steps("run");
 static cl::opt<std::string> Output("object",
@@ -36,12 +35,12 @@ static const StringMap<std::function<void(Job &)>> OwnPasses = {
     {"addresses", formAddresses},
     {"divide", expandDivisions},
     {"facts", applyFacts},
-    {"lock-step", keepLockStep},
-    {"lock-step-after-facts",
+    {"facts-and-lock-step",
      [](Job &J) {
-       LockStepFences Fences = keepLockStep(J);
+       AddressGroups Groups;
+       groupAddresses(J, Groups);
        applyFacts(J);
-       relaxLockStep(J, Fences);
+       keepLockStep(J, Groups);
      }},
     {"copies", spellOutCopies},
     {"pool-constants", poolConstants},
@@ -63,10 +62,10 @@ static const StringMap<std::function<void(Job &)>> OwnPasses = {
     {"divide-floats", expandFloatDivisions},
     {"entry", describeEntry},
     {"float-bounds", foldFloatTests},
-    {"overflow", allowOverflow},
+    {"promises", [](Job &J) { dropPromises(J.Kernel); }},
     {"lift-shuffles", liftShuffles},
     {"lower-shuffles", lowerShuffles},
-    {"pin-selection", [](Job &J) { pinSelection(*J.Kernel.getParent()); }},
+    {"pin-selection", [](Job &J) { pinSelection(J.Kernel, J.analyses()); }},
     {"list-arrays", listArrays},
     {"arrays", promoteArrays},
 };
@@ -75,8 +74,6 @@ int main(int Argc, char **Argv) {
   cl::ParseCommandLineOptions(Argc, Argv);
   ExitOnError Check("hone-opt: ");
   TargetMachine &Machine = Check(targetMachineFor(Gpu));
-  if (FusesAll)
-    Machine.Options.AllowFPOpFusion = FPOpFusion::Fast;
   std::string Layout = Machine.createDataLayout().getStringRepresentation();
 
   LLVMContext Context;
@@ -101,8 +98,7 @@ int main(int Argc, char **Argv) {
   Spec.ComputeUnits = ComputeUnits;
   bool IsRadeon = StringRef(Gpu).starts_with("gfx1");
   Job J(Kernel, Machine, Info, Spec, GpuLimits::of(Gpu, IsRadeon ? 32 : 64));
-  outs() << "; refusal: '" << findRefusal(Kernel, J.get<TargetIRAnalysis>())
-         << "'\n";
+  outs() << "; refusal: '" << findRefusal(Kernel) << "'\n";
   for (const std::string &Step : Steps) {
     if (OwnPasses.contains(Step))
       OwnPasses.at(Step)(J);

@@ -14,16 +14,34 @@ hone_hip_program(arrays.co SOURCES Arrays.hip
 hone_hip_program(kernels-radeon.co SOURCES ${PROJECT_BINARY_DIR}/kernels/Kernels.hip
   FLAGS --genco --offload-compress --offload-arch=gfx1030 --offload-arch=gfx1200)
 
-add_library(hone-random-kernels STATIC
-  random/Check.cpp random/Expressions.cpp random/Generator.cpp random/Statements.cpp)
-target_link_libraries(hone-random-kernels PUBLIC hone-bench-suite)
-target_compile_definitions(hone-random-kernels PRIVATE HONE_HARNESS="$<TARGET_FILE:kernels-harness>")
+hone_hip_program(faults SOURCES Faults.hip DEPENDS kernels-harness
+  FLAGS --offload-arch=gfx942 --offload-arch=gfx90a -L$<TARGET_FILE_DIR:kernels-harness> -lkernels-harness -lhiprtc)
 
-add_executable(random-kernels random/Main.cpp)
-set_target_properties(random-kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-target_link_libraries(random-kernels PRIVATE hone-random-kernels)
-add_dependencies(random-kernels programs kernels-harness)
+# The folding sweep.
+set(sweep_code)
+foreach(flag -O3 -ffast-math -fgpu-flush-denormals-to-zero)
+  hone_hip_program(sweep${flag}.co SOURCES sweep/Kernels.hip
+    FLAGS --genco --offload-arch=gfx942 --offload-arch=gfx90a -w ${flag}
+      $<$<NOT:$<STREQUAL:${flag},-O3>>:-DONLY_FLOATS>)
+  list(APPEND sweep_code program-sweep${flag}.co)
+endforeach()
+add_executable(sweep-launcher sweep/Cases.cpp sweep/Families.cpp sweep/Launcher.cpp)
+set_target_properties(sweep-launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
+set_source_files_properties(sweep/Families.cpp PROPERTIES COMPILE_OPTIONS "-O1;-fwrapv;-ffp-contract=off;-w")
+find_library(HONE_HIP_LIBRARY amdhip64 REQUIRED)
+target_link_libraries(sweep-launcher PRIVATE hone-rocm-headers CLI11::CLI11 ${HONE_HIP_LIBRARY})
 
-hone_test(program-tests SOURCES CompileTest.cpp SameBitsTest.cpp LIBRARIES hone-random-kernels
+add_library(hone-campaigns STATIC sweep/Check.cpp
+  random/Check.cpp random/Expressions.cpp random/Generator.cpp random/Statements.cpp random/Waves.cpp)
+target_link_libraries(hone-campaigns PUBLIC hone-bench-suite)
+target_compile_definitions(hone-campaigns PRIVATE HONE_HARNESS="$<TARGET_FILE:kernels-harness>")
+
+add_executable(same-bits Campaign.cpp)
+set_target_properties(same-bits PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(same-bits PRIVATE hone-campaigns)
+add_dependencies(same-bits programs kernels-harness sweep-launcher ${sweep_code})
+
+hone_test(program-tests SOURCES CompileTest.cpp SameBitsTest.cpp LIBRARIES hone-campaigns
   PROGRAMS arrays.co kernels kernels-gfx90a kernels-plain kernels-radeon.co late-alloca passes pitfalls
-    math waves)
+    faults math waves)
+add_dependencies(program-tests same-bits)

@@ -2,6 +2,7 @@
 
 #include "bench/Suite.h"
 #include "tests/programs/random/Check.h"
+#include "tests/programs/sweep/Check.h"
 #include <gmock/gmock.h>
 
 using namespace hone;
@@ -101,6 +102,21 @@ TEST_P(Pitfalls, GiveRightValuesInVariants) {
   }
 }
 
+TEST_P(Pitfalls, StayRightWithFactsThatLlvmMishandlesColdAndWarm) {
+  Folder Cache;
+  Setup With{{},
+             {"--gpu", GetParam()},
+             {"HONE_CACHE_DIR=" + Cache / "cache"},
+             program("faults")};
+  runOrThrow(Way::Off, With);
+  for (bool IsWarm : {false, true})
+    for (const KernelRun &Kernel : runOrThrow(Way::Eager, With)) {
+      SCOPED_TRACE(Kernel.Name + ": " + Kernel.Reported.Reason);
+      EXPECT_EQ(Kernel.Reported.SpecializedLaunches, Kernel.Reported.Launches);
+      EXPECT_EQ(Kernel.Reported.Variants.at(0).FromCache, IsWarm);
+    }
+}
+
 INSTANTIATE_TEST_SUITE_P(, Pitfalls, Values("gfx942", "gfx90a"),
                          [](auto &Info) { return Info.param; });
 
@@ -150,13 +166,29 @@ TEST(Allocas, OutsideTheEntryBlockArePromoted) {
   EXPECT_EQ(Runs.at(0).Figures.at("scratch"), 0);
 }
 
-TEST(RandomKernels, KeepTheirBits) {
-  constexpr unsigned Count = 40;
-  RandomTally Tally;
-  EXPECT_EQ(toString(checkRandomKernels(1, Count, "gfx942", Tally)), "");
-  EXPECT_THAT(Tally.Faults, IsEmpty());
-  EXPECT_GT(Tally.Specialized, Count * 3 / 4);
+class EachBuild : public TestWithParam<unsigned> {};
+
+TEST_P(EachBuild, KeepsTheBitsOfRandomKernels) {
+  constexpr unsigned Count = 16;
+  Tally Found;
+  checkRandomKernels(GetParam() * SeedsOfOneBuild, Count, Found);
+  EXPECT_THAT(Found.Faults, IsEmpty());
+  EXPECT_GT(Found.Specialized, Count * 2 / 3);
 }
+
+TEST_P(EachBuild, KeepsTheBitsInAPartOfTheSweep) {
+  // The first cases fold all operands, and later ones narrow or fold one.
+  Tally Found;
+  checkSweep({GetParam(), 40 + 7 * GetParam()}, Build::numbered(GetParam()),
+             /*Merged=*/false, Found);
+  checkSweep({18 + GetParam()}, Build::numbered(GetParam()), /*Merged=*/true,
+             Found);
+  EXPECT_THAT(Found.Faults, IsEmpty());
+  EXPECT_GT(Found.Specialized, Found.Kernels * 2 / 3);
+  EXPECT_GT(Found.Merged, 0U);
+}
+
+INSTANTIATE_TEST_SUITE_P(, EachBuild, Range(0U, Build::Count));
 
 TEST(RandomKernels, DependOnTheirSeedAlone) {
   EXPECT_EQ(randomProgram(7, 3), randomProgram(7, 3));

@@ -11,8 +11,8 @@
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Likelihood.h"
-#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/pins/Pins.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"

@@ -1,8 +1,9 @@
 #include "jit/passes/floats/MathCall.h"
 #include "jit/passes/Compatibility.h"
 #include "jit/passes/Ids.h"
-#include "jit/passes/Opaque.h"
 #include "jit/passes/floats/Packed.h"
+#include "jit/passes/pins/Opaque.h"
+#include "jit/passes/pins/Pins.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -159,7 +160,7 @@ Value *MathCall::createWhole(IRBuilderBase &Builder, Value *Short) const {
 
 bool hasShortMath(const Job &J) {
   return HasKnownMathSteps && J.has("+fast-fmaf") && keepsDenormals(J.Kernel) &&
-         !allowsAnyRounding(J.Kernel);
+         !J.Kernel.hasFnAttribute(FusesAnyProduct);
 }
 
 ShortForm createShort(IRBuilderBase &Builder, MathKind Kind, Value *Pair) {

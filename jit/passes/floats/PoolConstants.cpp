@@ -4,8 +4,8 @@
 
 #include "jit/passes/Cost.h"
 #include "jit/passes/Ids.h"
-#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/pins/Opaque.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"

@@ -5,10 +5,10 @@
 
 #include "jit/passes/Hoist.h"
 #include "jit/passes/Ids.h"
-#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
 #include "jit/passes/floats/MathCall.h"
 #include "jit/passes/floats/Packed.h"
+#include "jit/passes/pins/Opaque.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

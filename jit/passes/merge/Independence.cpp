@@ -2,8 +2,8 @@
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Memory.h"
-#include "jit/passes/Opaque.h"
 #include "jit/passes/merge/Steps.h"
+#include "jit/passes/pins/Opaque.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
@@ -12,23 +12,6 @@
 using namespace llvm;
 
 namespace hone {
-
-bool commutes(const AtomicRMWInst &Update) {
-  switch (Update.getOperation()) {
-  case AtomicRMWInst::Add:
-  case AtomicRMWInst::Sub:
-  case AtomicRMWInst::And:
-  case AtomicRMWInst::Or:
-  case AtomicRMWInst::Xor:
-  case AtomicRMWInst::Max:
-  case AtomicRMWInst::Min:
-  case AtomicRMWInst::UMax:
-  case AtomicRMWInst::UMin:
-    return Update.use_empty();
-  default:
-    return false;
-  }
-}
 
 static bool isIndependentCall(const CallBase &Call) {
   Intrinsic::ID Id = intrinsicOf(Call);

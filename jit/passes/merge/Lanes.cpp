@@ -1,7 +1,7 @@
 #include "jit/passes/merge/Lanes.h"
 #include "jit/passes/Ids.h"
 #include "jit/passes/Memory.h"
-#include "jit/passes/Opaque.h"
+#include "jit/passes/pins/Opaque.h"
 #include "jit/passes/waves/Shuffle.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -97,7 +97,7 @@ std::optional<unsigned> Lanes::windowOf(const Shape &S) const {
   return std::nullopt;
 }
 
-Shape Lanes::extended(Value &V, bool IsSigned) {
+Shape Lanes::extended(Value &V, bool IsSigned) const {
   Shape S = shapeOf(V);
   unsigned Width = V.getType()->getIntegerBitWidth();
   S = S.Varies ? S : strided(S.Stride, std::min(S.KnownBits, Width), S.Low);
@@ -110,19 +110,22 @@ Shape Lanes::extended(Value &V, bool IsSigned) {
   return Needed < Width && isIntN(Width, S.Stride) ? S : Shape::varying();
 }
 
-Shape Lanes::ofAddress(Value &Pointer) {
+std::pair<Value *, Shape> Lanes::offsetOf(Value &Pointer) const {
   auto [Base, Offset] = Forms.address(Pointer);
-  if (Base == &Pointer)
-    return Shape::varying();
   unsigned Width =
       J.Kernel.getDataLayout().getIndexTypeSizeInBits(Base->getType());
-  Shape Sum = shapeOf(*Base);
+  Shape Sum = strided(0, Width, Offset.Constant);
   for (const Term &T : Offset.Terms)
     Sum = added(Sum, scaled(T.Variable->getType()->getIntegerBitWidth() < Width
                                 ? extended(*T.Variable, T.IsSigned)
                                 : shapeOf(*T.Variable),
                             T.Scale));
-  return Sum;
+  return {Base, Sum};
+}
+
+Shape Lanes::ofAddress(Value &Pointer) {
+  auto [Base, Offset] = offsetOf(Pointer);
+  return Base == &Pointer ? Shape::varying() : added(shapeOf(*Base), Offset);
 }
 
 Shape Lanes::ofChoice(ArrayRef<Value *> Choices) const {

@@ -54,6 +54,9 @@ public:
 
   Shape shapeOf(const llvm::Value &V) const;
 
+  /// The base of \p Pointer, and the shape of its distance from there.
+  std::pair<llvm::Value *, Shape> offsetOf(llvm::Value &Pointer) const;
+
   /// The least n for which the lanes of \p S differ only in their low n bits.
   /// They then do not wrap, and lie in one aligned window of 2^n values.
   std::optional<unsigned> windowOf(const Shape &S) const;
@@ -68,7 +71,7 @@ private:
   Shape ofChoice(llvm::ArrayRef<llvm::Value *> Choices) const;
   Shape ofComparison(const llvm::ICmpInst &I, Shape A, Shape B) const;
   Shape ofAddress(llvm::Value &Pointer);
-  Shape extended(llvm::Value &V, bool IsSigned);
+  Shape extended(llvm::Value &V, bool IsSigned) const;
 
   Job &J;
   LinearForms &Forms;

@@ -43,6 +43,13 @@ bool sharesWithinBlock(Job &J) {
   });
 }
 
+/// Whether threads that share a wave may end up in different ones, or in
+/// another order.
+bool regroupsWaves(const Job &J) {
+  uint32_t Width = J.Spec.Block[0].Min, Lanes = J.Limits.WaveSize;
+  return Width % Lanes && (Lanes % Width || J.Spec.blockSize() != Width);
+}
+
 /// Whether the ids reach nothing but sums in which they have the ratio \p
 /// Width. Those on the way are added to \p Partial.
 bool usesGlobalIdOnly(Instruction &Thread, Instruction &Block, int64_t Width,
@@ -84,6 +91,8 @@ void mergeBlocks(Job &J) {
   SetVector<Instruction *> Partial;
   if (Plan.Count == 1 || dependsOnWaves(J, nullptr) || sharesWithinBlock(J) ||
       !usesGlobalIdOnly(*Thread, *Block, J.Spec.Block[0].Min, J, Partial))
+    return;
+  if (LaneOverlap Overlap(J); regroupsWaves(J) && reliesOnWaves(J, Overlap))
     return;
 
   // Thread t of the new block b stands in as thread t of the old block b *

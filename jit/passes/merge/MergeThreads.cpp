@@ -5,9 +5,10 @@
 // smaller blocks.
 
 #include "jit/passes/Mask.h"
-#include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"
 #include "jit/passes/merge/Steps.h"
+#include "jit/passes/pins/Pins.h"
+#include "jit/passes/waves/LockStep.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -19,10 +20,19 @@ constexpr unsigned MaxMerged = 4;
 /// The estimate leans against merging, so it need promise only this.
 constexpr double RequiredShare = 0.99;
 
+/// Whether threads that share a wave end up in different ones.
+bool splitsWaves(MergePlan Plan, const Job &J) {
+  unsigned Lanes = J.Limits.WaveSize;
+  return any_of(seq(*J.Spec.blockSize()), [&](unsigned Thread) {
+    return Plan.placeOf(Thread, J).first / Lanes !=
+           Plan.placeOf(alignDown(Thread, Lanes), J).first / Lanes;
+  });
+}
+
 /// The share of the instructions that \p Plan leaves; infinite if it cannot be
 /// carried out, or would leave the GPU idle.
 double shareLeft(Job &J, LinearForms &Forms, Likelihoods &Odds,
-                 BlockThreads &Ids, MergePlan Plan) {
+                 LaneOverlap &Overlap, MergePlan Plan) {
   uint32_t Threads = *J.Spec.blockSize();
   uint64_t Blocks = 1;
   for (Bounds Side : J.Spec.Grid)
@@ -36,10 +46,11 @@ double shareLeft(Job &J, LinearForms &Forms, Likelihoods &Odds,
     return HUGE_VAL;
   Lanes Shapes(J, Forms, Plan);
   auto Forks = Shapes.forks();
-  if (!Forks)
+  if (!Forks || !keepsStoreOrder(J, Shapes, *Forks, Overlap) ||
+      (splitsWaves(Plan, J) && reliesOnWaves(J, Overlap)))
     return HUGE_VAL;
   // Lanes of a partly filled wave cost as much as those that work.
-  return estimateMerged(J, Forms, Odds, Ids, Shapes, *Forks) *
+  return estimateMerged(J, Forms, Odds, Overlap.threads(), Shapes, *Forks) *
          double(NewWaves * Plan.Count) / double(OldWaves);
 }
 
@@ -47,8 +58,8 @@ std::optional<MergePlan> choosePlan(Job &J) {
   std::optional<uint32_t> Forced = J.Spec.Choices.MergeThreads;
   if (Forced && *Forced <= 1)
     return std::nullopt;
-  BlockThreads Threads(J);
-  if (!J.Spec.blockSize() || dependsOnWaves(J, &Threads) ||
+  LaneOverlap Overlap(J);
+  if (!J.Spec.blockSize() || dependsOnWaves(J, &Overlap.threads()) ||
       hasDividedBarrier(J) ||
       any_of(instructions(J.Kernel), IsaPred<AllocaInst>))
     return std::nullopt;
@@ -60,7 +71,7 @@ std::optional<MergePlan> choosePlan(Job &J) {
     for (unsigned Dimension = 0; Dimension < 2; ++Dimension) {
       if (Forced && Count != Forced)
         continue;
-      double Share = shareLeft(J, Forms, Odds, Threads, {Dimension, Count});
+      double Share = shareLeft(J, Forms, Odds, Overlap, {Dimension, Count});
 
       if (Share < Least) {
         Least = Share;
@@ -84,23 +95,6 @@ void respellAddresses(Job &J) {
   J.runLlvm("dce");
 }
 
-/// Threads that exchange values through neighbouring elements become lanes of
-/// one thread, whose accesses the compiler could then tell apart and reorder.
-void keepExchanges(Job &J, MergePlan Plan) {
-  LinearForms Forms(J);
-  Lanes Shapes(J, Forms, Plan);
-  orderAccesses(J, [&](Instruction &A, Instruction &B) {
-    Value *First = MaskedPointer::of(*addressOf(A)).Pointer;
-    LinearAddress From = Forms.address(*First);
-    LinearAddress To = Forms.address(*MaskedPointer::of(*addressOf(B)).Pointer);
-    int64_t Distance = To.Offset.Constant - From.Offset.Constant;
-    Shape Step = Shapes.shapeOf(*First);
-    if (From.Base != To.Base || From.Offset.Terms != To.Offset.Terms)
-      return true;
-    return Distance && Step.Stride && Distance % Step.Stride == 0;
-  });
-}
-
 bool removeForks(Job &J, MergePlan Plan) {
   LinearForms Forms(J);
   Lanes Shapes(J, Forms, Plan);
@@ -119,11 +113,16 @@ bool mergeThreads(Job &J) {
   std::optional<MergePlan> Plan = choosePlan(J);
   if (!Plan)
     return false;
-  keepExchanges(J, *Plan);
+  // Threads that exchange values become parts of one thread, whose accesses the
+  // compiler could then tell apart and reorder.
+  orderAccesses(J);
   respellAddresses(J);
   // Predication forgets facts, so in rare cases it makes more branches fork.
   while (removeForks(J, *Plan))
     ;
+  // A divisor that a condition kept from 0 is now computed for idle lanes too.
+  hidePartialOperands(J.Kernel);
+  J.forgetAnalyses();
   LinearForms Forms(J);
   Lanes Shapes(J, Forms, *Plan);
   if (!Shapes.forks())

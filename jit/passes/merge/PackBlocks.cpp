@@ -79,16 +79,6 @@ std::optional<LaneMap> packedMap(const Instruction &Shuffle, BlockPlan Plan,
   return New.isRegular() ? std::optional(New) : std::nullopt;
 }
 
-/// Blocks in one wave cannot wait for each other.
-bool mayWaitForOthers(Job &J) {
-  return any_of(instructions(J.Kernel), [](Instruction &I) {
-    return I.isVolatile() &&
-           (!addressOf(I) ||
-            (*addressOf(I))->getType()->getPointerAddressSpace() !=
-                AMDGPUAS::LOCAL_ADDRESS);
-  });
-}
-
 std::optional<BlockPlan> choosePlan(Job &J, ArrayRef<LdsPart> Lds) {
   uint64_t LdsBytes = 0;
   for (const LdsPart &Part : Lds)
@@ -136,8 +126,7 @@ void copyLds(const LdsPart &Part, Value *Slot, uint32_t Count,
 
 bool packBlocks(Job &J) {
   if (!J.Spec.blockSize() || 2 * *J.Spec.blockSize() > J.Limits.WaveSize ||
-      J.Result.Merged != Merging() || dependsOnWaves(J, nullptr) ||
-      mayWaitForOthers(J))
+      J.Result.Merged != Merging() || dependsOnWaves(J, nullptr))
     return false;
   SmallVector<LdsPart> Lds = ldsPartsOf(J);
   std::optional<BlockPlan> Plan = choosePlan(J, Lds);

@@ -3,8 +3,8 @@
 
 #include "jit/passes/Mask.h"
 #include "jit/passes/Memory.h"
-#include "jit/passes/Opaque.h"
 #include "jit/passes/merge/Steps.h"
+#include "jit/passes/pins/Opaque.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

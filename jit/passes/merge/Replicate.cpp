@@ -3,9 +3,10 @@
 // keeps the order that the lanes of a wave had.
 
 #include "jit/passes/Ids.h"
-#include "jit/passes/Opaque.h"
+#include "jit/passes/Memory.h"
 #include "jit/passes/floats/Packed.h"
 #include "jit/passes/merge/Steps.h"
+#include "jit/passes/pins/Opaque.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/IRBuilder.h"

@@ -5,7 +5,7 @@
 
 #include "jit/passes/Likelihood.h"
 #include "jit/passes/merge/Lanes.h"
-#include "jit/passes/waves/BlockThreads.h"
+#include "jit/passes/waves/LaneOverlap.h"
 #include "jit/passes/waves/Shuffle.h"
 
 namespace hone {
@@ -32,9 +32,6 @@ void joinBlocks(BlockPlan Plan, Job &J);
 /// count.
 bool dependsOnWaves(Job &J, BlockThreads *Threads);
 
-/// Whether the order of such atomics leaves no trace.
-bool commutes(const llvm::AtomicRMWInst &Update);
-
 /// Whether some threads may wait at a barrier while others work elsewhere. That
 /// needs them to be in different waves.
 bool hasDividedBarrier(Job &J);
@@ -42,6 +39,16 @@ bool hasDividedBarrier(Job &J);
 /// Whether a device still has work for all its execution units when it runs
 /// this many blocks and waves.
 bool fillsDevice(uint64_t Blocks, uint64_t Waves, const Job &J);
+
+// StoreOrder.cpp
+
+/// Whether lanes that store to one place leave the same value when merged.
+bool keepsStoreOrder(Job &J, const Lanes &Shapes, llvm::ArrayRef<Fork> Forks,
+                     LaneOverlap &Overlap);
+
+/// Whether the kernel's accesses may rely on threads that share a wave to stay
+/// in one.
+bool reliesOnWaves(Job &J, LaneOverlap &Overlap);
 
 // MergedShuffles.cpp
 

@@ -3,13 +3,11 @@
 // floats it takes eight for each lane.
 
 #include "jit/passes/Ids.h"
-#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/pins/Pins.h"
 #include "jit/passes/waves/BlockThreads.h"
 #include "jit/passes/waves/Dpp.h"
-#include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -32,16 +30,12 @@ bool hasSharedAtomics(Job &J) {
   });
 }
 
-static bool sumsFloatsOfLanes(Instruction &I, Job &J) {
+static bool sumsFloatsOfLanes(Instruction &I) {
   auto *Update = dyn_cast<AtomicRMWInst>(&I);
-  if (!Update || Update->getOperation() != AtomicRMWInst::FAdd ||
-      !Update->use_empty() || Update->isVolatile() ||
-      !(I.getType()->isFloatTy() || I.getType()->isDoubleTy()) ||
-      Update->getPointerAddressSpace() == AMDGPUAS::FLAT_ADDRESS)
-    return false;
-  UniformityInfo &Uniformity = J.get<UniformityInfoAnalysis>();
-  return !Uniformity.isDivergentUse(I.getOperandUse(0)) &&
-         Uniformity.isDivergentUse(I.getOperandUse(1));
+  return Update && Update->getOperation() == AtomicRMWInst::FAdd &&
+         Update->use_empty() && !Update->isVolatile() &&
+         (I.getType()->isFloatTy() || I.getType()->isDoubleTy()) &&
+         combiningOf(*Update) == Combining::Sum;
 }
 
 /// Each lane in turn adds its value to the sum of the lane below. The last ends
@@ -64,10 +58,8 @@ static void chainIfWaveIsFull(AtomicRMWInst &Update, unsigned Lanes) {
       Builder.CreateICmpEQ(createLaneId(Builder), Builder.getInt32(Lanes - 1));
   Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
       IsLast, IfFull->getIterator(), /*Unreachable=*/false));
-  Instruction *Once = Update.clone();
-  // The back end leaves an address in a vector register alone.
-  Once->setOperand(0, throughRegister(Builder, Update.getPointerOperand(),
-                                      /*IsScalar=*/false));
+  auto *Once = cast<AtomicRMWInst>(Update.clone());
+  setCombining(*Once, Combining::None);
   Once->setOperand(1, Sum);
   Builder.Insert(Once);
 }
@@ -80,8 +72,7 @@ void chainFloatAtomics(Job &J) {
   BlockThreads Threads(J);
   SmallVector<AtomicRMWInst *> Chosen;
   for (Instruction &I : instructions(J.Kernel))
-    if (sumsFloatsOfLanes(I, J) &&
-        mostLanesAt(I, Threads, J) == J.Limits.WaveSize)
+    if (sumsFloatsOfLanes(I) && mostLanesAt(I, Threads, J) == J.Limits.WaveSize)
       Chosen.push_back(cast<AtomicRMWInst>(&I));
   if (Chosen.empty() || Chosen.size() > MaxChains)
     return;

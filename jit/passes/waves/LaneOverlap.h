@@ -1,40 +1,59 @@
-// Proves that no two lanes of a wave touch the same byte of an object, because
-// each keeps to a row or a column of its own.
+// Proves that two lanes of a wave do not touch the same byte, because each
+// keeps to a row or a column of its own.
 
 #ifndef HONE_JIT_PASSES_WAVES_LANEOVERLAP_H
 #define HONE_JIT_PASSES_WAVES_LANEOVERLAP_H
 
 #include "jit/passes/LinearForm.h"
 #include "jit/passes/waves/BlockThreads.h"
+#include <map>
 
 namespace hone {
 
-/// The kernel must not change while this is in use.
+/// The accesses are loads, stores or atomics. The kernel's instructions and
+/// blocks must not change while this is in use, but for new fences.
 class LaneOverlap {
 public:
   explicit LaneOverlap(Job &J) : J(J), Forms(J), Threads(J) {}
 
-  /// \p Accesses must be all loads and stores that may reach \p Object.
-  bool keepApart(const llvm::Value &Object,
-                 llvm::ArrayRef<llvm::Instruction *> Accesses);
+  /// Whether two lanes that run \p Access together may touch the same byte.
+  bool mayCollide(llvm::Instruction &Access);
+
+  /// Whether \p A in one lane and \p B in another may ever touch the same byte.
+  bool mayMeet(llvm::Instruction &A, llvm::Instruction &B);
+
+  /// Whether the addresses of \p A and \p B differ by just a constant in each
+  /// thread, and by which.
+  std::optional<int64_t> distance(llvm::Instruction &A, llvm::Instruction &B);
+
+  BlockThreads &threads() { return Threads; }
 
 private:
-  /// Where one thread's accesses lie, from a start that its ids give.
+  /// An address, with its terms sorted by what they depend on.
   struct Footprint {
-    std::vector<Term> OfThread;
-    /// Each access starts a multiple of Period from Sample.
-    int64_t Sample = 0, Period = 0;
-    int64_t Low = INT64_MAX, End = INT64_MIN;
-    int64_t Size = 0; ///< Of the widest access.
+    llvm::Value *Base = nullptr; ///< Null if lanes may have different ones.
+    std::vector<Term> OfIds;     ///< Known for each thread.
+    std::vector<Term> Common;    ///< The same in all lanes.
+    int64_t Constant = 0, Size = 0;
+    /// All other terms add up to a multiple of Period, from Low to High.
+    int64_t Period = 0, Low = 0, High = 0;
+    /// A number for OfIds and the threads that may make the access.
+    unsigned Pattern = 0;
   };
+  /// Whether a footprint covers one execution of its access, or all.
+  enum class Span : bool { Once, Always };
+  class Builder;
 
-  std::optional<Footprint>
-  footprintOf(const llvm::Value &Object,
-              llvm::ArrayRef<llvm::Instruction *> Accesses);
+  const Footprint &footprintOf(llvm::Instruction &Access, Span Time);
+  llvm::ArrayRef<int64_t> gapsBetween(unsigned First, unsigned Second);
+  bool mayOverlap(Footprint A, Footprint B);
 
   Job &J;
   LinearForms Forms;
   BlockThreads Threads;
+  std::map<std::pair<llvm::Instruction *, Span>, Footprint> Footprints;
+  std::vector<std::pair<std::vector<Term>, ThreadSet>> Patterns;
+  std::map<std::pair<unsigned, unsigned>, std::vector<int64_t>> Gaps;
 };
 
 } // namespace hone

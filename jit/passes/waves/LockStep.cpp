@@ -1,22 +1,25 @@
 // The lanes of a wave run in lock step, and real kernels rely on it: they take
 // turns at one element, or exchange values with no barrier. That works as long
-// as the compiler cannot tell the addresses apart and a loop stays a loop, and
-// facts end both. A wavefront fence keeps the order and emits no instruction.
+// as the compiler cannot tell the addresses apart, cannot see that two branches
+// exclude each other, and leaves a loop a loop. Facts end all three.
 //
-// Accesses through different objects need none, since the compiler reorders
-// those only if they really are apart.
+// So wherever one lane may touch what another writes, two things that emit no
+// instruction keep the original's order. A wavefront fence keeps the accesses
+// of each lane in order. A wave barrier keeps the branches around them in
+// order, since LLVM neither copies it nor moves it to another branch.
 
+#include "jit/passes/waves/LockStep.h"
+#include "jit/passes/Buffers.h"
+#include "jit/passes/Ids.h"
 #include "jit/passes/Mask.h"
 #include "jit/passes/Memory.h"
-#include "jit/passes/Passes.h"
+#include "jit/passes/pins/Opaque.h"
 #include "jit/passes/waves/LaneOverlap.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/Dominators.h"
-#include "llvm/IR/IRBuilder.h"
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -24,65 +27,67 @@ using namespace llvm;
 namespace hone {
 namespace {
 
+using PairTest = function_ref<bool(Instruction &, Instruction &)>;
+
+bool isInLds(const Value *Object) {
+  return Object->getType()->getPointerAddressSpace() == AMDGPUAS::LOCAL_ADDRESS;
+}
+
+/// All declarations of dynamic LDS name the same bytes.
+bool isOneObject(const Value *A, const Value *B) {
+  auto IsDynamicLds = [](const Value *Object) {
+    return isa<GlobalVariable>(Object) && isInLds(Object) &&
+           cast<GlobalVariable>(Object)->isDeclaration();
+  };
+  return A == B || (IsDynamicLds(A) && IsDynamicLds(B));
+}
+
+/// Whether two different objects may hold the same bytes, facts aside.
+bool mayBeAliases(const Value *A, const Value *B) {
+  auto IsFlat = [](const Value *Object) {
+    return Object->getType()->getPointerAddressSpace() ==
+           AMDGPUAS::FLAT_ADDRESS;
+  };
+  return !(isa<GlobalVariable>(A) && isa<GlobalVariable>(B)) &&
+         (isInLds(A) == isInLds(B) || IsFlat(A) || IsFlat(B));
+}
+
 class LockStepOrder {
 public:
-  explicit LockStepOrder(Job &J) : J(J) { findSharedAccesses(); }
-
-  LockStepFences insertFences() {
-    LockStepFences Inserted;
-    SyncScope::ID Wave =
-        J.Kernel.getContext().getOrInsertSyncScopeID("wavefront");
-    for (auto &[Place, Ordered] : Fences) {
-      Inserted.push_back(
-          {IRBuilder<>(Place).CreateFence(AtomicOrdering::AcquireRelease, Wave),
-           {}});
-      for (const Value *Object : Ordered)
-        Inserted.back().second.emplace_back(const_cast<Value *>(Object));
-    }
-    J.forgetAnalyses();
-    return Inserted;
+  explicit LockStepOrder(Job &J) : J(J), Lanes(J) {
+    for (BasicBlock *Block : Order)
+      for (Instruction &I : *Block)
+        if (Use *Address = addressOf(I);
+            Address && !isPrivate(*Address) &&
+            (*Address)->getType()->getPointerAddressSpace() !=
+                AMDGPUAS::CONSTANT_ADDRESS) {
+          Accesses.push_back(&I);
+          Objects[&I] = objectsOf(MaskedPointer::of(*Address).Pointer);
+        }
   }
 
-  /// The objects of which no two lanes touch the same byte.
-  SmallPtrSet<const Value *, 8> findUnshared() {
-    MapVector<const Value *, SmallVector<Instruction *>> Accesses;
-    for (Instruction &I : instructions(J.Kernel))
-      for (const Value *Object : Objects.lookup(&I))
-        Accesses[Object].push_back(&I);
-    LaneOverlap Lanes(J);
-    SmallPtrSet<const Value *, 8> Unshared;
-    for (auto &[Object, All] : Accesses)
-      if (Lanes.keepApart(*Object, All))
-        Unshared.insert(Object);
-    return Unshared;
-  }
+  LaneOverlap &lanes() { return Lanes; }
 
-  void orderIterations() {
-    for (Loop *L : J.get<LoopAnalysis>().getLoopsInPreorder())
-      for (Instruction *Store : storesToOrder(*L)) {
-        SmallVector<BasicBlock *> Latches;
-        L->getLoopLatches(Latches);
-        for (BasicBlock *Latch : Latches)
-          Fences[Latch->getTerminator()].set_union(Objects[Store]);
-      }
-  }
-
-  void orderWithinIterations(AccessTest MayMeet) {
+  /// Orders the accesses to one object that follow each other within a trip of
+  /// their loop, but for the pairs that \p IsExempt. The compiler cannot
+  /// reorder those to different objects unless they really are apart.
+  void orderWithinTrips(PairTest IsExempt) {
+    // More unfenced accesses than this get a fence, which bounds the search.
+    constexpr unsigned MaxPending = 256;
     DenseMap<BasicBlock *, AccessSet> PendingAfter;
-    for (BasicBlock *Block : ReversePostOrderTraversal(&J.Kernel)) {
+    for (BasicBlock *Block : Order) {
       AccessSet Pending;
       for (BasicBlock *Before : predecessors(Block))
         Pending.set_union(PendingAfter[Before]);
       for (Instruction &I : *Block) {
         if (isa<FenceInst>(I))
           Pending.clear();
-        if (!Objects.contains(&I))
+        if (!Objects.contains(&I) || !isToWrittenObject(I))
           continue;
         if (Pending.size() > MaxPending || any_of(Pending, [&](Instruction *P) {
-              return isLoadAndStoreOfOneObject(P, &I) && MayMeet(*P, I);
+              return shareObject(*P, I) && conflict(*P, I) && !IsExempt(*P, I);
             })) {
-          for (Instruction *Earlier : Pending)
-            Fences[&I].set_union(Objects[Earlier]);
+          Fences.insert(&I);
           Pending.clear();
         }
         Pending.insert(&I);
@@ -91,90 +96,212 @@ public:
     }
   }
 
+  /// Orders the trips of loops, and the branches that lanes take differently.
+  void orderControl() {
+    Memory.emplace(J);
+    // Past this many pairs, every branch and loop is taken to need it.
+    constexpr size_t MaxPairs = 500'000;
+    auto IsWrite = [](Instruction *I) { return !isa<LoadInst>(I); };
+    if (count_if(Accesses, IsWrite) * Accesses.size() > MaxPairs)
+      return orderAllControl();
+    for (auto [WriteIndex, Write] : enumerate(Accesses))
+      for (auto [Index, Other] : enumerate(
+               IsWrite(Write) ? ArrayRef(Accesses) : ArrayRef<Instruction *>()))
+        if (!IsWrite(Other) || Index >= WriteIndex)
+          Index < WriteIndex ? orderPair(*Other, *Write)
+                             : orderPair(*Write, *Other);
+  }
+
+  void insertAll() {
+    SyncScope::ID Wave =
+        J.Kernel.getContext().getOrInsertSyncScopeID("wavefront");
+    for (Instruction *Place : Fences)
+      IRBuilder<>(Place).CreateFence(AtomicOrdering::AcquireRelease, Wave);
+    for (Instruction *Place : Barriers)
+      IRBuilder<>(Place).CreateIntrinsic(Intrinsic::amdgcn_wave_barrier,
+                                         ArrayRef<Type *>(), {});
+    for (Instruction *Branch : FixedBranches)
+      hideOperands(*Branch);
+    J.forgetAnalyses();
+  }
+
 private:
-  /// More unfenced accesses than this get a fence, which bounds the search.
-  static constexpr unsigned MaxPending = 256;
   using AccessSet = SmallSetVector<Instruction *, 8>;
 
-  /// Finds the plain accesses to objects that the kernel writes.
-  void findSharedAccesses() {
-    SmallPtrSet<const Value *, 8> Written;
-    for (Instruction &I : instructions(J.Kernel)) {
-      if (!isPlainAccess(I) || isPrivate(*addressOf(I)))
-        continue;
-      auto &Found = Objects[&I] =
-          objectsOf(MaskedPointer::of(*addressOf(I)).Pointer);
-      if (isa<StoreInst>(I))
-        Written.insert(Found.begin(), Found.end());
-    }
-    for (auto Entry = Objects.begin(); Entry != Objects.end(); ++Entry)
-      if (none_of(Entry->second, [&](auto *O) { return Written.contains(O); }))
-        Objects.erase(Entry);
+  bool anyObjects(Instruction &A, Instruction &B,
+                  bool (*Test)(const Value *, const Value *)) {
+    return any_of(Objects[&A], [&](const Value *First) {
+      return any_of(Objects[&B],
+                    [&](const Value *Second) { return Test(First, Second); });
+    });
   }
 
-  bool isLoadAndStoreOfOneObject(Instruction *A, Instruction *B) {
-    return A->getOpcode() != B->getOpcode() && any_of(Objects[A], [&](auto *O) {
-             return is_contained(Objects[B], O);
-           });
+  bool shareObject(Instruction &A, Instruction &B) {
+    return anyObjects(A, B, isOneObject);
   }
 
-  SmallVector<Instruction *> storesToOrder(const Loop &L) {
-    SmallVector<Instruction *> Loads, Stores;
-    for (BasicBlock *Block : L.blocks())
-      for (Instruction &I : *Block)
-        if (Objects.contains(&I))
-          (isa<LoadInst>(I) ? Loads : Stores).push_back(&I);
-    return to_vector(make_filter_range(Stores, [&](Instruction *Store) {
-      Value *Address = *addressOf(*Store);
-      bool IsFixed = L.isLoopInvariant(Address);
-      // Lanes may take turns at it.
-      if (IsFixed &&
-          !(L.getLoopLatch() && J.get<DominatorTreeAnalysis>().dominates(
-                                    Store->getParent(), L.getLoopLatch())))
-        return true;
-      // An element that every iteration updates is an accumulator: if two lanes
-      // shared it, they would collide within one instruction.
-      return any_of(Loads, [&](Instruction *Load) {
-        return isLoadAndStoreOfOneObject(Load, Store) &&
-               !(IsFixed && *addressOf(*Load) == Address);
+  bool isToWrittenObject(Instruction &I) {
+    if (Written.empty())
+      for (Instruction *Access : Accesses)
+        if (!isa<LoadInst>(Access))
+          Written.insert(Objects[Access].begin(), Objects[Access].end());
+    return any_of(Objects[&I], [&](const Value *Object) {
+      return any_of(Written, [&](const Value *Other) {
+        return isOneObject(Object, Other);
       });
-    }));
+    });
+  }
+
+  /// Whether the order of \p A in one lane and \p B in another may show.
+  bool conflict(Instruction &A, Instruction &B) {
+    if ((isa<LoadInst>(A) && isa<LoadInst>(B)) || commuteWithEachOther(A, B))
+      return false;
+    if (!shareObject(A, B) &&
+        (!anyObjects(A, B, mayBeAliases) || Memory->areApart(A, B)))
+      return false;
+    return Lanes.mayMeet(A, B);
+  }
+
+  /// Whether a fence of the program's own ends up between any two trips.
+  bool hasOwnFence(const Loop &L) {
+    auto [Entry, IsNew] = HasOwnFence.try_emplace(&L);
+    if (IsNew && L.getLoopLatch())
+      Entry->second = any_of(L.blocks(), [&](BasicBlock *Block) {
+        return Dominators.dominates(Block, L.getLoopLatch()) &&
+               any_of(*Block, [](Instruction &I) {
+                 return intrinsicOf(I) == Intrinsic::amdgcn_s_barrier &&
+                        isa_and_nonnull<FenceInst>(I.getNextNode());
+               });
+      });
+    return Entry->second;
+  }
+
+  void orderTrips(const Loop &L) {
+    SmallVector<BasicBlock *> Latches;
+    L.getLoopLatches(Latches);
+    for (BasicBlock *Latch : Latches) {
+      Fences.insert(Latch->getTerminator());
+      Barriers.insert(Latch->getTerminator());
+    }
+  }
+
+  /// Whether lanes may part between the end of \p Above and \p Block.
+  bool isDivergentBelow(BasicBlock *Above, BasicBlock *Block) {
+    for (BasicBlock *Step = Block; Step != Above;) {
+      Step = Dominators[Step]->getIDom()->getBlock();
+      if (J.get<UniformityInfoAnalysis>().hasDivergentTerminator(*Step) &&
+          !PostDominators.dominates(Block, Step))
+        return true;
+    }
+    return false;
+  }
+
+  /// \p Earlier comes first in reverse post-order.
+  void orderPair(Instruction &Earlier, Instruction &Later) {
+    BasicBlock *First = Earlier.getParent(), *Second = Later.getParent();
+    BasicBlock *Head = Dominators.findNearestCommonDominator(First, Second);
+    SmallVector<const Loop *> Around;
+    for (const Loop *L = J.get<LoopAnalysis>().getLoopFor(First); L;
+         L = L->getParentLoop())
+      if (L->contains(Second) && !hasOwnFence(*L) &&
+          (shareObject(Earlier, Later) ||
+           isDivergentBelow(L->getHeader(), First) ||
+           isDivergentBelow(L->getHeader(), Second)))
+        Around.push_back(L);
+    bool IsConditional = isDivergentBelow(Head, First);
+    if ((Around.empty() && !IsConditional) || !conflict(Earlier, Later))
+      return;
+    for (const Loop *L : Around)
+      orderTrips(*L);
+    if (IsConditional)
+      orderBranches(*Head, Earlier, Later);
+  }
+
+  /// Makes the lanes that went to \p Earlier rejoin the others before any goes
+  /// to \p Later.
+  void orderBranches(BasicBlock &Head, Instruction &Earlier,
+                     Instruction &Later) {
+    SmallVector<BasicBlock *> Path; // Upwards from Later, and below Head.
+    for (BasicBlock *Step = Later.getParent(); Step != &Head;
+         Step = Dominators[Step]->getIDom()->getBlock())
+      Path.push_back(Step);
+    BasicBlock *Top = Path.back();
+    if (Top->getUniquePredecessor()) {
+      // They lie on two sides of one branch. The side that runs first follows
+      // from the form of its condition, and the two must not become one access.
+      FixedBranches.insert(Head.getTerminator());
+      for (Instruction *Access : {&Earlier, &Later})
+        Barriers.insert(Access), Barriers.insert(Access->getNextNode());
+      return;
+    }
+    // The last place that all of them pass serves for many earlier accesses.
+    BasicBlock *Join = *find_if(Path, [&](BasicBlock *Step) {
+      return PostDominators.dominates(Step, Top);
+    });
+    Barriers.insert(Join == Later.getParent() ? &*Join->getFirstInsertionPt()
+                                              : Join->getTerminator());
+  }
+
+  void orderAllControl() {
+    for (const Loop *L : J.get<LoopAnalysis>().getLoopsInPreorder())
+      orderTrips(*L);
+    for (BasicBlock *Block : Order) {
+      Barriers.insert(&*Block->getFirstNonPHIOrDbgOrAlloca());
+      Barriers.insert(Block->getTerminator());
+      if (J.get<UniformityInfoAnalysis>().hasDivergentTerminator(*Block))
+        FixedBranches.insert(Block->getTerminator());
+    }
   }
 
   Job &J;
+  ReversePostOrderTraversal<Function *> Order{&J.Kernel};
+  DominatorTree &Dominators = J.get<DominatorTreeAnalysis>();
+  PostDominatorTree &PostDominators = J.get<PostDominatorTreeAnalysis>();
+  LaneOverlap Lanes;
+  std::optional<Buffers> Memory;
+  /// Those that other lanes could see, in reverse post-order.
+  std::vector<Instruction *> Accesses;
   DenseMap<Instruction *, SmallVector<const Value *, 2>> Objects;
+  SmallPtrSet<const Value *, 8> Written;
+  DenseMap<const Loop *, bool> HasOwnFence;
   /// By the instruction before which each goes.
-  MapVector<Instruction *, SmallSetVector<const Value *, 2>> Fences;
+  SetVector<Instruction *> Fences, Barriers;
+  SetVector<Instruction *> FixedBranches;
 };
 
 } // namespace
 
-LockStepFences keepLockStep(Job &J) {
+bool isWaveBarrier(const Instruction &I) {
+  return intrinsicOf(I) == Intrinsic::amdgcn_wave_barrier;
+}
+
+void groupAddresses(Job &J, AddressGroups &Groups) {
+  LinearForms Forms(J);
+  std::map<std::pair<Value *, std::vector<Term>>, size_t> Known;
+  for (Instruction &I : instructions(J.Kernel))
+    if (Use *Address = addressOf(I); Address && Forms.positionOf(&I)) {
+      auto [Base, Offset] = Forms.address(**Address);
+      Groups[&I] = Known.try_emplace({Base, Offset.Terms}, Known.size() + 1)
+                       .first->second;
+    }
+}
+
+void keepLockStep(Job &J, const AddressGroups &Original) {
   LockStepOrder Order(J);
-  BatchAAResults Aliases(J.get<AAManager>());
-  Order.orderWithinIterations([&](Instruction &A, Instruction &B) {
-    return Aliases.alias(MemoryLocation::get(&A), MemoryLocation::get(&B)) ==
-           AliasResult::MayAlias;
+  // The original's compiler could tell these apart too, and treats them alike.
+  Order.orderWithinTrips([&](Instruction &A, Instruction &B) {
+    return Original.lookup(&A) && Original.lookup(&A) == Original.lookup(&B);
   });
-  Order.orderIterations();
-  return Order.insertFences();
+  Order.orderControl();
+  Order.insertAll();
 }
 
-void relaxLockStep(Job &J, const LockStepFences &Fences) {
-  if (Fences.empty())
-    return;
-  auto Unshared = LockStepOrder(J).findUnshared();
-  for (const auto &[Fence, Ordered] : Fences)
-    if (all_of(Ordered,
-               [&](const Value *Object) { return Unshared.contains(Object); }))
-      Fence->eraseFromParent();
-  J.forgetAnalyses();
-}
-
-void orderAccesses(Job &J, AccessTest MayMeet) {
+void orderAccesses(Job &J) {
   LockStepOrder Order(J);
-  Order.orderWithinIterations(MayMeet);
-  Order.insertFences();
+  Order.orderWithinTrips([&](Instruction &A, Instruction &B) {
+    return Order.lanes().distance(A, B) == 0;
+  });
+  Order.insertAll();
 }
 
 } // namespace hone

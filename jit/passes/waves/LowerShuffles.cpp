@@ -4,7 +4,6 @@
 // lane that is switched off.
 
 #include "jit/passes/Ids.h"
-#include "jit/passes/Opaque.h"
 #include "jit/passes/Passes.h"
 #include "jit/passes/waves/Dpp.h"
 #include "jit/passes/waves/Shuffle.h"
@@ -45,23 +44,14 @@ Value *addressFor(const LaneMap &Map, IRBuilder<> &Builder) {
   return Builder.CreateXor(Builder.CreateAnd(Byte, 4ULL * Keep), 4ULL * Flip);
 }
 
-/// LLVM 19 would join a DPP move to such a conversion, which cannot take one.
-bool becomesDouble(const Value &V) {
-  return any_of(V.users(), [](const User *U) {
-    return isa<BitCastInst>(U) ? becomesDouble(*U) : U->getType()->isDoubleTy();
-  });
-}
-
 Value *instructionFor(Instruction &Shuffle, const Job &J) {
   IRBuilder<> Builder(&Shuffle);
   Value *Data = Shuffle.getOperand(0);
   LaneMap Map = laneMapOf(Shuffle);
   if (Map.shift() == 0)
     return Data;
-  if (std::optional<unsigned> Control = dppControlFor(Map, J)) {
-    Value *Moved = createDpp(Builder, Data, *Control);
-    return becomesDouble(Shuffle) ? behindAssembly(Builder, Moved) : Moved;
-  }
+  if (std::optional<unsigned> Control = dppControlFor(Map, J))
+    return createDpp(Builder, Data, *Control);
   if (std::optional<unsigned> Pattern = swizzleFor(Map))
     return Builder.CreateIntrinsic(Intrinsic::amdgcn_ds_swizzle, {},
                                    {Data, Builder.getInt32(*Pattern)});

@@ -1,5 +1,5 @@
 #include "jit/passes/waves/Shuffle.h"
-#include "jit/passes/Opaque.h"
+#include "jit/passes/pins/Opaque.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 

@@ -3,24 +3,22 @@
 #ifndef HONE_TESTS_PROGRAMS_RANDOM_CHECK_H
 #define HONE_TESTS_PROGRAMS_RANDOM_CHECK_H
 
-#include "tests/support/Command.h"
+#include "tests/programs/Tally.h"
 
 namespace hone::test {
 
-struct RandomTally {
-  unsigned Kernels = 0;
-  unsigned Specialized = 0; ///< Those of which a variant ran.
-  unsigned Merged = 0;      ///< Those of which it merged threads or blocks.
-  /// Wrong results and crashes, one line each.
-  Words Faults;
-};
+/// This many seeds in a row have one chip and one set of flags.
+constexpr unsigned SeedsOfOneBuild = 100;
+inline Build buildOfSeed(unsigned Seed) {
+  return Build::numbered(Seed / SeedsOfOneBuild);
+}
 
 /// A complete HIP file with the kernels of \p Count seeds.
 std::string randomProgram(unsigned FirstSeed, unsigned Count);
 
-/// Checks those kernels, as one program, under `hone-sim --skew-approx`.
-llvm::Error checkRandomKernels(unsigned FirstSeed, unsigned Count,
-                               const std::string &Gpu, RandomTally &Tally);
+/// Checks those kernels, as one program with the build of the first, under
+/// `hone-sim --skew-approx`.
+void checkRandomKernels(unsigned FirstSeed, unsigned Count, Tally &Found);
 
 } // namespace hone::test
 

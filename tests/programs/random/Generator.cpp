@@ -61,8 +61,9 @@ KernelGenerator::Type KernelGenerator::typeOf(char Domain) {
 KernelGenerator::Type KernelGenerator::someType() {
   return pick({typeOf('f'), typeOf('f'), typeOf('f'), typeOf('u'), typeOf('d'),
                typeOf('l'), Type{"int", 'u', -1000, 1000},
-               Type{"uint8_t", 'u', 0, 256}, Type{"short", 'u', -30000, 30000},
-               Type{"__half", 'f', -4, 4}});
+               Type{"uint8_t", 'u', 0, 256}, Type{"int8_t", 'u', -128, 127},
+               Type{"uint16_t", 'u', 0, 65535},
+               Type{"short", 'u', -30000, 30000}, Type{"__half", 'f', -4, 4}});
 }
 
 size_t KernelGenerator::addBuffer(Type Element, bool IsWritten) {
@@ -71,6 +72,13 @@ size_t KernelGenerator::addBuffer(Type Element, bool IsWritten) {
   std::string Text =
       parameter(TypeName, false, [&] { return "B" + utostr(Buffers.size()); });
   Buffers.push_back({Element, Text, IsWritten});
+  // The kernel gets the buffer's end, a base for indices from 1, or one that
+  // lies in another allocation.
+  if (chance(15)) {
+    Buffers.back().Displacement = Parameters.size();
+    Buffers.back().Text = formatv("({0} - {1})", Text,
+                                  parameter("int", false, [] { return ""; }));
+  }
   return Buffers.size() - 1;
 }
 
@@ -174,6 +182,8 @@ void KernelGenerator::openCooperative() {
   line("int Group = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + "
        "blockIdx.x;");
   line("int Item = Group * Threads + Thread;");
+  line("int Lane = Thread % 64, Wave = Group * ((Threads + 63) / 64) + "
+       "Thread / 64;");
   if (chance(50)) {
     DynamicLds = 8 * Threads;
     line("extern __shared__ uint64_t Shared[];");
@@ -183,6 +193,7 @@ void KernelGenerator::openCooperative() {
   open("");
   Here.IsUniform = true;
   Here.Indexes.push_back({"Thread", 0, Threads - 1});
+  Here.Indexes.push_back({"Lane", 0, 63});
   Here.Indexes.push_back({"Group", 0, Items / Threads - 1});
 }
 
@@ -224,8 +235,18 @@ std::string KernelGenerator::hostMemory(std::string &Results) {
     Pointers += formatv("  auto *B{0} = M{1}.Device + {2};\n", Number,
                         Pool - Pools.begin(), Start);
   }
+  for (auto [Number, Each] : enumerate(Buffers))
+    if (Each.Displacement) {
+      std::string By = itostr(pick<int64_t>(
+          {Each.Length, -1, -Each.Length, 2 * Each.Length, -5000}));
+      Parameters[*Each.Displacement].Values.assign(Launches, By);
+      Pointers += formatv("  B{0} += {1};\n", Number, By);
+    }
+  bool AreNeighbours = chance(50);
   for (auto [Number, Pool] : enumerate(Pools)) {
     auto [Element, Length] = Pool;
+    if (AreNeighbours)
+      Length = alignTo(Length, 4096);
     Allocations +=
         formatv("  auto M{0} = R.random<{1}>({2}, {3:F1}, {4:F1});\n", Number,
                 Element.Name, Length, Element.Low, Element.High);
@@ -256,7 +277,7 @@ std::string KernelGenerator::generate() {
   MemberPercent = pick({0, 0, 50, 100});
   Palette = {someType(), someType()};
   chooseGeometry();
-  if (chance(35))
+  if (chance(40))
     openCooperative();
   else if (Items == Grid[0] * Block[0])
     openElementwise();

@@ -2,8 +2,8 @@
 //
 // Every kernel is deterministic. Work is split into items; an item writes only
 // slots that it owns, reads other slots only of buffers that nobody writes, and
-// meets other threads only across barriers, through commuting atomics or in
-// lock step. Signed arithmetic stays within known ranges. Arguments that are
+// meets other threads only across barriers, through commuting atomics or within
+// its wave. Signed arithmetic stays within known ranges. Arguments that are
 // shift counts, divisors or converted floats may have any value.
 
 #ifndef HONE_TESTS_PROGRAMS_RANDOM_GENERATOR_H
@@ -49,6 +49,8 @@ private:
     /// An earlier buffer whose memory it shares, from element Shift on.
     std::optional<size_t> AliasOf{};
     int64_t Shift = 0;
+    /// The argument that tells how far beyond the first element its pointer is.
+    std::optional<size_t> Displacement{};
   };
   struct Variable {
     char Domain;
@@ -133,7 +135,15 @@ private:
   void shuffle();
   void reduceWave();
   void takeTurns();
+  void filterBytes();
   void keepResults();
+
+  // Waves.cpp: statements whose results show the order within a wave.
+  std::string cellsOfWave(const Type &Element);
+  void scatter();
+  void addFloatsAtomically();
+  void passAlong();
+  void writeWindows();
 
   unsigned Seed;
   std::mt19937_64 Random;

@@ -6,19 +6,28 @@
 #include "kernels/Harness.h"
 #include <cstdint>
 
+template <typename T>
+using BitsOf = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+
 /// Replaces a NaN, since Hone does not promise to keep its payload.
+/// -ffast-math would remove a test for one, unless it is made on the bits.
 template <typename T> __device__ T steady(T Value) {
-  return Value == Value ? Value : T(7);
+  if constexpr (std::is_integral_v<T>) {
+    return Value;
+  } else {
+    constexpr uint64_t Infinity =
+        sizeof(T) == 4 ? 0xffULL << 23 : 0x7ffULL << 52;
+    auto Bits = __builtin_bit_cast(BitsOf<T>, Value);
+    return BitsOf<T>(Bits << 1) > Infinity << 1 ? T(7) : Value;
+  }
 }
 
 template <typename T> __device__ uint64_t toBits(T Value) {
-  using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
-  return __builtin_bit_cast(Bits, steady(Value));
+  return __builtin_bit_cast(BitsOf<T>, steady(Value));
 }
 
 template <typename T> __device__ T fromBits(uint64_t Value) {
-  using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
-  return __builtin_bit_cast(T, Bits(Value));
+  return __builtin_bit_cast(T, BitsOf<T>(Value));
 }
 
 /// Moves a value to another domain: a float keeps all its bits as an integer,

@@ -44,12 +44,16 @@ void KernelGenerator::statement() {
   using Self = KernelGenerator;
   if (Here.IsUniform && chance(50))
     return (this->*pick({&Self::exchange, &Self::reduce, &Self::shuffle,
-                         &Self::takeTurns}))();
+                         &Self::takeTurns, &Self::scatter,
+                         &Self::addFloatsAtomically, &Self::passAlong,
+                         &Self::writeWindows}))();
   if (Here.Depth < 4 && chance(55 / Here.Depth + 10))
     return (this->*pick({&Self::loop, &Self::loop, &Self::branch,
                          &Self::privateArray}))();
   if (chance(4))
     return countAtomically();
+  if (chance(6))
+    return filterBytes();
   (this->*pick({&Self::assign, &Self::assign, &Self::assign, &Self::declare,
                 &Self::writeOutput}))();
 }
@@ -152,6 +156,34 @@ void KernelGenerator::countAtomically() {
   std::string Bin = indexBelow(Bins);
   line("atomic{0}(&{1}[{2}], {3});", chance(50) ? "Add" : "Xor",
        Buffers[Counters].Text, Bin, expression('u', 1));
+}
+
+/// A sum of products of bytes, as in a filter or a quantized layer.
+void KernelGenerator::filterBytes() {
+  Index Taps = smallSize();
+  if (Here.Repeats * Taps.High > 2 * MaxRepeats)
+    return assign();
+  std::array<std::string, 2> Sides;
+  for (std::string &Side : Sides) {
+    size_t Bytes = addBuffer(
+        pick({Type{"uint8_t", 'u', 0, 256}, Type{"int8_t", 'u', -128, 127}}),
+        false);
+    Buffers[Bytes].Length = 4 * Items + Taps.High;
+    Side = Buffers[Bytes].Text +
+           pick({"[Item + {0}]", "[4 * Item + {0}]", "[{0}]"});
+  }
+  std::string Sum = freshName("S");
+  line("{0} {1} = 0;", pick({"int", "int", "long"}), Sum);
+  Index Tap = openLoop(Taps);
+  std::string Product =
+      formatv((Sides[0] + " * " + Sides[1]).c_str(), Tap.Text);
+  line(pick({"{0} += {1};", "{0} += {1};", "{0} = ({0} >> 1) + {1};",
+             "{0} = {1} - {0};"}),
+       Sum, Product);
+  close();
+  Variable Target = pick(Here.Variables);
+  line("{0} += as<{1}>(uint64_t({2}));", Target.Name,
+       typeOf(Target.Domain).Name, Sum);
 }
 
 /// Each thread gets the value of another in its block.

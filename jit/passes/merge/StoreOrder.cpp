@@ -1,0 +1,127 @@
+// Where several lanes of a wave store to one place at once, the highest wins,
+// and programs rely on it. A merged thread makes one store for each thread that
+// it stands for, so a low thread's store may come after a high one's. These are
+// the proofs that it makes no difference.
+
+#include "jit/passes/Memory.h"
+#include "jit/passes/merge/Steps.h"
+#include "jit/passes/waves/LockStep.h"
+#include "llvm/Analysis/UniformityAnalysis.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+/// Whether all lanes that may meet at \p Store write the same bytes.
+bool writesOneValue(StoreInst &Store, Job &J) {
+  return !J.get<UniformityInfoAnalysis>().isDivergentUse(
+             Store.getOperandUse(0)) &&
+         Store.getAlign() >= sizeOfAccess(Store);
+}
+
+/// Whether the threads of each wave that run \p Store all take the same place
+/// in their merged threads, and so still store together.
+bool runsInOnePlace(StoreInst &Store, MergePlan Plan, BlockThreads &Threads,
+                    const Job &J) {
+  SmallDenseMap<unsigned, unsigned> PlaceInWave;
+  return all_of(
+      Threads.running(*Store.getParent()).set_bits(), [&](unsigned Thread) {
+        unsigned Place = Plan.placeOf(Thread, J).second;
+        return PlaceInWave.try_emplace(Thread / J.Limits.WaveSize, Place)
+                   .first->second == Place;
+      });
+}
+
+/// Whether the low bits of its address keep each place in a merged thread from
+/// the others. Only threads that still store together can then meet.
+bool keepsPlacesApart(StoreInst &Store, const Lanes &Shapes, Job &J) {
+  auto [Base, Offset] = Shapes.offsetOf(*Store.getPointerOperand());
+  auto *Definition = dyn_cast<Instruction>(Base);
+  if (Offset.Varies ||
+      (Definition && !argumentOffsetOf(*Base->stripPointerCasts(), J)))
+    return false;
+  int64_t Period = 1LL << Offset.KnownBits, Size = sizeOfAccess(Store);
+  return all_of(seq(1U, Shapes.Plan.Count), [&](unsigned Places) {
+    int64_t Gap = mod(Offset.Stride * Places, Period);
+    return Gap >= Size && Period - Gap >= Size;
+  });
+}
+
+/// The back end joins stores at constant distances into a wide one, in which a
+/// lane's first word wins over the second of the lane below.
+bool hasOverlappingNeighbours(BasicBlock &Block, LaneOverlap &Overlap) {
+  constexpr size_t MaxLookBack = 16;
+  SmallVector<Instruction *> Unfenced;
+  for (Instruction &I : Block) {
+    if (isa<FenceInst>(I))
+      Unfenced.clear();
+    if (!isa<StoreInst>(I))
+      continue;
+    for (Instruction *Earlier : ArrayRef(Unfenced).take_back(MaxLookBack))
+      if (Overlap.distance(*Earlier, I).value_or(0) &&
+          Overlap.mayMeet(*Earlier, I))
+        return true;
+    Unfenced.push_back(&I);
+  }
+  return false;
+}
+
+/// The stores at which the order of the lanes may show.
+SmallVector<StoreInst *> findCollidingStores(Job &J, LaneOverlap &Overlap) {
+  SmallVector<StoreInst *> Found;
+  for (Instruction &I : instructions(J.Kernel))
+    if (auto *Store = dyn_cast<StoreInst>(&I);
+        Store && !isPrivate(Store->getPointerOperand()) &&
+        !writesOneValue(*Store, J) && Overlap.mayCollide(*Store))
+      Found.push_back(Store);
+  return Found;
+}
+
+} // namespace
+
+bool keepsStoreOrder(Job &J, const Lanes &Shapes, ArrayRef<Fork> Forks,
+                     LaneOverlap &Overlap) {
+  auto IsForked = [&](const Instruction &I) {
+    return any_of(Forks, [&](const Fork &F) {
+      return is_contained(F.Sides[0], I.getParent()) ||
+             is_contained(F.Sides[1], I.getParent());
+    });
+  };
+  auto KeepsOrder = [&](StoreInst *Store) {
+    // Here the last place overwrites all others, in every merged thread.
+    bool LastPlaceWins = Shapes.Plan.Dimension == 0 && !IsForked(*Store) &&
+                         Shapes.shapeOf(*Store->getPointerOperand()).isShared();
+    return LastPlaceWins || keepsPlacesApart(*Store, Shapes, J) ||
+           runsInOnePlace(*Store, Shapes.Plan, Overlap.threads(), J);
+  };
+  // Predication would run the sides of a branch in an order of its own.
+  auto HasOrderedSides = [](const Fork &F) {
+    return all_of(F.Sides, [](ArrayRef<BasicBlock *> Side) {
+      return any_of(Side,
+                    [](BasicBlock *B) { return any_of(*B, isWaveBarrier); });
+    });
+  };
+  return all_of(findCollidingStores(J, Overlap), KeepsOrder) &&
+         none_of(Forks, HasOrderedSides) &&
+         none_of(J.Kernel, [&](BasicBlock &Block) {
+           return hasOverlappingNeighbours(Block, Overlap);
+         });
+}
+
+bool reliesOnWaves(Job &J, LaneOverlap &Overlap) {
+  SyncScope::ID Wave =
+      J.Kernel.getContext().getOrInsertSyncScopeID("wavefront");
+  auto IsOrdering = [&](Instruction &I) {
+    return isWaveBarrier(I) || I.isVolatile() ||
+           getAtomicSyncScopeID(&I) == Wave;
+  };
+  return any_of(instructions(J.Kernel), IsOrdering) ||
+         !findCollidingStores(J, Overlap).empty() ||
+         any_of(J.Kernel, [&](BasicBlock &Block) {
+           return hasOverlappingNeighbours(Block, Overlap);
+         });
+}
+
+} // namespace hone

@@ -1,0 +1,66 @@
+// The faults that concern a function's control or options, and the list of all;
+// see Faults.h.
+
+#include "jit/passes/pins/faults/Faults.h"
+#include "jit/passes/pins/Pins.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace hone {
+namespace {
+
+/// Empty assembly before \p Place that claims to change \p Clobbers.
+void createClobber(Instruction &Place, StringRef Clobbers) {
+  IRBuilder<> Builder(&Place);
+  CallInst *Call = Builder.CreateCall(
+      InlineAsm::get(FunctionType::get(Builder.getVoidTy(), false), "",
+                     Clobbers, /*hasSideEffects=*/true));
+  Call->setOnlyAccessesInaccessibleMemory();
+  Call->setDoesNotThrow();
+}
+
+/// LLVM 19 sinks a load into the block that uses it even past a barrier, unless
+/// something that stores lies between. To the back end, this assembly does.
+void holdLoadsAtFence(Instruction &I) {
+  if (isa<FenceInst>(I) &&
+      cast<FenceInst>(I).getOrdering() != AtomicOrdering::Acquire)
+    createClobber(I, "~{memory}");
+}
+
+/// A branch and a select share the instruction that turns a vector comparison
+/// into a scalar one, which is then deleted for the branch's sake (#215829;
+/// LLVM 19 to 22). That needs the comparison to be in vcc.
+void protectSharedCondition(Instruction &I) {
+  auto *Branch = dyn_cast<BranchInst>(&I);
+  auto *Test = Branch && Branch->isConditional()
+                   ? dyn_cast<CmpInst>(Branch->getCondition())
+                   : nullptr;
+  if (Test && any_of(Test->users(), IsaPred<SelectInst>) &&
+      (isa<FCmpInst>(Test) ||
+       (Test->getOperand(0)->getType()->getScalarSizeInBits() != 32 &&
+        !Test->isEquality())))
+    createClobber(I, "~{vcc}");
+}
+
+} // namespace
+
+void avoidBackEndFaults(Function &F) {
+  avoidDotProducts(F);
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    for (auto *Avoid : {avoidFloatFaults, avoidIntegerFaults, holdLoadsAtFence,
+                        protectSharedCondition})
+      Avoid(I);
+}
+
+ArrayRef<std::pair<StringRef, StringRef>> optionsAgainstFaults() {
+  static constexpr std::pair<StringRef, StringRef> Options[] = {
+      // When only part of a spilled value fits in accumulation registers, LLVM
+      // 19 can lose one of the copies that reload it.
+      {"amdgpu-spill-vgpr-to-agpr", "false"}};
+  return Options;
+}
+
+} // namespace hone

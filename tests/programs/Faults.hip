@@ -1,0 +1,4 @@
+// One translation unit, since HIP's headers take seconds.
+
+#include "tests/programs/Folding.hip"
+#include "tests/programs/Order.hip"

@@ -1,0 +1,169 @@
+// Operations that LLVM gets wrong, or gives another meaning, once it knows an
+// argument.
+
+#include "kernels/Harness.h"
+#include <climits>
+
+/// Enough threads to merge on the simulator.
+constexpr int Threads = 16384;
+
+__device__ int globalId() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+template <typename F> static std::vector<double> tabulate(int Count, F Value) {
+  std::vector<double> Values(Count);
+  for (int I = 0; I < Count; ++I)
+    Values[I] = double(Value(I));
+  return Values;
+}
+
+/// Runs \p Kernel with merged threads and without.
+template <typename In, typename Out, typename Argument, typename F>
+static void checkElements(kernels::Run &R,
+                          void (*Kernel)(const In *, const In *, Out *,
+                                         Argument),
+                          F Reference, Argument K) {
+  auto Noise = [&] {
+    std::vector<In> Values(4 * Threads);
+    for (In &Value : Values)
+      Value = In(int(R.uniform(INT_MIN, INT_MAX)));
+    return R.upload(Values);
+  };
+  auto X = Noise(), Y = Noise();
+  for (int Count : {Threads, 512}) {
+    auto Results = R.zeros<Out>(Count);
+    R.launch("", Kernel, {Count / 256, 256})(X.Device, Y.Device, Results.Device,
+                                             K);
+    R.expect(Results, tabulate(Count, [&](int I) {
+               return Reference(X.data(), Y.data(), I, K);
+             }));
+  }
+}
+
+/// Starts a function of the random arrays X and Y, an index I and the argument
+/// K. Each thread calls it, and so does the host.
+#define ELEMENT_CASE(Name, In, Out, Argument)                                  \
+  using Name##Function = Out(const In *, const In *, int, decltype(Argument)); \
+  static __host__ __device__ __forceinline__ Name##Function Name##Of;          \
+  __global__ void Name(const In *X, const In *Y, Out *Results, /* NOLINT */    \
+                       decltype(Argument) K) {                                 \
+    Results[globalId()] = Name##Of(X, Y, globalId(), K);                       \
+  }                                                                            \
+  WORKLOAD(Name) { checkElements(R, Name, Name##Of, Argument); }               \
+  static __host__ __device__ Out Name##Of([[maybe_unused]] const In *X,        \
+                                          [[maybe_unused]] const In *Y, int I, \
+                                          decltype(Argument) K)
+
+ELEMENT_CASE(shortDivision, int, unsigned, 16000000U) {
+  return K % (I % 256 + 1);
+}
+
+ELEMENT_CASE(leastOverMinusOne, int8_t, int, -128) { return K / (X[I] | 1); }
+
+ELEMENT_CASE(negativeAsSize, int, unsigned, 7UL) {
+  return size_t(X[I]) % 7 + 10 * (size_t(Y[I]) % K);
+}
+
+ELEMENT_CASE(guardedDivision, int, int, Threads - 3) {
+  return I > 0 && I < K ? X[I] / I : 0;
+}
+
+ELEMENT_CASE(guardedWideDivision, int, int, 5L) {
+  return I % 64 ? X[I] * K / (I % 64) % 1000 : -1;
+}
+
+ELEMENT_CASE(byteFilter, uint8_t, int, 9) {
+  int Sum = 0;
+  for (int Tap = 0; Tap < K; ++Tap)
+    Sum += X[I + Tap] * Y[Tap];
+  return Sum;
+}
+
+ELEMENT_CASE(scaledByteProducts, uint8_t, int, 8) {
+  return (X[I] * Y[I] >> K) + X[I + Threads] * Y[I + Threads];
+}
+
+ELEMENT_CASE(wideSumOfBytes, uint8_t, long, 3) {
+  long Sum = long(I) << 32;
+  for (int Tap = 0; Tap < K; ++Tap)
+    Sum += long(X[I + Tap * Threads]) * Y[I + Tap * Threads];
+  return Sum;
+}
+
+ELEMENT_CASE(signBytes, int, int, 16) {
+  return X[I] >> K | unsigned(Y[I]) << K;
+}
+
+ELEMENT_CASE(extendedHalfWord, int16_t, float, 8) {
+  return uint16_t(X[I] >> K);
+}
+
+ELEMENT_CASE(shiftedFloatBits, int, int, 16) {
+  return __builtin_bit_cast(float, X[I] >> K) < float(Y[I]);
+}
+
+ELEMENT_CASE(carryChain, unsigned, unsigned, 1U) {
+  unsigned Low = X[I + Threads] + Y[I + Threads], High = X[I] + Y[I];
+  unsigned Carried = High + K * (Low < X[I + Threads]);
+  return (Carried ^ Low) + (Carried < High);
+}
+
+ELEMENT_CASE(shortLeadingZeros, uint16_t, int16_t, int16_t(-1)) {
+  return X[I] ? __builtin_clzs(X[I]) : K;
+}
+
+ELEMENT_CASE(clampedSize, int16_t, float, 1.F) {
+  float V = float(X[I]) * 0x1p-15F;
+  return fminf(fmaxf(fmaxf(V, fabsf(V)), K - 1), K);
+}
+
+ELEMENT_CASE(maskedId, unsigned, unsigned, 6) { return Y[I % 256 & X[I] << K]; }
+
+ELEMENT_CASE(zeroMinusZero, int, int, 0.F) {
+  return 1 / (K - float(X[I] % 2)) > 0;
+}
+
+ELEMENT_CASE(choiceOfZeros, int, unsigned, 0.F) {
+  auto Zero = __builtin_bit_cast(float, X[I] & INT_MIN);
+  return __builtin_bit_cast(unsigned, Zero < K ? Zero : K);
+}
+
+__global__ void undefinedInSource(unsigned *Out, int Least, int Factor) {
+  int I = globalId(), Product = (I + 1) * Factor;
+  __builtin_assume(Factor < 100);
+  Out[I] = abs(Least) + __builtin_constant_p(Least) + (Product < 0);
+}
+
+WORKLOAD(undefinedInSource) {
+  auto Out = R.zeros<unsigned>(512);
+  R.launch(KERNEL(undefinedInSource), {2, 256})(Out.Device, INT_MIN, 1 << 30);
+  R.expect(Out,
+           tabulate(512, [](int I) { return 0x80000000 + (I + 1) % 4 / 2; }));
+}
+
+/// All addends are equal, so every order of them gives one sum.
+__global__ void equalAddends(float *Sums, int Bins, float Addend) {
+  atomicAdd(Sums + threadIdx.x % Bins, Addend);
+}
+
+WORKLOAD(equalAddends) {
+  auto Sum = R.upload(std::vector{0x1p24F});
+  R.launch(KERNEL(equalAddends), {1, 64})(Sum.Device, 1, 1);
+  R.expect(Sum, {0x1p24});
+}
+
+__global__ void mixedExtensions(const uint16_t *X, const int16_t *Y,
+                                const uint8_t *Z, uint16_t *Out, int Each) {
+  for (int I = globalId() * Each, End = I + Each; I < End; ++I)
+    Out[I] = (X[I] == Y[I] ? Z[I] : X[I]) + Z[I];
+}
+
+WORKLOAD(mixedExtensions) {
+  auto X = R.random<uint16_t>(1024, 0, 65536), Out = R.zeros<uint16_t>(1024);
+  auto Y = R.upload(std::vector<int16_t>(X.begin(), X.end()));
+  auto Z = R.random<uint8_t>(1024, 0, 256);
+  R.launch(KERNEL(mixedExtensions), {2, 256})(X.Device, Y.Device, Z.Device,
+                                              Out.Device, 2);
+  R.expect(Out, tabulate(1024, [&](int I) {
+             return uint16_t((X[I] == Y[I] ? Z[I] : X[I]) + Z[I]);
+           }));
+}

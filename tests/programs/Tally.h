@@ -1,0 +1,55 @@
+// What a comparison of many kernels with Hone off and on has found.
+
+#ifndef HONE_TESTS_PROGRAMS_TALLY_H
+#define HONE_TESTS_PROGRAMS_TALLY_H
+
+#include "runtime/core/Report.h"
+#include "tests/support/Command.h"
+
+namespace hone::test {
+
+struct Tally {
+  unsigned Kernels = 0;
+  unsigned Specialized = 0; ///< Those of which a variant ran.
+  unsigned Merged = 0;      ///< Those of which it merged threads or blocks.
+  /// Wrong results and crashes, one line each.
+  Words Faults;
+
+  /// A variant may be refused for its cost, but for nothing else.
+  void add(const std::string &Name, const KernelReport &Kernel) {
+    ++Kernels;
+    Specialized += Kernel.SpecializedLaunches > 0;
+    Merged += llvm::any_of(Kernel.Variants, [](const VariantReport &Made) {
+      return Made.Compiled && Made.Compiled->Merged != Merging();
+    });
+    for (const VariantReport &Made : Kernel.Variants)
+      if (Made.State == VariantState::Failed &&
+          !llvm::StringRef(Made.Reason).starts_with("no gain"))
+        Faults.push_back(Name + ": " + Made.Reason);
+  }
+};
+
+/// The flags under which floats are compiled.
+enum class FloatFlags : uint8_t { Default, FastMath, FlushDenormals };
+
+/// One way to build and run.
+struct Build {
+  std::string Gpu;
+  FloatFlags Flags;
+
+  /// Any six numbers in a row give each chip with each set of flags.
+  static Build numbered(unsigned Number) {
+    return {Number % 2 ? "gfx90a" : "gfx942", FloatFlags(Number % 3)};
+  }
+  static constexpr unsigned Count = 6;
+
+  const char *flag() const {
+    return std::array{"-O3", "-ffast-math",
+                      "-fgpu-flush-denormals-to-zero"}[size_t(Flags)];
+  }
+  std::string name() const { return Gpu + " " + flag(); }
+};
+
+} // namespace hone::test
+
+#endif

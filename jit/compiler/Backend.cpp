@@ -44,21 +44,22 @@ struct FirstError : DiagnosticHandler {
 
 /// Atomics of all lanes on one address are combined within the wave first. A
 /// tree takes a twentieth of the instructions of the default loop over the
-/// lanes, but adds floats in another order, and is fragile around calls.
+/// lanes, but adds floats in another order. It is also fragile around calls, and
+/// LLVM 19 can let its results overwrite those of lanes that are switched off.
 StringRef wayToCombineAtomics(Job &J) {
   auto Calls = [](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
     return Call && !Call->isInlineAsm() && !isa<IntrinsicInst>(Call);
   };
-  auto UpdatesFloat = [](const Instruction &I) {
+  auto ShowsOrder = [](const Instruction &I) {
     return isa<AtomicRMWInst>(I) &&
-           cast<AtomicRMWInst>(I).isFloatingPointOperation();
+           (cast<AtomicRMWInst>(I).isFloatingPointOperation() || !I.use_empty());
   };
   if (any_of(instructions(J.Kernel), Calls))
     return "Iterative";
   if (!hasSharedAtomics(J))
     return "None";
-  return any_of(instructions(J.Kernel), UpdatesFloat) ? "Iterative" : "DPP";
+  return any_of(instructions(J.Kernel), ShowsOrder) ? "Iterative" : "DPP";
 }
 
 Error setOptions(Job &J, bool Checked) {

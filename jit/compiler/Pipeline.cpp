@@ -47,7 +47,7 @@ static void simplifyLoops(Job &J) {
   countPointerSteps(J);
 }
 
-static void specialize(Job &J) {
+static Error specialize(Job &J) {
   // Inlining folds too, so callees are covered first.
   for (Function &F : *J.Kernel.getParent()) {
     hidePartialOperands(F);
@@ -62,12 +62,13 @@ static void specialize(Job &J) {
   applyFacts(J);
   boundLaneIds(J);
   J.runLlvm("instsimplify,dce");
-  keepLockStep(J, Groups);
+  HONE_TRY(keepLockStep(J, Groups));
   mergeBlocks(J);
   foldConstants(J);
   J.runLlvm("infer-address-spaces");
   useRanges(J);
   markOverlap(J);
+  return Error::success();
 }
 
 static void removeLoops(Job &J) {
@@ -170,7 +171,7 @@ static void lower(Job &J) {
 Error optimize(Job &J) {
   // A sum of integers is shortest as a chain of three-way additions.
   HONE_TRY(setLlvmOption("slp-vectorize-hor", "false"));
-  specialize(J);
+  HONE_TRY(specialize(J));
   removeLoops(J);
   cleanUp(J);
   if (mayDivideByFoldedZero(J.Kernel))

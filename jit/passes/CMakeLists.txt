@@ -10,7 +10,8 @@ add_library(hone-pins STATIC
   pins/Selection.cpp
   pins/faults/Faults.cpp
   pins/faults/Floats.cpp
-  pins/faults/Integers.cpp)
+  pins/faults/Integers.cpp
+  pins/faults/Sdwa.cpp)
 target_link_libraries(hone-pins PUBLIC hone-llvm-headers)
 
 add_library(hone-passes STATIC

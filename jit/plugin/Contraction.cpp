@@ -92,9 +92,15 @@ Fusions predictFusions(const Function &F) {
 /// several copies of a sum, the first decides.
 Fusions chooseFusions(const Function &F, const LookAhead &Plain) {
   Fusions Chosen;
+  SmallPtrSet<const Instruction *, 16> NeverFused;
   if (const Function *Future = Plain.futureOf(F)) {
     Fusions Later = predictFusions(*Future);
+    auto Operands = make_second_range(Later);
+    SmallPtrSet<const Instruction *, 16> Fused(Operands.begin(), Operands.end());
     for (const Instruction &Copy : instructions(*Future)) {
+      if (Copy.getOpcode() == Instruction::FMul && !Fused.contains(&Copy))
+        for (const Instruction *Origin : Plain.originsOf(Copy))
+          NeverFused.insert(Origin);
       auto Found = Later.find(&Copy);
       if (Found == Later.end())
         continue;
@@ -110,8 +116,9 @@ Fusions chooseFusions(const Function &F, const LookAhead &Plain) {
       }
     }
   }
-  Fusions Now = predictFusions(F);
-  Chosen.insert(Now.begin(), Now.end());
+  // Some passes make a sum anew, without its label.
+  for (auto [Sum, Operand] : predictFusions(F))
+    Chosen.try_emplace(Sum, NeverFused.contains(Operand) ? nullptr : Operand);
   return Chosen;
 }
 

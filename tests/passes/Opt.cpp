@@ -40,7 +40,7 @@ static const StringMap<std::function<void(Job &)>> OwnPasses = {
        AddressGroups Groups;
        groupAddresses(J, Groups);
        applyFacts(J);
-       keepLockStep(J, Groups);
+       ExitOnError("hone-opt: ")(keepLockStep(J, Groups));
      }},
     {"copies", spellOutCopies},
     {"pool-constants", poolConstants},

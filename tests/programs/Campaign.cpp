@@ -2,6 +2,7 @@
 
 #include "tests/programs/random/Check.h"
 #include "tests/programs/sweep/Check.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -89,6 +89,15 @@ ELEMENT_CASE(wideSumOfBytes, uint8_t, long, 3) {
   return Sum;
 }
 
+ELEMENT_CASE(byteDistance, unsigned, unsigned, 255U) {
+  unsigned A = X[I] & K, B = Y[I] & K;
+  return A > B ? A - B : B - A;
+}
+
+ELEMENT_CASE(crossedBytes, uint8_t, int, 4) {
+  return X[K * I] * Y[K * I + 1] ^ 3 * (Y[K * I] * X[K * I + 1]);
+}
+
 ELEMENT_CASE(signBytes, int, int, 16) {
   return X[I] >> K | unsigned(Y[I]) << K;
 }

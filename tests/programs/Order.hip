@@ -21,16 +21,18 @@ WORKLOAD(highestLaneWins) {
            }));
 }
 
-__global__ void lastStoreWins(int *Out, int Width) {
-  for (int Step = 0; Step < Width; ++Step)
-    Out[blockIdx.x * 128 + threadIdx.x + Step] = 1 + Step;
+__global__ void lastStoreWins(int *Out, int Second, int Third) {
+  int *Own = Out + blockIdx.x * 128 + threadIdx.x;
+  Own[0] = 1;
+  Own[Second] = 2;
+  Own[Third] = 3;
 }
 
 WORKLOAD(lastStoreWins) {
   auto Out = R.zeros<int>(256);
-  R.launch(KERNEL(lastStoreWins), {2, 64})(Out.Device, 4);
+  R.launch(KERNEL(lastStoreWins), {2, 64})(Out.Device, 1, 2);
   R.expect(Out, tabulate(256, [](int I) {
-             return I % 128 < 67 ? std::min(I % 128 + 1, 4) : 0;
+             return I % 128 < 66 ? std::min(I % 128 + 1, 3) : 0;
            }));
 }
 

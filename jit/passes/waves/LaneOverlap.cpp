@@ -221,7 +221,9 @@ ArrayRef<int64_t> LaneOverlap::gapsBetween(unsigned First, unsigned Second) {
   return All;
 }
 
-bool LaneOverlap::mayOverlap(Footprint A, Footprint B) {
+/// Whether \p A in one lane may start from \p Least to \p Most bytes after \p B
+/// in another.
+bool LaneOverlap::mayDifferBy(Footprint A, const Footprint &B, int64_t Least, int64_t Most) {
   ArrayRef<int64_t> Between = gapsBetween(A.Pattern, B.Pattern);
   if (Between.empty())
     return false;
@@ -236,18 +238,27 @@ bool LaneOverlap::mayOverlap(Footprint A, Footprint B) {
     if (A.High - A.Low >= Near)
       A.Period = std::gcd(A.Period, 1LL << 32), A.Low = -Far, A.High = Far;
   }
-  // A starts at Gap + Shift + Loose from B, and they overlap if that lies
-  // strictly between -A.Size and B.Size.
   int64_t Shift = A.Constant - B.Constant;
   int64_t Period = std::gcd(A.Period, B.Period);
   if (std::abs(Shift) >= Near)
     return true;
-  const int64_t *Gap = upper_bound(Between, -A.Size - Shift - (A.High - B.Low));
-  for (; Gap != Between.end() && *Gap + Shift + (A.Low - B.High) < B.Size;
-       ++Gap)
-    if (!Period || mod(*Gap + Shift + A.Size - 1, Period) < A.Size + B.Size - 1)
+  Least -= Shift, Most -= Shift;
+  for (const int64_t *Gap = lower_bound(Between, Least - (A.High - B.Low));
+       Gap != Between.end() && *Gap + (A.Low - B.High) <= Most; ++Gap)
+    if (!Period || mod(*Gap - Least, Period) <= Most - Least)
       return true;
   return false;
+}
+
+bool LaneOverlap::mayOverlap(const Footprint &A, const Footprint &B) {
+  return mayDifferBy(A, B, 1 - A.Size, B.Size - 1);
+}
+
+bool LaneOverlap::mayComeClose(Instruction &A, Instruction &B, int64_t Bytes) {
+  const Footprint &First = footprintOf(A, Span::Once),
+                  &Second = footprintOf(B, Span::Once);
+  return mayDifferBy(First, Second, 1, Bytes - 1) ||
+         mayDifferBy(First, Second, 1 - Bytes, -1);
 }
 
 bool LaneOverlap::mayCollide(Instruction &Access) {

@@ -22,6 +22,10 @@ public:
   /// Whether \p A in one lane and \p B in another may ever touch the same byte.
   bool mayMeet(llvm::Instruction &A, llvm::Instruction &B);
 
+  /// Whether \p A in one lane and \p B in another, on one trip of their loops,
+  /// may start less than \p Bytes apart, other than at one address.
+  bool mayComeClose(llvm::Instruction &A, llvm::Instruction &B, int64_t Bytes);
+
   /// Whether the addresses of \p A and \p B differ by just a constant in each
   /// thread, and by which.
   std::optional<int64_t> distance(llvm::Instruction &A, llvm::Instruction &B);
@@ -46,7 +50,8 @@ private:
 
   const Footprint &footprintOf(llvm::Instruction &Access, Span Time);
   llvm::ArrayRef<int64_t> gapsBetween(unsigned First, unsigned Second);
-  bool mayOverlap(Footprint A, Footprint B);
+  bool mayDifferBy(Footprint A, const Footprint &B, int64_t Least, int64_t Most);
+  bool mayOverlap(const Footprint &A, const Footprint &B);
 
   Job &J;
   LinearForms Forms;

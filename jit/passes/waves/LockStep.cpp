@@ -9,6 +9,7 @@
 // order, since LLVM neither copies it nor moves it to another branch.
 
 #include "jit/passes/waves/LockStep.h"
+#include "jit/model/Support.h"
 #include "jit/passes/Buffers.h"
 #include "jit/passes/Ids.h"
 #include "jit/passes/Mask.h"
@@ -19,6 +20,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -112,6 +114,10 @@ public:
                              : orderPair(*Write, *Other);
   }
 
+  /// Whether the result may depend on how many trips of a loop the original
+  /// does at once, which its vectorizers chose after the snapshot.
+  bool dependsOnWidening() const { return DependsOnWidening; }
+
   void insertAll() {
     SyncScope::ID Wave =
         J.Kernel.getContext().getOrInsertSyncScopeID("wavefront");
@@ -185,6 +191,43 @@ private:
     }
   }
 
+  /// The bytes by which \p Access moves on each trip of \p L, if that is few
+  /// enough for several trips to become one access.
+  std::optional<int64_t> shortStepOf(Instruction &Access, const Loop &L) {
+    constexpr int64_t WidestAccess = 16;
+    if (!isPlainAccess(Access) || !L.getLoopLatch() ||
+        !Dominators.dominates(Access.getParent(), L.getLoopLatch()))
+      return std::nullopt;
+    ScalarEvolution &Evolution = J.get<ScalarEvolutionAnalysis>();
+    const SCEVAddRecExpr *Course =
+        PredicatedScalarEvolution(Evolution, const_cast<Loop &>(L))
+            .getAsAddRec(*addressOf(Access));
+    const auto *Step =
+        Course && Course->getLoop() == &L
+            ? dyn_cast<SCEVConstant>(Course->getStepRecurrence(Evolution))
+            : nullptr;
+    if (!Step || Step->getAPInt().abs().ugt(WidestAccess))
+      return std::nullopt;
+    return Step->getAPInt().abs().getSExtValue();
+  }
+
+  bool mayMeetWhenWidened(const Loop &L, Instruction &A, Instruction &B) {
+    constexpr unsigned MostTripsAtOnce = 64;
+    auto StopsWidening = [](BasicBlock *Block) {
+      return any_of(*Block, [](Instruction &I) {
+        return isa<FenceInst>(I) || isWaveBarrier(I);
+      });
+    };
+    if (!L.isInnermost() || !L.getExitingBlock() || !shortStepOf(B, L) ||
+        any_of(L.blocks(), StopsWidening))
+      return false;
+    std::optional<int64_t> Step = shortStepOf(A, L);
+    unsigned Trips =
+        J.get<ScalarEvolutionAnalysis>().getSmallConstantMaxTripCount(&L);
+    Trips = Trips ? std::min(Trips, MostTripsAtOnce) : MostTripsAtOnce;
+    return Step && Trips > 1 && Lanes.mayComeClose(A, B, *Step * Trips);
+  }
+
   /// Whether lanes may part between the end of \p Above and \p Block.
   bool isDivergentBelow(BasicBlock *Above, BasicBlock *Block) {
     for (BasicBlock *Step = Block; Step != Above;) {
@@ -213,6 +256,8 @@ private:
       return;
     for (const Loop *L : Around)
       orderTrips(*L);
+    if (!Around.empty() && shareObject(Earlier, Later))
+      DependsOnWidening |= mayMeetWhenWidened(*Around.front(), Earlier, Later);
     if (IsConditional)
       orderBranches(*Head, Earlier, Later);
   }
@@ -267,6 +312,7 @@ private:
   /// By the instruction before which each goes.
   SetVector<Instruction *> Fences, Barriers;
   SetVector<Instruction *> FixedBranches;
+  bool DependsOnWidening = false;
 };
 
 } // namespace
@@ -286,14 +332,18 @@ void groupAddresses(Job &J, AddressGroups &Groups) {
     }
 }
 
-void keepLockStep(Job &J, const AddressGroups &Original) {
+Error keepLockStep(Job &J, const AddressGroups &Original) {
   LockStepOrder Order(J);
   // The original's compiler could tell these apart too, and treats them alike.
   Order.orderWithinTrips([&](Instruction &A, Instruction &B) {
     return Original.lookup(&A) && Original.lookup(&A) == Original.lookup(&B);
   });
   Order.orderControl();
+  if (Order.dependsOnWidening())
+    return failure("no gain without a risk: lanes may overwrite each other in "
+                   "a loop that the original may have vectorized");
   Order.insertAll();
+  return Error::success();
 }
 
 void orderAccesses(Job &J) {

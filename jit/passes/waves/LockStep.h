@@ -15,8 +15,8 @@ using AddressGroups = llvm::ValueMap<const llvm::Value *, size_t>;
 void groupAddresses(Job &J, AddressGroups &Groups);
 
 /// Must see the kernel with its facts, before any pass has moved an access or
-/// changed a branch.
-void keepLockStep(Job &J, const AddressGroups &Original);
+/// changed a branch. Fails if the original's order cannot be told.
+llvm::Error keepLockStep(Job &J, const AddressGroups &Original);
 
 /// Puts a fence between any accesses at which two lanes may meet, for lanes
 /// that are about to become one thread.

@@ -3,6 +3,7 @@
 // between waves may change.
 
 #include "tests/programs/random/Generator.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
@@ -73,7 +74,7 @@ void KernelGenerator::writeWindows() {
   if (Here.Repeats * Width.High > 2 * MaxRepeats)
     return assign();
   std::string Cells = cellsOfWave(typeOf('u'));
-  if (chance(50)) {
+  if (chance(15)) {
     Index Step = openLoop(Width);
     line("{0}[Lane + {1}] = 64 * Item + {1};", Cells, Step.Text);
     return close();

@@ -18,7 +18,7 @@
   FIXED(T(a / b), divides(a, b)) FIXED(T(a % b), divides(a, b)) \
   FIXED(T(a << b), shifts(a, b)) FIXED(T(a >> b), shifts(a, b)) \
   FIXED(T(a < b ? a : b), true) FIXED(T(a >= b ? a : b), true) \
-  FIXED(T((a == b) + 2 * (a <= b)), true) FIXED(T(a > b ? a - b : b - a), true) \
+  FIXED(T((a == b) + 2 * (a <= b)), true) FIXED(T(a > b ? a - b : b - a), (a < 0) == (b < 0)) \
   FIXED(T(b ? a / b : 0), !b || divides(a, b)) \
   FIXED(T(a + b < a ? ~T(0) : a + b), isUnsigned(a)) \
   FIXED(size_t(a) % size_t(b), b) FIXED(long(a) / long(b), divides(long(a), long(b))) \
@@ -80,7 +80,7 @@
 
 #define FLOAT_SINGLES(FIXED, OPEN, F) \
   FIXED(T(-a), true) FIXED(__builtin_elementwise_abs(a), true) OPEN(T(a + a)) \
-  OPEN(f16(a)) OPEN(bf16(a)) FIXED(float(a), true) FIXED(double(a), true) \
+  OPEN(f16(a * 1.F)) OPEN(bf16(a * 1.F)) FIXED(float(a), true) FIXED(double(a), true) \
   FIXED(int8_t(a), isBelow(a, 7)) FIXED(uint16_t(a), a >= 0 && isBelow(a, 16)) \
   FIXED(int(a), isBelow(a, 31)) FIXED(unsigned(a), a >= 0 && isBelow(a, 32)) \
   FIXED(long(a), isBelow(a, 63)) FIXED(uint64_t(a), a >= 0 && isBelow(a, 64)) \
@@ -135,12 +135,14 @@
   OPEN(a + b) OPEN(a - b) OPEN(a * b) OPEN(a / b) OPEN(a % b) OPEN(a & b) OPEN(a | b) OPEN(a ^ b) \
   OPEN(a << (b & 7)) OPEN(a >> (b & 7)) OPEN(a < b) OPEN(a * b + k) \
   OPEN(__builtin_elementwise_min(a, b)) OPEN(__builtin_elementwise_max(a, b)) \
-  OPEN(__builtin_elementwise_add_sat(a, b)) OPEN(a[0] * b[0] + a[1] * b[1])
+  OPEN(__builtin_elementwise_add_sat(a, b)) OPEN(a[0] * b[0] + a[1] * b[1]) \
+  OPEN((a[0] * b[1]) ^ 3 * (b[0] * a[1]))
 
 #define PACKED_FLOATS(FIXED, OPEN, F) \
   OPEN(a + b) OPEN(a - b) OPEN(a * b) OPEN(a / b) OPEN(-a) OPEN(a < b) OPEN(a < b ? a : b) \
   OPEN(a * b + k) OPEN((a - b) * k) OPEN(__builtin_elementwise_min(a, b)) \
   OPEN(__builtin_elementwise_max(a, b)) OPEN(__builtin_convertvector(a * b, f16x2)) \
+  OPEN((a[0] + b[1]) / (b[0] + a[1])) OPEN((a[1] - b[1]) * (b[1] - a[1])) \
   OPEN(float(a[0]) * float(b[0]) + float(a[1]) * float(b[1]) + float(k[0]))
 
 // Each wave updates cells of its own. ATOMIC gives the old value and the last.

@@ -49,6 +49,7 @@ void protectSharedCondition(Instruction &I) {
 
 void avoidBackEndFaults(Function &F) {
   avoidDotProducts(F);
+  avoidSwappedPicks(F);
   for (Instruction &I : make_early_inc_range(instructions(F)))
     for (auto *Avoid : {avoidFloatFaults, avoidIntegerFaults, holdLoadsAtFence,
                         protectSharedCondition})

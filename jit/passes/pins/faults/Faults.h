@@ -18,8 +18,9 @@ namespace hone {
 void avoidFloatFaults(llvm::Instruction &I);
 void avoidIntegerFaults(llvm::Instruction &I);
 
-/// Must see a function before avoidIntegerFaults does.
+/// These must see a function before the others do.
 void avoidDotProducts(llvm::Function &F);
+void avoidSwappedPicks(llvm::Function &F);
 
 } // namespace hone
 

@@ -63,7 +63,9 @@ void protectChoiceOfZeros(Instruction &I) {
                  (!Number->isZero() ||
                   (IfEqual == Y &&
                    Number->isNegative() == (Pattern.Flavor == SPF_FMINNUM)));
-  if (!IsRight || !keepsDenormals(*I.getFunction()))
+  // A signalling NaN of bfloat reaches the minimum as it is, and wins.
+  if (!IsRight || !keepsDenormals(*I.getFunction()) ||
+      I.getType()->getScalarType()->isBFloatTy())
     putBehindAssembly(I.getOperandUse(isa<Constant>(I.getOperand(1)) ? 1 : 2));
 }
 

@@ -44,8 +44,9 @@ struct FirstError : DiagnosticHandler {
 
 /// Atomics of all lanes on one address are combined within the wave first. A
 /// tree takes a twentieth of the instructions of the default loop over the
-/// lanes, but adds floats in another order. It is also fragile around calls, and
-/// LLVM 19 can let its results overwrite those of lanes that are switched off.
+/// lanes, but adds floats in another order. It is also fragile around calls,
+/// and LLVM 19 can let its results overwrite those of lanes that are switched
+/// off.
 StringRef wayToCombineAtomics(Job &J) {
   auto Calls = [](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
@@ -53,7 +54,8 @@ StringRef wayToCombineAtomics(Job &J) {
   };
   auto ShowsOrder = [](const Instruction &I) {
     return isa<AtomicRMWInst>(I) &&
-           (cast<AtomicRMWInst>(I).isFloatingPointOperation() || !I.use_empty());
+           (cast<AtomicRMWInst>(I).isFloatingPointOperation() ||
+            !I.use_empty());
   };
   if (any_of(instructions(J.Kernel), Calls))
     return "Iterative";

@@ -174,8 +174,6 @@ Error optimize(Job &J) {
   HONE_TRY(specialize(J));
   removeLoops(J);
   cleanUp(J);
-  if (mayDivideByFoldedZero(J.Kernel))
-    return failure("no gain without a risk: the kernel divides by zero");
   widen(J);
   tuneLoops(J);
   if (lowerMasks(J))

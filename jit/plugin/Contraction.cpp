@@ -96,7 +96,8 @@ Fusions chooseFusions(const Function &F, const LookAhead &Plain) {
   if (const Function *Future = Plain.futureOf(F)) {
     Fusions Later = predictFusions(*Future);
     auto Operands = make_second_range(Later);
-    SmallPtrSet<const Instruction *, 16> Fused(Operands.begin(), Operands.end());
+    SmallPtrSet<const Instruction *, 16> Fused(Operands.begin(),
+                                               Operands.end());
     for (const Instruction &Copy : instructions(*Future)) {
       if (Copy.getOpcode() == Instruction::FMul && !Fused.contains(&Copy))
         for (const Instruction *Origin : Plain.originsOf(Copy))

@@ -1,15 +1,18 @@
 ; DEFINE: %{opt} = %hone-opt %s --fact=block=64 --run=facts
 ; DEFINE: %{apart} = %{opt} --fact=arg0@1 --fact=arg1@2 --run=overlap
 ; RUN: %{apart} --kernel=copy | FileCheck %s --check-prefix=APART
-; RUN: %{apart} --kernel=copy --fact=arg0^2 | FileCheck %s --check-prefix=APART
-; RUN: %{apart} --kernel=fromEnd --fact=arg0^2 | FileCheck %s --check-prefix=TOGETHER
-; RUN: %{apart} --kernel=fromChosenEnd --fact=arg0^2 | FileCheck %s --check-prefix=TOGETHER
+; RUN: %{apart} --kernel=copy --fact=arg0^1 --fact='arg0[256]' | FileCheck %s --check-prefix=APART
+; RUN: %{apart} --kernel=copy --fact=arg0^1 --fact='arg0[252]' | FileCheck %s --check-prefix=TOGETHER
+; RUN: %{apart} --kernel=fromEnd --fact=arg0^1 | FileCheck %s --check-prefix=TOGETHER
+; RUN: %{apart} --kernel=fromChosenEnd --fact=arg0^1 | FileCheck %s --check-prefix=TOGETHER
 ; RUN: %{opt} --kernel=copy --fact=arg0@1:256 --fact=arg1@1:256 --run=overlap | FileCheck %s --check-prefix=APART
 ; RUN: %{opt} --kernel=copy --fact=arg0@1:252 --fact=arg1@1:256 --run=overlap | FileCheck %s --check-prefix=TOGETHER
 ; RUN: %{opt} --kernel=copy --run=addresses | FileCheck %s --check-prefix=OFFSET
 ; RUN: %{opt} --kernel=gather --run=addresses | FileCheck %s --check-prefix=WIDE
-; RUN: %{opt} --kernel=gather --run=lock-step | FileCheck %s --check-prefix=ORDERED
-; RUN: %{opt} --kernel=copy --run=lock-step | FileCheck %s --check-prefix=FREE
+; RUN: %{opt} --kernel=rows --fact='arg0[4096]' --run=addresses | FileCheck %s --check-prefix=BIASED
+; RUN: %{opt} --kernel=rows --fact='arg0[4096]' --fact=arg0^1 --run=addresses | FileCheck %s --check-prefix=UNBIASED
+; RUN: %{opt} --kernel=gather --run=facts-and-lock-step | FileCheck %s --check-prefix=ORDERED
+; RUN: %{opt} --kernel=copy --run=facts-and-lock-step | FileCheck %s --check-prefix=FREE
 
 ; APART: load i32, {{.*}}!invariant.load
 ; TOGETHER: load i32
@@ -42,6 +45,17 @@ define amdgpu_kernel void @fromChosenEnd(ptr addrspace(1) %end, ptr addrspace(1)
   %from = select i1 %c, ptr addrspace(1) %last, ptr addrspace(1) %before
   %x = load i32, ptr addrspace(1) %from
   store i32 %x, ptr addrspace(1) %out
+  ret void
+}
+
+; Only from the start of an allocation is an unknown index taken to stay near.
+; BIASED: i64 -2147483648
+; UNBIASED: define
+; UNBIASED-NOT: i64 -2147483648
+define amdgpu_kernel void @rows(ptr addrspace(1) %data, i32 %row, i32 %column) {
+  %first = getelementptr [100 x i32], ptr addrspace(1) %data, i32 %row
+  %at = getelementptr i32, ptr addrspace(1) %first, i32 %column
+  store i32 0, ptr addrspace(1) %at
   ret void
 }
 

@@ -41,9 +41,10 @@ define float @roundsTwice(float %a, float %b, float %c) {
 }
 
 ; CHECK-LABEL: @fastMath(
-; CHECK-NEXT: fmul fast float
-; CHECK-NEXT: fdiv fast float
-; CHECK-NEXT: fadd fast float
+; CHECK-NEXT: [[DIVISOR:%.*]] = call float @hone.opaque.float(float %b)
+; CHECK-NEXT: [[INVERSE:%.*]] = call {{.*}}float @llvm.amdgcn.rcp.f32(float [[DIVISOR]])
+; CHECK-NEXT: [[QUOTIENT:%.*]] = fmul float %a, [[INVERSE]]
+; CHECK-NEXT: call float @llvm.fma.f32(float %a, float %b, float [[QUOTIENT]])
 define float @fastMath(float %a, float %b) "unsafe-fp-math"="true" {
   %product = fmul fast float %a, %b
   %quotient = fdiv fast float %a, %b
@@ -70,3 +71,15 @@ define float @approximates(float %x) {
   %exact = fdiv float %rough, %x
   ret float %exact
 }
+
+; CHECK-LABEL: @flushes(
+; CHECK-NEXT: [[X:%.*]] = call float @llvm.canonicalize.f32(float %x)
+; CHECK-NEXT: [[Y:%.*]] = call float @llvm.canonicalize.f32(float %y)
+; CHECK-NEXT: %product = fmul float [[X]], [[Y]]
+; CHECK-NEXT: call float @llvm.canonicalize.f32(float %product)
+define float @flushes(float %x, float %y) "denormal-fp-math-f32"="preserve-sign,preserve-sign" {
+  %product = fmul float %x, %y
+  ret float %product
+}
+
+; CHECK-NOT: unsafe-fp-math

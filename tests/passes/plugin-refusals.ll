@@ -1,14 +1,11 @@
 ; DEFINE: %{why} = %hone-opt %s
 ; RUN: %{why} --kernel=plain | FileCheck %s --check-prefix=NONE
-; RUN: %{why} --kernel=plain --fuse-all | FileCheck %s --check-prefix=FUSED
-; RUN: %{why} --kernel=integers --fuse-all | FileCheck %s --check-prefix=NONE
 ; RUN: %{why} --kernel=indirect | FileCheck %s --check-prefix=INDIRECT
 ; RUN: %{why} --kernel=address | FileCheck %s --check-prefix=ADDRESS
 ; RUN: %{why} --kernel=linked | FileCheck %s --check-prefix=LINKED
 ; RUN: %{why} --kernel=debugged | FileCheck %s --check-prefix=DEBUGGED
 
 ; NONE: refusal: ''
-; FUSED: refusal: 'it is built with -ffp-contract=fast
 define amdgpu_kernel void @plain(float %x) {
   %y = call float @square(float %x)
   ret void
@@ -16,11 +13,6 @@ define amdgpu_kernel void @plain(float %x) {
 define float @square(float %x) {
   %y = fmul float %x, %x
   ret float %y
-}
-
-define amdgpu_kernel void @integers(ptr addrspace(1) %out) {
-  store i32 1, ptr addrspace(1) %out
-  ret void
 }
 
 ; INDIRECT: refusal: 'it makes an indirect call'

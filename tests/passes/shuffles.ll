@@ -44,7 +44,7 @@ end:
   ret void
 }
 
-; RUN: %{shuffle} --kernel=widened --object=%t | FileCheck %s --check-prefix=WIDENED
+; RUN: %{shuffle} --kernel=widened --run=pin-selection --object=%t | FileCheck %s --check-prefix=WIDENED
 ; WIDENED: call i32 @llvm.amdgcn.update.dpp
 ; WIDENED: call i32 asm
 define amdgpu_kernel void @widened(ptr addrspace(1) %out) {

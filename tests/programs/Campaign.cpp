@@ -17,10 +17,10 @@ void showProgress(const Tally &Found, const Build &How) {
   for (const std::string &Fault :
        drop_begin(Found.Faults, std::exchange(Shown, Found.Faults.size())))
     outs() << Fault << '\n';
-  outs() << formatv(
-      "{0} kernels: {1} specialized, {2} merged, {3} faults (last: {4})\n",
-      Found.Kernels, Found.Specialized, Found.Merged, Found.Faults.size(),
-      How.name());
+  outs() << formatv("{0} kernels: {1} variants, {2} of them merged, {3} "
+                    "refused, {4} faults (last: {5})\n",
+                    Found.Kernels, Found.Variants, Found.Merged, Found.Refused,
+                    Found.Faults.size(), How.name());
   outs().flush();
 }
 

@@ -173,7 +173,7 @@ TEST_P(EachBuild, KeepsTheBitsOfRandomKernels) {
   Tally Found;
   checkRandomKernels(GetParam() * SeedsOfOneBuild, Count, Found);
   EXPECT_THAT(Found.Faults, IsEmpty());
-  EXPECT_GT(Found.Specialized, Count * 2 / 3);
+  EXPECT_GT(Found.Variants, 2 * Found.Refused);
 }
 
 TEST_P(EachBuild, KeepsTheBitsInAPartOfTheSweep) {
@@ -184,7 +184,7 @@ TEST_P(EachBuild, KeepsTheBitsInAPartOfTheSweep) {
   checkSweep({18 + GetParam()}, Build::numbered(GetParam()), /*Merged=*/true,
              Found);
   EXPECT_THAT(Found.Faults, IsEmpty());
-  EXPECT_GT(Found.Specialized, Found.Kernels * 2 / 3);
+  EXPECT_GT(Found.Variants, 9 * Found.Refused);
   EXPECT_GT(Found.Merged, 0U);
 }
 

@@ -10,22 +10,24 @@ namespace hone::test {
 
 struct Tally {
   unsigned Kernels = 0;
-  unsigned Specialized = 0; ///< Those of which a variant ran.
-  unsigned Merged = 0;      ///< Those of which it merged threads or blocks.
+  unsigned Variants = 0; ///< Those that were made.
+  unsigned Merged = 0;   ///< Those of them that merge threads or blocks.
+  unsigned Refused = 0;  ///< Those that the compiler would not make.
   /// Wrong results and crashes, one line each.
   Words Faults;
 
-  /// A variant may be refused for its cost, but for nothing else.
+  /// A variant may be refused for its cost or a risk, but for nothing else.
   void add(const std::string &Name, const KernelReport &Kernel) {
     ++Kernels;
-    Specialized += Kernel.SpecializedLaunches > 0;
-    Merged += llvm::any_of(Kernel.Variants, [](const VariantReport &Made) {
-      return Made.Compiled && Made.Compiled->Merged != Merging();
-    });
-    for (const VariantReport &Made : Kernel.Variants)
-      if (Made.State == VariantState::Failed &&
-          !llvm::StringRef(Made.Reason).starts_with("no gain"))
+    for (const VariantReport &Made : Kernel.Variants) {
+      Variants += Made.Launches > 0;
+      Merged += Made.Compiled && Made.Compiled->Merged != Merging();
+      if (Made.State != VariantState::Failed)
+        continue;
+      ++Refused;
+      if (!llvm::StringRef(Made.Reason).starts_with("no gain"))
         Faults.push_back(Name + ": " + Made.Reason);
+    }
   }
 };
 

@@ -30,7 +30,7 @@ FieldFact arbitraryFact(const Field &F) {
     Fact.Allocation = anyBelow(0, 4);
     Fact.Room = Fact.Allocation ? anyBelow(0, 4096) : 0;
     Fact.Readable = anyBelow(0, 1 << 30);
-    Fact.EndOf = anyBelow(0, 16);
+    Fact.Strays = anyBelow(0, 16);
   } else if (F.Kind == FieldKind::Float || anyBelow(0, 2)) {
     Fact.Mask = Fact.fullMask();
     Fact.Bits =

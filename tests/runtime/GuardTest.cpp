@@ -124,14 +124,12 @@ bool factsHold(const Model &Setting, const Specialization &Spec,
     if ((Value & Fact.Mask) != Fact.Bits || (Fact.NonZero && !Value) ||
         Fact.Readable > BufferBytes - Value % BufferBytes ||
         (Fact.Allocation &&
-         (Value < BufferA || Value >= BufferB + BufferBytes)))
+         (Value < BufferA || Value >= BufferB + BufferBytes ||
+          // BufferB is also the end of BufferA.
+          (!Fact.Strays && Value != BufferA))))
       return false;
     for (const FieldFact &Other : Spec.Fields) {
       uint64_t Second = ValueOf(Other);
-      if (Fact.Allocation && Other.Allocation &&
-          Value == alignTo(Second + 1, BufferBytes) &&
-          !(Fact.EndOf & Other.ownBit()))
-        return false;
       if (&Other == &Fact || !Fact.Allocation || !Other.Allocation ||
           Value / BufferBytes != Second / BufferBytes)
         continue;

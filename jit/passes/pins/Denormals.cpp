@@ -15,20 +15,31 @@ namespace {
 
 bool isFlushed(const Value &V, const Function &F) {
   Type *Ty = V.getType()->getScalarType();
-  return (Ty->isFloatTy() || Ty->isDoubleTy() || Ty->isHalfTy()) &&
-         F.getDenormalMode(Ty->getFltSemantics()) != DenormalMode::getIEEE();
+  return Ty->isFloatingPointTy() &&
+         F.getDenormalMode(Ty->isBFloatTy() ? APFloat::IEEEsingle()
+                                            : Ty->getFltSemantics()) !=
+             DenormalMode::getIEEE();
+}
+
+/// The device computes on bfloat in float, and converts it with integers.
+bool involvesBfloat(const Instruction &I) {
+  auto IsBfloat = [](const Value *V) {
+    return V->getType()->getScalarType()->isBFloatTy();
+  };
+  return IsBfloat(&I) || any_of(I.operand_values(), IsBfloat);
 }
 
 /// Whether \p V is one instruction that flushes its operands and its result.
 bool isFlushing(const Value &V) {
   const auto *I = dyn_cast<Instruction>(&V);
-  return I && (isa<FCmpInst, FPExtInst, FPTruncInst>(I) ||
-               is_contained(
-                   {Instruction::FAdd, Instruction::FSub, Instruction::FMul},
-                   I->getOpcode()) ||
-               is_contained<Intrinsic::ID>(
-                   {Intrinsic::fma, Intrinsic::minnum, Intrinsic::maxnum},
-                   intrinsicOf(V)));
+  return I && !involvesBfloat(*I) &&
+         (isa<FCmpInst, FPExtInst, FPTruncInst>(I) ||
+          is_contained(
+              {Instruction::FAdd, Instruction::FSub, Instruction::FMul},
+              I->getOpcode()) ||
+          is_contained<Intrinsic::ID>(
+              {Intrinsic::fma, Intrinsic::minnum, Intrinsic::maxnum},
+              intrinsicOf(V)));
 }
 
 /// Whether \p I is other arithmetic, which the back end may build from several
@@ -36,11 +47,15 @@ bool isFlushing(const Value &V) {
 bool isCompound(const Instruction &I) {
   if (Intrinsic::ID Id = intrinsicOf(I))
     return cast<CallBase>(I).hasFnAttr(Attribute::Speculatable) &&
-           !is_contained<Intrinsic::ID>({Intrinsic::fabs, Intrinsic::copysign,
-                                         Intrinsic::canonicalize,
-                                         Intrinsic::is_fpclass},
-                                        Id);
-  return I.getOpcode() == Instruction::FDiv;
+           !is_contained<Intrinsic::ID>(
+               {Intrinsic::fabs, Intrinsic::copysign, Intrinsic::is_fpclass},
+               Id);
+  return isa<BinaryOperator, FCmpInst, FPExtInst, FPTruncInst>(I);
+}
+
+bool isFlush(const Value &V) {
+  return intrinsicOf(V) == Intrinsic::canonicalize &&
+         !involvesBfloat(cast<Instruction>(V));
 }
 
 Instruction *createFlush(Value *V, Instruction *Place) {
@@ -68,13 +83,12 @@ void spellOutFlushes(Function &F) {
   auto IsFlushed = [&](const Value *V) { return isFlushed(*V, F); };
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     if (!isFlushing(I)) {
-      if (isCompound(I) && any_of(I.operand_values(), IsFlushed))
+      if (isCompound(I) && !isFlush(I) && any_of(I.operand_values(), IsFlushed))
         hideOperands(I);
       continue;
     }
     for (Use &Operand : I.operands())
-      if (IsFlushed(Operand) &&
-          intrinsicOf(*Operand) != Intrinsic::canonicalize)
+      if (IsFlushed(Operand) && !isFlush(*Operand))
         Operand = createFlush(Operand, &I);
     if (IsFlushed(&I)) {
       Instruction *Flush = createFlush(&I, I.getNextNode());
@@ -87,7 +101,7 @@ void dropRedundantFlushes(Function &F) {
   if (keepsDenormals(F))
     return;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
-    if (intrinsicOf(I) != Intrinsic::canonicalize || !isFlushed(I, F))
+    if (!isFlush(I) || !isFlushed(I, F))
       continue;
     Value *Input = I.getOperand(0);
     I.replaceUsesWithIf(Input, [&](Use &U) {

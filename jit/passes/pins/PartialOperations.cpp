@@ -74,12 +74,4 @@ bool revealHarmlessOperands(Function &F) {
   return Changed;
 }
 
-bool mayDivideByFoldedZero(const Function &F) {
-  // pinDivisions gives all narrower ones the same code.
-  return any_of(instructions(F), [](const Instruction &I) {
-    return I.isIntDivRem() && I.getType()->getScalarSizeInBits() > 32 &&
-           match(behindOpaque(I.getOperand(1)), m_Zero());
-  });
-}
-
 } // namespace hone

@@ -33,9 +33,6 @@ void hideApproximateOperands(llvm::Function &F);
 void hidePartialOperands(llvm::Function &F);
 /// Reveals those of hidePartialOperands that are now known to be harmless.
 bool revealHarmlessOperands(llvm::Function &F);
-/// Whether \p F divides by a hidden zero in a way that may give another answer
-/// than it did with a variable divisor.
-bool mayDivideByFoldedZero(const llvm::Function &F);
 
 // Divisions.cpp
 

@@ -223,7 +223,8 @@ ArrayRef<int64_t> LaneOverlap::gapsBetween(unsigned First, unsigned Second) {
 
 /// Whether \p A in one lane may start from \p Least to \p Most bytes after \p B
 /// in another.
-bool LaneOverlap::mayDifferBy(Footprint A, const Footprint &B, int64_t Least, int64_t Most) {
+bool LaneOverlap::mayDifferBy(Footprint A, const Footprint &B, int64_t Least,
+                              int64_t Most) {
   ArrayRef<int64_t> Between = gapsBetween(A.Pattern, B.Pattern);
   if (Between.empty())
     return false;

@@ -50,7 +50,8 @@ private:
 
   const Footprint &footprintOf(llvm::Instruction &Access, Span Time);
   llvm::ArrayRef<int64_t> gapsBetween(unsigned First, unsigned Second);
-  bool mayDifferBy(Footprint A, const Footprint &B, int64_t Least, int64_t Most);
+  bool mayDifferBy(Footprint A, const Footprint &B, int64_t Least,
+                   int64_t Most);
   bool mayOverlap(const Footprint &A, const Footprint &B);
 
   Job &J;

@@ -41,7 +41,8 @@ Pick pickOf(const Value *V, const DataLayout &Layout) {
       Found.IsPart = true;
     } else if (match(V, m_ExtractElt(m_Value(Inner), m_ConstantInt(Number)))) {
       Found.Byte += Number * Layout.getTypeStoreSize(V->getType());
-    } else if (isa<ZExtInst, SExtInst, TruncInst, BitCastInst, UnaryOperator>(V)) {
+    } else if (isa<ZExtInst, SExtInst, TruncInst, BitCastInst, UnaryOperator>(
+                   V)) {
       Inner = cast<User>(V)->getOperand(0);
     } else {
       break;

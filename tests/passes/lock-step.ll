@@ -1,0 +1,68 @@
+; DEFINE: %{order} = %hone-opt %s --fact=block=64 --run=facts-and-lock-step
+
+; Two branches stay apart, and in their order, if their lanes may meet.
+; RUN: %{order} --kernel=branches | FileCheck %s --check-prefix=JOINED
+; RUN: %{order} --kernel=branches --fact=arg0@1 --fact=arg1@2 | FileCheck %s --check-prefix=FREE
+; JOINED: between:
+; JOINED: call void @llvm.amdgcn.wave.barrier()
+; JOINED-NEXT: br i1 %is.second
+; FREE: define
+; FREE-NOT: barrier
+define amdgpu_kernel void @branches(ptr addrspace(1) %a, ptr addrspace(1) %b) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %is.first = icmp eq i32 %id, 5
+  br i1 %is.first, label %first, label %between
+first:
+  store i32 1, ptr addrspace(1) %a
+  br label %between
+between:
+  %is.second = icmp eq i32 %id, 3
+  br i1 %is.second, label %second, label %done
+second:
+  store i32 2, ptr addrspace(1) %b
+  br label %done
+done:
+  ret void
+}
+
+; The original may write several of a lane's elements at once. That shows only
+; if the next lane's lie among them.
+; RUN: %{order} --kernel=windows --fact=arg1=8 --fact=arg2=8 | FileCheck %s --check-prefix=FREE
+; RUN: %{order} --kernel=windows --fact=arg1=1 --fact=arg2=8 >%t 2>&1 || true
+; RUN: FileCheck %s --check-prefix=REFUSED <%t
+; REFUSED: lanes may overwrite each other
+define amdgpu_kernel void @windows(ptr addrspace(1) %out, i32 %step, i32 %width) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %first = mul i32 %id, %step
+  br label %loop
+loop:
+  %trip = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %index = add i32 %first, %trip
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %index
+  store i32 %id, ptr addrspace(1) %at
+  %next = add i32 %trip, 1
+  %again = icmp ult i32 %next, %width
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+
+; Threads merge unless their stores may collide with different values.
+; DEFINE: %{merge} = %hone-opt %s --kernel=scatter --fact=block=256 --run=facts --run=instsimplify \
+; DEFINE:   --tuning='{"merge_threads":4}' --run=merge-threads
+; RUN: %{merge} --fact=arg2=0 --fact=arg3=1 | FileCheck %s --check-prefix=MERGED
+; RUN: %{merge} --fact=arg2=1 --fact=arg3=0 | FileCheck %s --check-prefix=MERGED
+; RUN: %{merge} --fact=arg2=1 --fact=arg3=1 | FileCheck %s --check-prefix=UNMERGED
+; MERGED: "threads":[4,1,1]
+; UNMERGED: "threads":[1,1,1]
+define amdgpu_kernel void @scatter(ptr addrspace(1) %out, ptr addrspace(1) %places, i1 %by.data, i32 %scale) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %from = getelementptr i32, ptr addrspace(1) %places, i32 %id
+  %place = load i32, ptr addrspace(1) %from
+  %index = select i1 %by.data, i32 %place, i32 %id
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %index
+  %value = mul i32 %id, %scale
+  store i32 %value, ptr addrspace(1) %to
+  ret void
+}

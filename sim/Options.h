@@ -20,21 +20,21 @@ struct Options {
   bool isGfx90a() const { return Gpu == "gfx90a"; }
 
   void exportToEnvironment() const {
-    setenv("HONE_SIM_GPU", Gpu.c_str(), 1);
-    setenv("HONE_SIM_GPUS", std::to_string(Gpus).c_str(), 1);
-    setenv("HONE_SIM_STATS", StatsFile.c_str(), 1);
-    setenv("HONE_SIM_SKEW_APPROX", SkewApprox ? "1" : "0", 1);
+    setenv("HONESIM_GPU", Gpu.c_str(), 1);
+    setenv("HONESIM_GPUS", std::to_string(Gpus).c_str(), 1);
+    setenv("HONESIM_STATS", StatsFile.c_str(), 1);
+    setenv("HONESIM_SKEW_APPROX", SkewApprox ? "1" : "0", 1);
   }
 
   static Options fromEnvironment() {
     Options Result;
-    if (const char *Value = getenv("HONE_SIM_GPU"))
+    if (const char *Value = getenv("HONESIM_GPU"))
       Result.Gpu = Value;
-    if (const char *Value = getenv("HONE_SIM_GPUS"))
+    if (const char *Value = getenv("HONESIM_GPUS"))
       Result.Gpus = std::clamp<int>(atoi(Value), 1, MaxGpus);
-    if (const char *Value = getenv("HONE_SIM_STATS"))
+    if (const char *Value = getenv("HONESIM_STATS"))
       Result.StatsFile = Value;
-    if (const char *Value = getenv("HONE_SIM_SKEW_APPROX"))
+    if (const char *Value = getenv("HONESIM_SKEW_APPROX"))
       Result.SkewApprox = *Value == '1';
     return Result;
   }

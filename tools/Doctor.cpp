@@ -154,8 +154,9 @@ class DoctorCommand : public Command {
 
   Expected<int> run() override {
     bool IsInstalled = show("Hone", checkInstallation());
-    Settings Chosen = Settings::fromEnvironment([&](const Twine &Warning) {
-      show("settings", createStringError(Warning));
+    Settings Chosen = Settings::fromEnvironment([&](const auto &One) {
+      show("settings", One.IsError ? Finding(createStringError(One.Cause))
+                                   : Finding(One.line()));
     });
     show("cache", checkCache(Chosen));
     InstalledHip Hip;

@@ -85,7 +85,7 @@ class RunCommand : public Command {
   Expected<int> run() override {
     exportOptions();
     // The library warns of wrong values, and goes on with the defaults.
-    Settings Set = Settings::fromEnvironment([](const Twine &) {});
+    Settings Set = Settings::fromEnvironment([](const auto &) {});
     if (!Set.Report.empty()) {
       if (Set.Report == Set.Trace)
         return failure("the report and the trace need a file each");

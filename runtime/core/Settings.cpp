@@ -79,13 +79,20 @@ Expected<std::string> parsePath(StringRef Text) {
   return Path.str().str();
 }
 
-/// Other names with Hone's prefix, such as a module system's HONE_HOME, pass.
-void findMisspelt(ArrayRef<StringRef> Known,
-                  function_ref<void(const Twine &)> Warn) {
+/// Those that `hone run`, ./dev and the tests set or read.
+bool isToolVariable(StringRef Name) {
+  return Name.starts_with("HONE_TEST_") ||
+         is_contained({"HONE_RUN_CHANNEL", "HONE_TOOLCHAIN", "HONE_BUILD_DIR",
+                       "HONE_LONG_TESTS", "HONE_FUZZ"},
+                      Name);
+}
+
+void findUnknown(ArrayRef<StringRef> Known, Settings::Complain Warn) {
   constexpr StringLiteral Prefix = "HONE_";
   for (char **Entry = environ; Entry && *Entry; ++Entry) {
     auto [Name, Value] = StringRef(*Entry).split('=');
-    if (!Name.starts_with(Prefix) || Value.empty() || is_contained(Known, Name))
+    if (!Name.starts_with_insensitive(Prefix) || Value.empty() ||
+        is_contained(Known, Name) || isToolVariable(Name))
       continue;
     auto Distance = [&](StringRef To) {
       return Name.edit_distance_insensitive(To);
@@ -93,11 +100,16 @@ void findMisspelt(ArrayRef<StringRef> Known,
     StringRef Nearest = *min_element(Known, [&](StringRef A, StringRef B) {
       return Distance(A) < Distance(B);
     });
-    if (Distance(Nearest) <= (Nearest.size() - Prefix.size() + 2) / 4 ||
+    bool IsMisspelt =
+        Distance(Nearest) <= (Nearest.size() - Prefix.size() + 2) / 4 ||
         any_of(Known, [&](StringRef One) {
           return Name.starts_with((One + "_").str());
-        }))
-      Warn(Name + " is no setting (the nearest is " + Nearest + ")");
+        });
+    std::string Hint =
+        IsMisspelt ? "the nearest is " + Nearest.str()
+                   : "HONE_MODE=off turns Hone off; settings.md has the rest";
+    Warn({(Name + " is no setting (" + Hint + ")").str(), "it is ignored",
+          IsMisspelt});
   }
 }
 
@@ -128,22 +140,29 @@ Expected<uint64_t> parseByteSize(StringRef Text) {
   return uint64_t(Value * (1ULL << 10 * Power));
 }
 
-Settings Settings::fromEnvironment(function_ref<void(const Twine &)> Warn) {
+Settings Settings::fromEnvironment(Complain Warn) {
   SmallVector<StringRef> Known;
-  auto Read = [&](const char *Name, auto &Value, auto Parse) {
+  auto Read = [&](const char *Name, auto &Value, auto Parse,
+                  const char *Instead = "using the default") {
     Known.push_back(Name);
     StringRef Text = cleanValue(getenv(Name));
-    if (Text.empty())
-      return;
-    if (Error Problem = Parse(Text).moveInto(Value))
-      Warn(Twine("wrong value '") + Text + "' for " + Name + ": " +
-           toString(std::move(Problem)));
+    Error Problem =
+        Text.empty() ? Error::success() : Parse(Text).moveInto(Value);
+    if (!Problem)
+      return true;
+    Warn({formatv("wrong value '{0}' for {1}: {2}", Text, Name,
+                  toString(std::move(Problem))),
+          Instead});
+    return false;
   };
   Settings S;
   S.CacheDir = xdgFolder("XDG_CACHE_HOME", ".cache", "hone");
   S.TuningDir = xdgFolder("XDG_DATA_HOME", ".local/share", "hone/tuning");
   Read("HONE_MODE", S.Use, choiceOf(Mode::Auto, Mode::Off));
-  Read("HONE_KERNELS", S.Kernels, KernelFilter::parse);
+  // It may have been meant to keep a kernel from a wrong variant.
+  if (!Read("HONE_KERNELS", S.Kernels, KernelFilter::parse,
+            "no kernel is specialized"))
+    S.Kernels = cantFail(KernelFilter::parse("-*"));
   Read("HONE_LOG", S.Log, parseLogLevel);
   Read("HONE_REPORT", S.Report, parsePath);
   Read("HONE_TRACE", S.Trace, parsePath);
@@ -159,13 +178,18 @@ Settings Settings::fromEnvironment(function_ref<void(const Twine &)> Warn) {
   Read("HONE_COMPILE_SECONDS", S.Limits.Seconds, countUpTo(86'400, "s"));
   Read("HONE_COMPILE_MEMORY", S.Limits.MemoryBytes, parseByteSize);
   Read("HONE_CHECKED", S.Options.Checked, parseFlag);
-  findMisspelt(Known, Warn);
+  findUnknown(Known, Warn);
   return S;
 }
 
 Expected<Settings> Settings::fromEnvironment() {
   std::string Wrong;
-  Settings S = fromEnvironment([&](const Twine &Line) { Wrong = Line.str(); });
+  Settings S = fromEnvironment([&](const Complaint &One) {
+    if (One.IsError)
+      Wrong = One.Cause;
+    else
+      errs() << "hone: " << One.line() << '\n';
+  });
   if (!Wrong.empty())
     return createStringError(Wrong);
   return S;

@@ -37,11 +37,20 @@ struct Settings {
   WorkerLimits Limits;
   CompileOptions Options;
 
-  /// Reads the environment. A wrong value leaves the default, and \p Warn gets
-  /// one line that names it.
-  static Settings
-  fromEnvironment(llvm::function_ref<void(const llvm::Twine &)> Warn);
-  /// As above, for commands: a wrong value is an error.
+  struct Complaint {
+    std::string line() const { return Cause + "; " + Instead; }
+
+    std::string Cause;
+    const char *Instead; ///< What an application gets.
+    /// Not so for a name that resembles no setting, such as the HONE_HOME of a
+    /// module system.
+    bool IsError = true;
+  };
+  using Complain = llvm::function_ref<void(const Complaint &)>;
+
+  /// Reads the environment. \p Warn hears of each wrong value and unknown name.
+  static Settings fromEnvironment(Complain Warn);
+  /// As above, for commands: it fails on an error, and prints the others.
   static llvm::Expected<Settings> fromEnvironment();
 };
 

@@ -23,11 +23,16 @@ void printLine(const Twine &Line) {
 Settings readSettings() {
   std::vector<std::string> Warnings;
   Settings Set = Settings::fromEnvironment(
-      [&](const Twine &Line) { Warnings.push_back(Line.str()); });
+      [&](const Settings::Complaint &One) { Warnings.push_back(One.line()); });
   if (Set.Log != LogLevel::Quiet)
     for (const std::string &Line : Warnings)
-      printLine(Line + "; using the default");
+      printLine(Line);
   return Set;
+}
+
+/// For what all ranks of a job would say.
+LogLevel levelForJob() {
+  return launcherRank().value_or(0) ? LogLevel::Info : LogLevel::Warn;
 }
 
 /// The installation is found now: later the application may have changed its
@@ -89,7 +94,22 @@ void Runtime::finish() {
   Hone->Changed.notify_all();
   if (Hone->Hot)
     Hone->warnOfCache(Hone->Hot->save());
+  Hone->warnOfIdleExclusions();
   Hone->publishReport();
+}
+
+/// A user who misspells a name would go on believing that it is excluded.
+void Runtime::warnOfIdleExclusions() {
+  if (!Set.Kernels.hasExclusions())
+    return;
+  Report Own = report();
+  auto Symbols = to_vector_of<StringRef>(
+      map_range(Own.Kernels, std::mem_fn(&KernelReport::Symbol)));
+  if (!Symbols.empty())
+    for (StringRef Glob : Set.Kernels.idleExclusions(Symbols))
+      log(levelForJob(), "",
+          "HONE_KERNELS excludes '" + Glob +
+              "', but no kernel of that name was launched");
 }
 
 /// A short program would otherwise never get to keep its variants. Only new
@@ -182,7 +202,7 @@ void Runtime::remember(Remembered Entry) {
 void Runtime::warnOfCache(Error Problem) {
   std::string Why = toString(std::move(Problem));
   if (!Why.empty() && !HasWarnedOfCache.exchange(true))
-    log(launcherRank().value_or(0) ? LogLevel::Info : LogLevel::Warn, "",
+    log(levelForJob(), "",
         "cannot write to the cache: " + Why +
             "; set HONE_CACHE_DIR, or HONE_CACHE=off");
 }

@@ -110,6 +110,7 @@ private:
   static int &offScopesOfThread();
   void prepareHomeThread();
   void lingerForCompiles();
+  void warnOfIdleExclusions();
 
   void publishReport();
 

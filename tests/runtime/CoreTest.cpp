@@ -81,6 +81,67 @@ TEST(Settings, MisspeltNameIsNamed) {
   }
 }
 
+TEST(Settings, UnknownNameGetsAWarningUnlessAToolSetsIt) {
+  Variables Set = {{"HONE_DISABLE", "1"},
+                   {"HONE_BUILD_DIR", "build"},
+                   {"HONE_RUN_CHANNEL", "x"}};
+  std::vector<std::string> Lines;
+  Settings::fromEnvironment([&](auto &One) { Lines.push_back(One.line()); });
+  EXPECT_THAT(Lines, testing::ElementsAre(HasSubstr(
+                         "HONE_DISABLE is no setting (HONE_MODE=off")));
+}
+
+TEST(Settings, KernelListIsReadAsPeopleTypeIt) {
+  // a(int *), b, ns::in::scale<float, 4>(float *), and an anonymous c().
+  constexpr const char *Symbols[] = {
+      "_Z1aPi", "b", "_ZN2ns2in5scaleIfLi4EEEvPT_", "_ZN12_GLOBAL__N_11cEv"};
+  for (auto [List, Left] :
+       {std::pair("-a -b", "..sc"),
+        {"-a;-b", "..sc"},
+        {"-a:-b", "..sc"},
+        {"-a\r\n-b\r\n", "..sc"},
+        {"- a, ! b,", "..sc"},
+        {"-a\" \"-b", "..sc"},
+        {"\u2013a\u00a0--b", "..sc"},
+        {"-{a,b}", "..sc"},
+        {"-a() -b.kd", "..sc"},
+        {"-a (int *, int) [clone .kd]", ".bsc"},
+        {"-::a<<<1, 2>>>(x) -b#2", "..sc"},
+        {"a b", "ab.."},
+        {"* -b", "a.sc"},
+        {"-a, b", ".b.."},
+        {"-void ns::in::scale<float, 4>(float*) -b", "a..c"},
+        {"-in::scale <float,4>", "ab.c"},
+        {"-scale<> -a", ".b.c"},
+        {"-scale<fl* -a", ".b.c"},
+        {"-scale<float, 8>", "absc"},
+        {"-a -(anonymous namespace)::c()", ".bs."}}) {
+    KernelFilter Filter = cantFail(KernelFilter::parse(List));
+    std::string Selected;
+    for (auto [Symbol, Letter] : zip(Symbols, "absc"))
+      Selected += Filter.selects(Symbol) ? Letter : '.';
+    EXPECT_EQ(Selected, Left) << List;
+  }
+}
+
+TEST(Settings, UnclearKernelListIsNamedAndSelectsNothing) {
+  for (auto [List, Cause] : {std::pair("-a b", "',-b' to exclude b too"),
+                             {"-a|b", "',-b' to exclude b too"},
+                             {"-a-b", "has a '-'"},
+                             {"^a", "has a '^'"},
+                             {"-a(int, -b", "'(' is not closed"},
+                             {"-a<int, -b", "'<' is not closed"},
+                             {"-(a|b)", "name is missing"},
+                             {"a -", "name is missing"}}) {
+    Variables Set = {{"HONE_KERNELS", List}};
+    std::string Said;
+    Settings Read =
+        Settings::fromEnvironment([&](auto &One) { Said = One.line(); });
+    EXPECT_THAT(Said, HasSubstr(Cause));
+    EXPECT_FALSE(Read.Kernels.selects("other")) << List;
+  }
+}
+
 TEST(Settings, KernelFilterMatchesReadableNames) {
   constexpr const char *Symbol = "_ZN2ns5scaleIfLi4EEEvPT_";
   EXPECT_EQ(readableName(Symbol), "ns::scale<float, 4>");

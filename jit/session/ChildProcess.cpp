@@ -1,11 +1,10 @@
 #include "jit/session/ChildProcess.h"
 #include "jit/model/Support.h"
+#include "jit/session/Detach.h"
 #include "llvm/Support/Errno.h"
-#include <csignal>
-#include <spawn.h>
+#include "llvm/Support/FileSystem.h"
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -23,29 +22,36 @@ std::vector<char *> environmentWithoutPreloads() {
   return Kept;
 }
 
-/// Unlike sys::ExecuteNoWait, hands over descriptors. The child leads its own
-/// process group, out of reach of signals meant for the application.
-int spawnChild(int &Process, int Socket, int Output,
-               ChildProcess::Program What) {
-  posix_spawn_file_actions_t Files;
-  posix_spawn_file_actions_init(&Files);
-  posix_spawn_file_actions_adddup2(&Files, Socket, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&Files, Output, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&Files, Output, STDERR_FILENO);
-  posix_spawnattr_t Attributes;
-  posix_spawnattr_init(&Attributes);
-  sigset_t None;
-  sigemptyset(&None);
-  posix_spawnattr_setsigmask(&Attributes, &None);
-  posix_spawnattr_setflags(&Attributes,
-                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-  char *Arguments[] = {What.Path.data(), What.Argument.data(), nullptr};
-  int Code = posix_spawn(
-      &Process, What.Path.c_str(), &Files, &Attributes, Arguments,
-      What.KeepsPreloads ? environ : environmentWithoutPreloads().data());
-  posix_spawnattr_destroy(&Attributes);
-  posix_spawn_file_actions_destroy(&Files);
-  return Code;
+/// The process is not this one's child, so a shell stands in as its parent. It
+/// kills the process when descriptor 3 ends, and writes the status there.
+constexpr const char *Supervisor = R"(
+exec 4<&0 </dev/null
+"$0" "$1" <&4 3<&- 4<&- &
+process=$!
+exec 2>/dev/null
+{ read -r line <&3; kill -s KILL $process; } 4<&- &
+wait $process
+echo $? >&3
+kill -s KILL $!
+wait
+kill -s KILL 0
+)";
+
+/// The shell's status for a process that a signal has killed starts here.
+constexpr int Signalled = 128;
+
+/// Has the supervisor end the process, and waits for both.
+int collectStatus(int Lifeline) {
+  // A process that is stuck in a driver outlasts SIGKILL.
+  timeval Patience{5, 0};
+  setsockopt(Lifeline, SOL_SOCKET, SO_RCVTIMEO, &Patience, sizeof(Patience));
+  shutdown(Lifeline, SHUT_WR);
+  std::string Text;
+  for (char Next; sys::RetryAfterSignal(-1, recv, Lifeline, &Next, 1, 0) == 1;)
+    Text += Next;
+  int Status = 0;
+  StringRef(Text).trim().getAsInteger(10, Status);
+  return Status;
 }
 
 void closeDescriptor(int &Descriptor) {
@@ -65,33 +71,48 @@ Error ChildProcess::start() {
   std::lock_guard Guard(Lock);
   if (IsCancelled)
     return failure("the program ended before the compile did");
-  if (Process)
+  if (isRunning())
     return Error::success();
-  int Ends[2], Code;
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) == 0) {
-    Socket = Ends[0];
-    Output = memfd_create(What.Role, MFD_CLOEXEC);
-    Code = spawnChild(Process, Ends[1], Output, What);
-    close(Ends[1]);
-  } else {
-    Code = errno;
-  }
+  std::error_code Code = spawn();
   if (!Code)
     return Error::success();
   abandon();
-  return failure("cannot start {0}: {1}", What.Path, sys::StrError(Code));
+  return failure("cannot start {0}: {1}", What.Path, Code.message());
+}
+
+std::error_code ChildProcess::spawn() {
+  if (auto Code = sys::fs::access(What.Path, sys::fs::AccessMode::Execute))
+    return Code;
+  int FarSocket = -1, FarLifeline = -1;
+  auto Connect = [](int &Near, int &Far) {
+    int Ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends))
+      return false;
+    Near = Ends[0];
+    Far = Ends[1];
+    return true;
+  };
+  const char *Arguments[] = {
+      "/bin/sh", "-c", Supervisor, What.Path.c_str(), What.Argument.c_str(),
+      nullptr};
+  Output = memfd_create(What.Role, MFD_CLOEXEC);
+  std::error_code Code =
+      Output >= 0 && Connect(Socket, FarSocket) &&
+              Connect(Lifeline, FarLifeline)
+          ? spawnDetached(const_cast<char **>(Arguments),
+                          What.KeepsPreloads
+                              ? environ
+                              : environmentWithoutPreloads().data(),
+                          {FarSocket, Output, Output, FarLifeline})
+          : errnoAsErrorCode();
+  closeDescriptor(FarSocket);
+  closeDescriptor(FarLifeline);
+  return Code;
 }
 
 int ChildProcess::stop() {
   std::lock_guard Guard(Lock);
-  int Status = 0;
-  // If the application has reaped the process, its number may be another's.
-  siginfo_t Info;
-  if (Process &&
-      waitid(P_PID, Process, &Info, WEXITED | WNOHANG | WNOWAIT) == 0) {
-    kill(-Process, SIGKILL);
-    sys::RetryAfterSignal(-1, waitpid, Process, &Status, 0);
-  }
+  int Status = isRunning() ? collectStatus(Lifeline) : 0;
   abandon();
   return Status;
 }
@@ -106,7 +127,7 @@ void ChildProcess::cancel() {
 void ChildProcess::abandon() {
   closeDescriptor(Socket);
   closeDescriptor(Output);
-  Process = 0;
+  closeDescriptor(Lifeline);
 }
 
 Expected<Message> ChildProcess::exchange(StringRef Text, StringRef Object,
@@ -133,9 +154,9 @@ Error ChildProcess::explain(Error Cause, uint64_t Seconds) {
   });
   if (TimedOut)
     return failure("the {0} took more than {1} s", What.Role, Seconds);
-  if (WIFSIGNALED(Status))
+  if (Status > Signalled)
     return failure("the {0} was killed by signal {1}: {2}", What.Role,
-                   WTERMSIG(Status), Detail);
+                   Status - Signalled, Detail);
   return failure("the {0} failed: {1}", What.Role, Detail);
 }
 

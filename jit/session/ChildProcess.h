@@ -9,7 +9,8 @@
 namespace hone {
 
 /// The process starts with the first exchange, and again after one that it did
-/// not survive. Only cancel and abandon may be called during another call.
+/// not survive. It is no child to wait(). Only cancel and abandon may be called
+/// during another call.
 class ChildProcess {
 public:
   struct Program {
@@ -26,9 +27,10 @@ public:
   /// After an error, which says what happened to it, the process is gone.
   llvm::Expected<Message> exchange(llvm::StringRef Text, llvm::StringRef Object,
                                    uint64_t Seconds);
-  bool isRunning() const { return Process != 0; }
+  bool isRunning() const { return Lifeline >= 0; }
 
-  /// Ends the process, which frees its memory. Returns its wait status.
+  /// Ends the process, which frees its memory. Returns its status, as a shell
+  /// gives it.
   int stop();
   /// Makes the running exchange and all later ones fail at once.
   void cancel();
@@ -41,12 +43,14 @@ protected:
 
 private:
   llvm::Error start();
+  std::error_code spawn();
 
   Program What;
   std::mutex Lock; ///< Orders cancel against start and stop.
   bool IsCancelled = false;
-  int Process = 0, Socket = -1;
-  int Output = -1; ///< An in-memory file that takes what the process prints.
+  int Socket = -1;
+  int Lifeline = -1; ///< The process lives for as long as this is open.
+  int Output = -1;   ///< An in-memory file that takes what the process prints.
 };
 
 } // namespace hone

@@ -1,5 +1,5 @@
 #include "jit/session/TaskThread.h"
-#include <csignal>
+#include "jit/session/BlockedSignals.h"
 #include <utility>
 
 namespace hone {
@@ -15,15 +15,12 @@ void TaskThread::post(Task Work, std::chrono::milliseconds Delay) {
 }
 
 void TaskThread::start() {
-  sigset_t All, Before;
-  sigfillset(&All);
-  pthread_sigmask(SIG_SETMASK, &All, &Before);
+  BlockedSignals Quiet;
   auto Serve = [](void *Self) -> void * {
     static_cast<TaskThread *>(Self)->serve();
     return nullptr;
   };
   IsRunning = pthread_create(&Thread, nullptr, Serve, this) == 0;
-  pthread_sigmask(SIG_SETMASK, &Before, nullptr);
 }
 
 void TaskThread::serve() {

@@ -5,8 +5,6 @@
 #include "jit/model/Support.h"
 #include "jit/worker/Source.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -37,18 +35,6 @@ private:
   std::optional<Snapshot> Source;
 };
 
-/// A pipe of the application's would not end while the worker held it too.
-void closeInheritedFiles() {
-  std::vector<int> Open;
-  std::error_code Code;
-  for (sys::fs::directory_iterator Entry("/proc/self/fd", Code), End;
-       !Code && Entry != End; Entry.increment(Code))
-    if (int File; to_integer(sys::path::filename(Entry->path()), File) &&
-                  File > STDERR_FILENO)
-      Open.push_back(File);
-  for_each(Open, close);
-}
-
 } // namespace
 
 int main(int Count, char **Arguments) {
@@ -57,7 +43,6 @@ int main(int Count, char **Arguments) {
     errs() << "hone-worker is started by Hone; see `hone --help`\n";
     return 2;
   }
-  closeInheritedFiles();
   followClient();
   if (rlimit Limit{MemoryBytes, MemoryBytes}; MemoryBytes)
     setrlimit(RLIMIT_DATA, &Limit);

@@ -1,8 +1,8 @@
 #include "runtime/record/Recorder.h"
 #include "jit/model/Support.h"
+#include "jit/session/BlockedSignals.h"
 #include "jit/session/Files.h"
 #include "llvm/Support/FileSystem.h"
-#include <csignal>
 #include <thread>
 
 using namespace llvm;
@@ -14,16 +14,12 @@ namespace {
 Error runAside(function_ref<Error()> Work) {
   std::optional<Error> Result;
   std::thread Aside;
-  // A thread starts with the mask of the one that makes it.
-  sigset_t All, Before;
-  sigfillset(&All);
-  pthread_sigmask(SIG_SETMASK, &All, &Before);
   try {
+    BlockedSignals Quiet;
     Aside = std::thread([&] { Result = Work(); });
   } catch (const std::system_error &Problem) {
     Result = failure("cannot start a thread: {0}", Problem.what());
   }
-  pthread_sigmask(SIG_SETMASK, &Before, nullptr);
   if (Aside.joinable())
     Aside.join();
   return std::move(*Result);

@@ -63,16 +63,27 @@ static void changing() {
 
 static void threads() {
   std::vector<std::thread> All;
-  pthread_barrier_t Start;
-  pthread_barrier_init(&Start, nullptr, 16);
+  // Whether a pointer is also the end of another buffer is a fact, and would
+  // cost a third variant if it held for only some threads. Now it holds for
+  // none.
+  Job Jobs[16];
+  for (Job &J : Jobs) {
+    J.In += 4;
+    J.Out += 4;
+    J.Input.erase(J.Input.begin(), J.Input.begin() + 4);
+  }
+  pthread_barrier_t Together;
+  pthread_barrier_init(&Together, nullptr, 16);
   for (int T = 0; T < 16; ++T)
-    All.emplace_back([T, &Start] {
-      Job J;
+    All.emplace_back([T, &Jobs, &Together] {
+      Job &J = Jobs[T];
       J.Width = 4 + T % 2;
-      pthread_barrier_wait(&Start);
+      pthread_barrier_wait(&Together);
       repeat(J, 6, hipStreamPerThread);
       waitForHone();
       repeat(J, 6, hipStreamPerThread);
+      // HIP 6.3 frees the stream of a thread that exits, under another's copy.
+      pthread_barrier_wait(&Together);
     });
   for (std::thread &One : All)
     One.join();

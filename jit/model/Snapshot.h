@@ -71,6 +71,8 @@ struct KernelInfo {
   std::vector<Field> Fields; ///< By offset; each lies within its argument.
   std::string Refusal; ///< Why it must be left alone; empty if it needn't.
   std::vector<ConstantSlot> Constants{}; ///< By symbol.
+  /// Whether it may run until someone else writes to memory.
+  bool MayPoll = true;
 
   const ArgumentSlot &slotOf(const Field &F) const;
   /// The bit of the constant that holds \p F; 0 if an explicit argument does.
@@ -85,6 +87,7 @@ struct KernelInfo {
     Visit("fields", Self.Fields);
     Visit("refusal", Self.Refusal);
     Visit("constants", Self.Constants);
+    Visit("may_poll", Self.MayPoll);
   }
 };
 

@@ -106,6 +106,7 @@ public:
       if (F.getCallingConv() == CallingConv::AMDGPU_KERNEL) {
         Taken.Kernels.push_back(describeArguments(F, Constants));
         Taken.Kernels.back().Refusal = findRefusal(F);
+        Taken.Kernels.back().MayPoll = mayPoll(F);
       }
     sort(Taken.Kernels, [](auto &A, auto &B) { return A.Name < B.Name; });
 

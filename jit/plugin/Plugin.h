@@ -64,6 +64,11 @@ Variables findHostConstants(const llvm::Module &M);
 KernelInfo describeArguments(const llvm::Function &Kernel,
                              const Variables &Constants);
 
+// Polling.cpp
+
+/// Whether \p Kernel may run until someone else writes to memory.
+bool mayPoll(const llvm::Function &Kernel);
+
 // Refusal.cpp
 
 /// Why a copy of \p Kernel might not behave like it; empty if it would.

@@ -11,7 +11,14 @@ namespace {
 struct SymbolCopy {
   const void *Symbol, *Source;
   size_t Size, Offset;
-  std::optional<hipStream_t> Stream = std::nullopt; ///< If it is asynchronous.
+  hipStream_t Stream = nullptr;
+  bool IsAsync = false;
+};
+
+enum class SourceKind : uint8_t {
+  Pageable, ///< HIP has taken its bytes when the call returns.
+  Pinned,   ///< It is read when the copy's turn comes.
+  Hidden    ///< The host cannot be sure of it.
 };
 
 const void *lost(const void *Symbol) {
@@ -21,49 +28,62 @@ const void *lost(const void *Symbol) {
   return Symbol;
 }
 
-/// Whether the device gets the bytes that the host sees when the call returns.
 /// The application's own call follows, and sets HIP's last error.
-bool hasSettledSource(const SymbolCopy &Copy, const Runtime &Hone) {
+SourceKind kindOfSource(const void *Source, const Runtime &Hone) {
   hipPointerAttribute_t About{};
-  // A capture in any thread forbids the questions.
-  if (Hone.Captures || !Copy.Source ||
-      hip().hipPointerGetAttributes(&About, Copy.Source) != hipSuccess ||
+  // A capture in any thread forbids the question.
+  if (Hone.Captures || !Source ||
+      hip().hipPointerGetAttributes(&About, Source) != hipSuccess ||
       About.isManaged)
+    return SourceKind::Hidden;
+  if (About.type == hipMemoryTypeUnregistered)
+    return SourceKind::Pageable;
+  return About.type == hipMemoryTypeHost && About.hostPointer == Source
+             ? SourceKind::Pinned
+             : SourceKind::Hidden;
+}
+
+/// Makes the copy, and tells whether the variable will hold the bytes that the
+/// host sees in the source now.
+bool copyInOrder(const SymbolCopy &Copy, int Device, Runtime &Hone,
+                 function_ref<bool()> Call) {
+  StreamId On = Hone.identify(Copy.Stream);
+  // HIP moves a copy to another device's variable to that device's null stream.
+  SourceKind Kind = On.Device == Device ? kindOfSource(Copy.Source, Hone)
+                                        : SourceKind::Hidden;
+  // A synchronous copy from the device returns early too.
+  bool IsPrompt =
+      Kind != SourceKind::Hidden && (!Copy.IsAsync || backlog::isIdle(On));
+  bool MayOvertake = backlog::hasCopyBeside(On);
+  if (!Call())
     return false;
-  // HIP takes the bytes of pageable memory at once.
-  if (About.type != hipMemoryTypeHost)
-    return About.type == hipMemoryTypeUnregistered;
-  // Pinned memory is read in its turn, so earlier work might still fill it.
-  return About.hostPointer == Copy.Source &&
-         (!Copy.Stream ||
-          hip().hipStreamQuery(plainStream(*Copy.Stream)) == hipSuccess);
+  if (!IsPrompt)
+    backlog::add(backlog::Work::Copy, On);
+  else if (!Copy.IsAsync)
+    backlog::finish(On);
+  return !MayOvertake && (IsPrompt || Kind == SourceKind::Pageable);
 }
 
 hipError_t watched(const SymbolCopy &Copy, function_ref<hipError_t()> Call) {
   Runtime *Hone = Runtime::active();
   auto Variable = Hone ? Hone->Kernels.constantOf(Copy.Symbol) : nullptr;
-  if (!Variable)
+  if (!Variable || !Copy.Size)
     return Call();
   int Device = Hone->deviceOf(nullptr);
   // A captured copy runs whenever its graph does.
-  if (Device < 0 || (Copy.Stream && Hone->isCapturing(*Copy.Stream)))
+  if (Device < 0 || (Copy.IsAsync && Hone->isCapturing(Copy.Stream)))
     Variable->lose();
   std::shared_ptr<Mirror> Seen = Variable->on(Device);
   if (!Seen)
     return Call();
   Seen->beginWrite();
-  bool IsSettled = hasSettledSource(Copy, *Hone);
-  hipError_t Status = Call();
-  Seen->endWrite(Copy.Offset, Copy.Size,
-                 IsSettled && Status == hipSuccess ? Copy.Source : nullptr);
+  hipError_t Status;
+  bool IsKnown = copyInOrder(Copy, Device, *Hone, [&] {
+    Status = Call();
+    return Status == hipSuccess;
+  });
+  Seen->endWrite(Copy.Offset, Copy.Size, IsKnown ? Copy.Source : nullptr);
   return Status;
-}
-
-/// A stream that waits for the host lets it change a constant after a launch,
-/// and still before the kernel starts.
-hipStream_t gated(hipStream_t Stream) {
-  Mirror::loseAll();
-  return Stream;
 }
 
 } // namespace
@@ -80,7 +100,7 @@ hipError_t hipMemcpyToSymbol(const void *Symbol, const void *Source,
 hipError_t hipMemcpyToSymbol_spt(const void *Symbol, const void *Source,
                                  size_t Size, size_t Offset,
                                  hipMemcpyKind Kind) {
-  return watched({Symbol, Source, Size, Offset}, [&] {
+  return watched({Symbol, Source, Size, Offset, hipStreamPerThread}, [&] {
     return hip().hipMemcpyToSymbol_spt(Symbol, Source, Size, Offset, Kind);
   });
 }
@@ -88,7 +108,7 @@ hipError_t hipMemcpyToSymbol_spt(const void *Symbol, const void *Source,
 hipError_t hipMemcpyToSymbolAsync(const void *Symbol, const void *Source,
                                   size_t Size, size_t Offset,
                                   hipMemcpyKind Kind, hipStream_t Stream) {
-  return watched({Symbol, Source, Size, Offset, Stream}, [&] {
+  return watched({Symbol, Source, Size, Offset, Stream, /*IsAsync=*/true}, [&] {
     return hip().hipMemcpyToSymbolAsync(Symbol, Source, Size, Offset, Kind,
                                         Stream);
   });
@@ -97,10 +117,11 @@ hipError_t hipMemcpyToSymbolAsync(const void *Symbol, const void *Source,
 hipError_t hipMemcpyToSymbolAsync_spt(const void *Symbol, const void *Source,
                                       size_t Size, size_t Offset,
                                       hipMemcpyKind Kind, hipStream_t Stream) {
-  return watched({Symbol, Source, Size, Offset, perThread(Stream)}, [&] {
-    return hip().hipMemcpyToSymbolAsync_spt(Symbol, Source, Size, Offset, Kind,
-                                            Stream);
-  });
+  return watched(
+      {Symbol, Source, Size, Offset, perThread(Stream), /*IsAsync=*/true}, [&] {
+        return hip().hipMemcpyToSymbolAsync_spt(Symbol, Source, Size, Offset,
+                                                Kind, Stream);
+      });
 }
 
 hipError_t hipGetSymbolAddress(void **Address, const void *Symbol) {
@@ -130,52 +151,6 @@ hipError_t hipGraphExecMemcpyNodeSetParamsToSymbol(
     const void *Source, size_t Size, size_t Offset, hipMemcpyKind Kind) {
   return hip().hipGraphExecMemcpyNodeSetParamsToSymbol(
       Graph, Node, lost(Symbol), Source, Size, Offset, Kind);
-}
-
-hipError_t hipStreamWaitValue32(hipStream_t Stream, void *Flag, uint32_t Value,
-                                unsigned Test, uint32_t Mask) {
-  return hip().hipStreamWaitValue32(gated(Stream), Flag, Value, Test, Mask);
-}
-
-hipError_t hipStreamWaitValue64(hipStream_t Stream, void *Flag, uint64_t Value,
-                                unsigned Test, uint64_t Mask) {
-  return hip().hipStreamWaitValue64(gated(Stream), Flag, Value, Test, Mask);
-}
-
-hipError_t hipStreamBatchMemOp(hipStream_t Stream, unsigned Count,
-                               hipStreamBatchMemOpParams *Steps,
-                               unsigned Flags) {
-  return hip().hipStreamBatchMemOp(gated(Stream), Count, Steps, Flags);
-}
-
-hipError_t
-hipWaitExternalSemaphoresAsync(const hipExternalSemaphore_t *Semaphores,
-                               const hipExternalSemaphoreWaitParams *Params,
-                               unsigned Count, hipStream_t Stream) {
-  return hip().hipWaitExternalSemaphoresAsync(Semaphores, Params, Count,
-                                              gated(Stream));
-}
-
-hipError_t hipLaunchHostFunc(hipStream_t Stream, hipHostFn_t Function,
-                             void *Data) {
-  return hip().hipLaunchHostFunc(gated(Stream), Function, Data);
-}
-
-hipError_t hipLaunchHostFunc_spt(hipStream_t Stream, hipHostFn_t Function,
-                                 void *Data) {
-  return hip().hipLaunchHostFunc_spt(gated(Stream), Function, Data);
-}
-
-hipError_t hipStreamAddCallback(hipStream_t Stream,
-                                hipStreamCallback_t Function, void *Data,
-                                unsigned Flags) {
-  return hip().hipStreamAddCallback(gated(Stream), Function, Data, Flags);
-}
-
-hipError_t hipStreamAddCallback_spt(hipStream_t Stream,
-                                    hipStreamCallback_t Function, void *Data,
-                                    unsigned Flags) {
-  return hip().hipStreamAddCallback_spt(gated(Stream), Function, Data, Flags);
 }
 
 } // extern "C"

@@ -43,6 +43,8 @@ void ExecutableGraph::read(Part &Into, hipGraphNode_t Node) {
 void ExecutableGraph::readChild(Part &Into, hipGraph_t Graph) {
   if (succeeded(hip().hipGraphClone(&Into.Copy, Graph)))
     readNested(Into, Into.Copy, nullptr);
+  else
+    MayPoll = true;
 }
 
 void ExecutableGraph::readNested(Part &Into, hipGraph_t Graph,
@@ -62,8 +64,13 @@ void ExecutableGraph::readKernel(Part &Into, hipGraphNode_t Node,
                                  hipGraphNode_t Handle, const char *Obstacle) {
   hipKernelNodeParams Params{};
   hipKernelNodeAttrValue Attribute{};
-  if (!succeeded(hip().hipGraphKernelNodeGetParams(Node, &Params)))
+  if (!succeeded(hip().hipGraphKernelNodeGetParams(Node, &Params))) {
+    MayPoll = true;
     return;
+  }
+  // From HIP 6.4 on, a captured cooperative launch does not show here. HIP then
+  // checks no limit, so only a kernel that waits for other blocks can tell, and
+  // the compiler keeps as many of those resident as the original.
   succeeded(hip().hipGraphKernelNodeGetAttribute(
       Node, hipKernelNodeAttributeCooperative, &Attribute));
   addKernel(Into, Handle, Params, Attribute.cooperative, Obstacle);
@@ -85,13 +92,14 @@ void ExecutableGraph::addKernel(Part &Into, hipGraphNode_t Handle,
                       : Obstacle;
   DeviceScope Scope(Device);
   Kernel *Target = Hone.kernelOf(Call);
+  const KernelInfo *Info = Target ? Target->info() : nullptr;
+  MayPoll |= !Info || Info->MayPoll;
   if (!Target)
     return;
   KernelNode &New = Into.Kernels.emplace_back();
   New.Handle = Handle;
   New.Target = Target->shared_from_this();
   New.Original = Call;
-  const KernelInfo *Info = Target->info();
   auto Arguments = Call.arguments(Target->argumentBytes());
   if (!Info)
     return;
@@ -272,7 +280,10 @@ hipError_t ExecutableGraph::launch(hipStream_t Stream, Call Submit) {
 std::optional<GraphTrial::Turn>
 ExecutableGraph::beforeLaunch(hipStream_t Stream) {
   std::lock_guard Held(Lock);
-  if (Hone.deviceOf(Stream) != Device || Hone.isOffInThisThread() ||
+  StreamId On = Hone.identify(Stream);
+  if (MayPoll)
+    backlog::add(backlog::Work::Polling, On);
+  if (On.Device != Device || Hone.isOffInThisThread() ||
       Hone.isCapturing(Stream)) {
     if (std::exchange(HasVariants, false))
       for (Part &Node : Parts)
@@ -306,6 +317,7 @@ hipError_t ExecutableGraph::updateKernel(hipGraphNode_t Handle,
   std::lock_guard Held(Lock);
   Part *Node = find(Handle);
   if (!Node) {
+    MayPoll = true;
     for (Part &Child : Parts)
       if (Child.Copy)
         restore(Child);
@@ -329,12 +341,14 @@ hipError_t ExecutableGraph::updateChild(hipGraphNode_t Handle, hipGraph_t Graph,
                                         Call Update) {
   std::lock_guard Held(Lock);
   Part *Node = find(Handle);
+  MayPoll |= !Node;
   if (!Node)
     return Update();
   restore(*Node);
   hipError_t Status = Update();
   // A failed update may have got halfway.
   Node->IsLost = Status != hipSuccess;
+  MayPoll |= Node->IsLost;
   if (Status == hipSuccess) {
     clear(*Node);
     readChild(*Node, Graph);
@@ -348,6 +362,7 @@ hipError_t ExecutableGraph::updateAll(hipGraph_t Graph, Call Update) {
     restore(Node);
   hipError_t Status = Update();
   if (Status != hipSuccess) {
+    MayPoll = true;
     for (Part &Node : Parts)
       Node.IsLost = true;
     return Status;

@@ -91,6 +91,7 @@ private:
   uint64_t Launches = 0, HoldUntil = 0, Generation;
   bool IsAbandoned = false, IsWarm = false, HasVariants = false;
   bool HasTrial = false;
+  bool MayPoll = false; ///< Whether any kernel that it has held may.
 };
 
 } // namespace hone

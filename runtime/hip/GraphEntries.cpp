@@ -12,6 +12,15 @@ ExecutableGraph *trackedGraph(hipGraphExec_t Executable) {
   return Hone ? Hone->Executables.find(Executable) : nullptr;
 }
 
+hipError_t launchGraph(hipGraphExec_t Executable, hipStream_t Stream,
+                       ExecutableGraph::Call Submit) {
+  if (ExecutableGraph *Graph = trackedGraph(Executable))
+    return Graph->launch(Stream, Submit);
+  if (Runtime *Hone = Runtime::active())
+    backlog::add(backlog::Work::Polling, Hone->identify(Stream));
+  return Submit();
+}
+
 /// The count may be too high, which only makes launches ask about their stream.
 void endCapture() {
   std::atomic<unsigned> &Captures = Runtime::get().Captures;
@@ -101,15 +110,14 @@ hipError_t hipGraphInstantiateWithParams(hipGraphExec_t *Executable,
 }
 
 hipError_t hipGraphLaunch(hipGraphExec_t Executable, hipStream_t Stream) {
-  auto Submit = [&] { return hip().hipGraphLaunch(Executable, Stream); };
-  ExecutableGraph *Graph = trackedGraph(Executable);
-  return Graph ? Graph->launch(Stream, Submit) : Submit();
+  return launchGraph(Executable, Stream,
+                     [&] { return hip().hipGraphLaunch(Executable, Stream); });
 }
 
 hipError_t hipGraphLaunch_spt(hipGraphExec_t Executable, hipStream_t Stream) {
-  auto Submit = [&] { return hip().hipGraphLaunch_spt(Executable, Stream); };
-  ExecutableGraph *Graph = trackedGraph(Executable);
-  return Graph ? Graph->launch(perThread(Stream), Submit) : Submit();
+  return launchGraph(Executable, perThread(Stream), [&] {
+    return hip().hipGraphLaunch_spt(Executable, Stream);
+  });
 }
 
 hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t Executable,

@@ -19,8 +19,22 @@ std::string expectedLibrary() {
   return "libamdhip64.so." + utostr(HIP_VERSION_MAJOR);
 }
 
-/// RTLD_NEXT finds nothing if HIP came with dlopen(RTLD_LOCAL), as it does with
-/// a Python extension. The handle also keeps HIP from being unloaded.
+void *nextFunction(const char *Name, void *Library) {
+  void *Found = dlsym(RTLD_NEXT, Name);
+  return Found || !Library ? Found : systemDlsym()(Library, Name);
+}
+
+template <typename Result, typename... Ts>
+void findFunction(Result (*&Function)(Ts...), const char *Name, void *Library) {
+  void *Found = nextFunction(Name, Library);
+  Function = Found ? reinterpret_cast<Result (*)(Ts...)>(Found)
+                   : unsupported<Result, Ts...>;
+}
+
+} // namespace
+
+// RTLD_NEXT finds nothing if HIP came with dlopen(RTLD_LOCAL), as it does with
+// a Python extension. The handle also keeps HIP from being unloaded.
 void *loadedHip() {
   std::string Expected = expectedLibrary();
   for (const char *Name : {Expected.c_str(), "libamdhip64.so.7",
@@ -29,17 +43,6 @@ void *loadedHip() {
       return Library;
   return nullptr;
 }
-
-template <typename Result, typename... Ts>
-void findFunction(Result (*&Function)(Ts...), const char *Name, void *Library) {
-  void *Found = dlsym(RTLD_NEXT, Name);
-  if (!Found && Library)
-    Found = systemDlsym()(Library, Name);
-  Function = Found ? reinterpret_cast<Result (*)(Ts...)>(Found)
-                   : unsupported<Result, Ts...>;
-}
-
-} // namespace
 
 // Threads may race here. A lock could deadlock with the dynamic loader's.
 const HipFunctions &detail::findHip() {
@@ -56,14 +59,9 @@ const HipFunctions &detail::findHip() {
                                                               : *Other;
 }
 
-bool forwardsTo(StringRef Name, const void *Function) {
-  if (!detail::FoundHip && !loadedHip())
-    return false;
-#define HONE_ENTRY(Name) {#Name, reinterpret_cast<const void *>(hip().Name)},
-  const std::pair<StringRef, const void *> Entries[] = {
-      HONE_HIP_FUNCTIONS(HONE_ENTRY)};
-#undef HONE_ENTRY
-  return is_contained(Entries, std::pair(Name, Function));
+bool forwardsTo(const char *Name, const void *Function) {
+  void *Library = loadedHip();
+  return Library && nextFunction(Name, Library) == Function;
 }
 
 bool succeeded(hipError_t Status) {

@@ -96,6 +96,8 @@ using t_hipStreamBatchMemOp = hipError_t (*)(hipStream_t, unsigned,
   X(hipGraphNodeSetEnabled)                                                    \
   X(hipHccModuleLaunchKernel)                                                  \
   X(hipHostFree)                                                               \
+  X(hipIpcOpenEventHandle)                                                     \
+  X(hipLaunchByPtr)                                                            \
   X(hipLaunchCooperativeKernel)                                                \
   X(hipLaunchCooperativeKernelMultiDevice)                                     \
   X(hipLaunchCooperativeKernel_spt)                                            \
@@ -109,8 +111,10 @@ using t_hipStreamBatchMemOp = hipError_t (*)(hipStream_t, unsigned,
   X(hipMallocFromPoolAsync)                                                    \
   X(hipMallocManaged)                                                          \
   X(hipMallocPitch)                                                            \
+  X(hipMemGetAccess)                                                           \
   X(hipMemGetAddressRange)                                                     \
   X(hipMemcpy)                                                                 \
+  X(hipMemcpyAsync)                                                            \
   X(hipMemcpyToSymbol)                                                         \
   X(hipMemcpyToSymbolAsync)                                                    \
   X(hipMemcpyToSymbolAsync_spt)                                                \
@@ -139,6 +143,8 @@ using t_hipStreamBatchMemOp = hipError_t (*)(hipStream_t, unsigned,
   X(hipStreamEndCapture_spt)                                                   \
   X(hipStreamIsCapturing)                                                      \
   X(hipStreamQuery)                                                            \
+  X(hipStreamSynchronize)                                                      \
+  X(hipStreamSynchronize_spt)                                                  \
   X(hipStreamWaitValue32)                                                      \
   X(hipStreamWaitValue64)                                                      \
   X(hipThreadExchangeStreamCaptureMode)                                        \
@@ -164,9 +170,14 @@ inline const HipFunctions &hip() {
   return Found ? *Found : detail::findHip();
 }
 
-/// Whether \p Function, of this name, is one of those that hip() holds. It does
+/// The handle of HIP's library; null if it is not loaded.
+void *loadedHip();
+/// Null unless libhone defines a function of this name.
+void *ownFunction(const char *Name);
+
+/// Whether \p Function, of this name, is the next one after libhone's. It does
 /// not load HIP.
-bool forwardsTo(llvm::StringRef Name, const void *Function);
+bool forwardsTo(const char *Name, const void *Function);
 
 /// The C library's dlsym, which libhone's own hides.
 using SymbolLookup = void *(*)(void *, const char *) noexcept;

@@ -49,7 +49,7 @@ const KernelInfo *Kernel::info() {
     std::lock_guard Held(Lock);
     if (Stage == Phase::Unread) {
       Reason = toString(read());
-      MayReadConstants = !Constants.Mirrors.empty();
+      IsPlain = Reason.empty() && Constants.Mirrors.empty() && !Info->MayPoll;
       Stage = Reason.empty() ? Phase::Watching : Phase::LeftAlone;
       if (!Reason.empty())
         Hone.log(LogLevel::Info, Symbol, "left alone: " + Reason);

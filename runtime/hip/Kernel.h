@@ -71,9 +71,9 @@ public:
   const KernelInfo *info();
   /// The size of the explicit arguments; 0 unless there is info.
   uint32_t argumentBytes() const { return ArgumentBytes; }
-  bool mayReadConstants() const {
-    return MayReadConstants.load(std::memory_order_relaxed);
-  }
+  /// Whether it is known to read no constant, and not to poll.
+  bool isPlain() const { return IsPlain.load(std::memory_order_relaxed); }
+  bool mayPoll() const { return Stage < Phase::Watching || Info->MayPoll; }
   /// Null unless launches are being looked at.
   const KernelConstants *constants() {
     return Stage >= Phase::Watching || wake() ? &Constants : nullptr;
@@ -147,8 +147,7 @@ private:
 
   Runtime &Hone;
   std::atomic<Phase> Stage = Phase::Unread;
-  std::atomic<bool> IsEnabled = true, IsBeingRead = false,
-                    MayReadConstants = true;
+  std::atomic<bool> IsEnabled = true, IsBeingRead = false, IsPlain = false;
   /// Exact variants from the newest, then wide ones, then null. Reordered under
   /// readers, who may then miss one and find it again under the lock.
   std::array<std::atomic<VariantSlot *>, MaxSlots + 1> Order{};

@@ -116,8 +116,15 @@ launchBest(Runtime &Hone, Kernel &Target, const Launch &Call) {
 }
 
 LLVM_ATTRIBUTE_NOINLINE std::optional<hipError_t>
-launchWithConstants(Runtime &Hone, Kernel &Target, const Launch &Call) {
-  LaunchWithConstants Whole(Call, Target.constants());
+launchWithCare(Runtime &Hone, Kernel &Target, const Launch &Call) {
+  const KernelConstants *Constants = Target.constants();
+  StreamId On(Target.device(), Call.Stream);
+  if (Target.mayPoll()) {
+    backlog::add(backlog::Work::Polling, On);
+    return launchBest(Hone, Target, Call);
+  }
+  bool IsInOrder = backlog::keepsOrderOn(On, /*MayAsk=*/!Hone.Captures);
+  LaunchWithConstants Whole(Call, IsInOrder ? Constants : nullptr);
   return launchBest(Hone, Target, Whole.call());
 }
 
@@ -129,14 +136,20 @@ std::optional<hipError_t> submitOriginal(Kernel &Target, const Launch &Call) {
 
 std::optional<hipError_t> tryLaunch(const Launch &Call) {
   Runtime *Hone = Runtime::active();
-  if (Hone && Hone->Recording) [[unlikely]]
-    return Hone->Recording->launch(Call);
-  Kernel *Target = Hone ? Hone->kernelOf(Call) : nullptr;
-  // A graph's template keeps the original, since its arguments can be changed.
-  if (!Target || Hone->isCapturing(Call.Stream))
+  if (!Hone)
     return std::nullopt;
-  if (Target->mayReadConstants()) [[unlikely]]
-    return launchWithConstants(*Hone, *Target, Call);
+  if (Hone->Recording) [[unlikely]]
+    return Hone->Recording->launch(Call);
+  Kernel *Target = Hone->kernelOf(Call);
+  // A graph's template keeps the original, since its arguments can be changed.
+  if (Hone->isCapturing(Call.Stream))
+    return std::nullopt;
+  if (!Target) [[unlikely]] {
+    backlog::add(backlog::Work::Polling, Hone->identify(Call.Stream));
+    return std::nullopt;
+  }
+  if (!Target->isPlain()) [[unlikely]]
+    return launchWithCare(*Hone, *Target, Call);
   return launchBest(*Hone, *Target, Call);
 }
 

@@ -2,6 +2,7 @@
 #include "jit/session/Files.h"
 #include "jit/session/Installation.h"
 #include "runtime/core/Collector.h"
+#include "runtime/hip/DispatchTable.h"
 #include "runtime/hip/LaunchRecorder.h"
 #include "runtime/record/Trace.h"
 #include "llvm/Support/Path.h"
@@ -65,6 +66,14 @@ Runtime::Runtime()
 
 Runtime &Runtime::get() {
   static Runtime *const Only = Instance = new Runtime();
+  // No thread waits for this, which needs the dynamic loader's lock.
+  if (Only->IsActive && !Only->HasHooks.exchange(true) &&
+      !hookDispatchTable()) {
+    Only->IsActive = false;
+    Only->log(LogLevel::Warn, "",
+              "this HIP's dispatch table was not found, so calls could go "
+              "unseen; all kernels run as they were built");
+  }
   return *Only;
 }
 

@@ -3,6 +3,7 @@
 #ifndef HONE_RUNTIME_HIP_RUNTIME_H
 #define HONE_RUNTIME_HIP_RUNTIME_H
 
+#include "runtime/hip/Backlog.h"
 #include "runtime/hip/Graphs.h"
 #include "runtime/hip/ModuleLoader.h"
 #include "runtime/hip/Registry.h"
@@ -49,6 +50,7 @@ public:
     return DeviceCount.load(std::memory_order_relaxed) == 1 ? 0
                                                             : askDevice(Stream);
   }
+  StreamId identify(hipStream_t Stream) { return {deviceOf(Stream), Stream}; }
   bool isCapturing(hipStream_t Stream) const {
     return Captures.load(std::memory_order_relaxed) && askCapturing(Stream);
   }
@@ -116,6 +118,7 @@ private:
 
   static inline std::atomic<Runtime *> Instance;
   std::atomic<bool> IsActive, IsFinished = false, HasWarnedOfCache = false;
+  std::atomic<bool> HasHooks = false;
   std::atomic<bool> HasNewRequests = false; ///< That no earlier run has made.
   std::atomic<int> DeviceCount = 0, OffScopes = 0;
   std::atomic<uint64_t> Switches = 0;

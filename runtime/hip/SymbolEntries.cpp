@@ -1,6 +1,6 @@
 // A function that the application takes from HIP's library by name would pass
-// Hone by, and a release, capture or update that goes unseen makes its facts
-// wrong. So dlsym, which hipGetProcAddress uses too, gives Hone's instead.
+// Hone by until DispatchTable.cpp has set its hooks. So dlsym, which
+// hipGetProcAddress uses too, gives Hone's instead.
 
 #include "runtime/hip/Hip.h"
 #include <dlfcn.h>
@@ -16,8 +16,7 @@ SymbolLookup hone::systemDlsym() {
   return reinterpret_cast<SymbolLookup>(dlvsym(RTLD_NEXT, "dlsym", Oldest));
 }
 
-/// Null unless libhone defines it.
-static void *ownFunction(const char *Name) {
+void *hone::ownFunction(const char *Name) {
   Dl_info Self;
   dladdr(reinterpret_cast<void *>(ownFunction), &Self);
   void *Library = dlopen(Self.dli_fname, RTLD_LAZY | RTLD_NOLOAD);

@@ -1,6 +1,10 @@
 # libhone, the session and the commands around them. ./campaign runs the long checks.
 hone_hip_program(runtime-paths SOURCES programs/Paths.hip)
-hone_hip_program(runtime-constants SOURCES programs/Constants.hip)
+set(both_chips --offload-arch=gfx942 --offload-arch=gfx90a)
+hone_hip_program(runtime-constants SOURCES programs/Constants.hip FLAGS ${both_chips})
+hone_hip_program(runtime-bypass SOURCES programs/Bypass.hip FLAGS ${both_chips} -ldl)
+hone_hip_program(runtime-bound.so SOURCES programs/Bound.hip PLAIN FLAGS -shared -fPIC)
+hone_hip_program(runtime-children SOURCES programs/Children.hip FLAGS ${both_chips})
 hone_hip_program(runtime-graphs SOURCES programs/Graphs.hip)
 hone_hip_program(runtime-life SOURCES programs/Life.hip FLAGS -pthread -ldl -rdynamic)
 hone_hip_program(runtime-life-plain SOURCES programs/Life.hip PLAIN FLAGS -pthread -ldl)
@@ -26,7 +30,8 @@ hone_test(runtime-unit-tests SOURCES CoreTest.cpp FactTextTest.cpp GuardTest.cpp
 hone_test(runtime-tests SOURCES CacheTest.cpp ConstantsTest.cpp FaultTest.cpp LaunchTest.cpp
   PolicyTest.cpp
   LIBRARIES runtime-harness
-  PROGRAMS runtime-api runtime-constants runtime-cost runtime-graphs runtime-life
+  PROGRAMS runtime-api runtime-bound.so runtime-bypass runtime-children runtime-constants
+           runtime-cost runtime-graphs runtime-life
            runtime-life-plain runtime-packed.so runtime-part.co runtime-part.so runtime-paths sample-api)
 hone_benchmark(overhead SOURCES Bench.cpp LIBRARIES runtime-harness
   PROGRAMS runtime-cost runtime-life runtime-part.co)

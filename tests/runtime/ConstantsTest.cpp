@@ -59,6 +59,35 @@ TEST(Constants, OtherLaunchesGetAVariantThatReadsThem) {
   }
 }
 
+TEST(Constants, PinnedCopyOnAnIdleBlockingStreamIsFolded) {
+  onEachChipAndCache({"constants", "kokkos"}, [](const Ran &Run) {
+    EXPECT_THAT(foldedWidths(Run), ElementsAre(Pair("const0+20=5", 4)));
+  });
+}
+
+/// Only the launches before and after the hazard have a width of 5.
+void expectFivesFolded(const Words &Scenario, uint64_t Count) {
+  onEachChipAndCache(Scenario, [&](const Ran &Run) {
+    EXPECT_EQ(Run.kernel().SpecializedLaunches, Run.kernel().Launches);
+    EXPECT_EQ(foldedWidths(Run)["const0+20=5"], Count);
+  });
+}
+
+TEST(Constants, SourceMayStillBeFilledByTheNullStream) {
+  for (const char *Stream : {"blocking", "per-thread"})
+    expectFivesFolded({"constants", "null-stream", Stream}, 1);
+}
+
+TEST(Constants, CopyReachesAKernelThatWaitsBehindAPollingOne) {
+  for (const char *Way : {"stream", "event", "graph"})
+    expectFivesFolded({"constants", "polling", Way}, 2);
+}
+
+TEST(Constants, CopyThatIsHeldBackCountsWhenItRuns) {
+  for (const char *Scenario : {"overtaken", "changed-source"})
+    expectFivesFolded({"constants", Scenario}, 1);
+}
+
 TEST(Constants, EachShapeIsRecordedAndTunedWithItsValues) {
   Recorded Three;
   ASSERT_THAT(Three.record({program("runtime-constants"), "seen"}),

@@ -224,6 +224,22 @@ bool allDescendantsEnd() {
   return false;
 }
 
+TEST(Worker, IsNoChildOfTheApplicationAndEndsWithIt) {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  for (const char *Role : {"plain", "subreaper"}) {
+    onEachChipAndCache({"children", Role}, [](const Ran &Run) {
+      EXPECT_EQ(Run.kernel().SpecializedLaunches, 1U);
+    });
+    // This one ends first, and leaves a process of its own behind.
+    Site Here({Eager});
+    Here.wrapWorker("sleep 1000 <&- & exit 3");
+    Ran Failed = Here.run({"children", Role});
+    EXPECT_TRUE(right(Failed));
+    EXPECT_THAT(Failed.kernel().Reason, HasSubstr("the worker failed"));
+  }
+  EXPECT_TRUE(allDescendantsEnd());
+}
+
 unsigned seedCount() {
   unsigned Count = Faults.size();
   to_integer(getenv("HONE_TEST_FAULT_RUNS"), Count, 10);

@@ -107,6 +107,43 @@ TEST(Launch, ToolThatTakesAFunctionByNameGetsHips) {
   EXPECT_TRUE(right(Site().run({"life", "free"}, {"SHIM=nothing"})));
 }
 
+/// What each variant of a run assumes, and how often it ran.
+auto factsAndLaunches(const Ran &Run) {
+  std::vector<std::pair<Words, uint64_t>> All;
+  for (const char *Name : {"tapped", "work"})
+    for (const VariantReport &One : Run.kernel(Name).Variants)
+      All.emplace_back(One.Facts, One.Launches);
+  return All;
+}
+
+TEST(Launch, CallsThatAreBoundToHipItselfAreFollowedToo) {
+  Ran Usual = Site().run({"bypass", "all", "usual"}, {Eager});
+  ASSERT_TRUE(right(Usual));
+  EXPECT_EQ(factsAndLaunches(Usual).size(), 6U);
+  for (const char *Way : {"deep", "dlmopen", "dlvsym"})
+    onEachChipAndCache({"bypass", "all", Way, program("runtime-bound.so")},
+                       [&](const Ran &Run) {
+                         EXPECT_EQ(factsAndLaunches(Run),
+                                   factsAndLaunches(Usual));
+                       });
+  EXPECT_EQ(factsAndLaunches(Site().run({"bypass", "all", "dlvsym"},
+                                        {Eager, "SHIM=nothing"})),
+            factsAndLaunches(Usual));
+}
+
+TEST(Launch, WrongExclusionIsNeverSilent) {
+  Ran Unclear = Site().run({"life", "steady", "2", "0"},
+                           {Eager, "HONE_KERNELS=-other work"});
+  EXPECT_EQ(Unclear.kernel().Launches, 2U);
+  EXPECT_EQ(Unclear.kernel().SpecializedLaunches, 0U);
+  EXPECT_THAT(Unclear.Err, HasSubstr("no kernel is specialized"));
+  Ran Misspelt = Site().run({"life", "steady", "2", "0"},
+                            {Eager, "HONE_KERNELS=-wrok -work()"});
+  EXPECT_EQ(Misspelt.kernel().Reason, "HONE_KERNELS excludes it");
+  EXPECT_EQ(Misspelt.Err, "hone: HONE_KERNELS excludes 'wrok', but no kernel "
+                          "of that name was launched\n");
+}
+
 TEST(Graph, RunsOnAnotherGpuThanItWasInstantiatedOn) {
   Ran On = Site().run({"graphs", "other-device"}, {Eager}, {"--gpus", "2"});
   ASSERT_TRUE(right(On));

@@ -21,6 +21,22 @@ inline testing::AssertionResult right(const Ran &Run) {
                                      << Run.Out << Run.Err;
 }
 
+/// Hands \p Check an eager run that is right, on each chip, with a cold cache
+/// and then with a warm one.
+inline void onEachChipAndCache(const Words &Scenario,
+                               llvm::function_ref<void(const Ran &)> Check) {
+  for (std::string Chip : {"gfx942", "gfx90a"}) {
+    Site Here({Eager});
+    for (bool IsWarm : {false, true}) {
+      SCOPED_TRACE(testing::PrintToString(Scenario) + " on " + Chip +
+                   (IsWarm ? ", warm" : ", cold"));
+      Ran Run = Here.run(Scenario, {}, {"--gpu", Chip});
+      ASSERT_TRUE(right(Run));
+      Check(Run);
+    }
+  }
+}
+
 } // namespace hone::test
 
 #endif

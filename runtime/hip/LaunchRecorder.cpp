@@ -47,14 +47,19 @@ private:
     return checkHip(Status, "hipDeviceGetLimit");
   }
 
-  std::optional<Region> find(uint64_t Address) override {
+  /// An allocation, or one of the pieces that a program has put together.
+  struct Piece : Region {
+    bool IsRegistered;
+  };
+
+  static std::optional<Piece> pieceAt(uint64_t Address) {
     auto *Pointer = reinterpret_cast<void *>(Address);
     hipPointerAttribute_t About{};
-    void *Unused, *Start;
+    void *Allocated, *Start;
     size_t Size;
     // Only the attribute has the start of registered memory, and only the range
     // has a size past 4 GB.
-    if (hip().hipMemGetAddressRange(&Unused, &Size, Pointer) != hipSuccess ||
+    if (hip().hipMemGetAddressRange(&Allocated, &Size, Pointer) != hipSuccess ||
         hip().hipPointerGetAttributes(&About, Pointer) != hipSuccess ||
         hip().hipPointerGetAttribute(&Start,
                                      HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR,
@@ -66,18 +71,60 @@ private:
     for (void *Alias : {About.hostPointer, About.devicePointer})
       if (uint64_t Offset = uintptr_t(Alias) - uintptr_t(Start);
           Offset < Size && Size < VastBytes)
-        return Region{{Address - Offset, Size}, kindOfAllocation(About)};
+        return Piece{{{Address - Offset, Size}, kindOfAllocation(About)},
+                     Allocated != Start};
     return std::nullopt;
+  }
+
+  /// Whether the program chose its address, with hipMemMap or hipHostRegister.
+  bool isPlacedByProgram(const Piece &One) const {
+    hipMemLocation Gpu{hipMemLocationTypeDevice, int(Device)};
+    unsigned long long Access = 0;
+    return One.IsRegistered ||
+           (hip().hipMemGetAccess(&Access, &Gpu,
+                                  reinterpret_cast<void *>(One.Range.Begin)) ==
+                hipSuccess &&
+            Access != hipMemAccessFlagsProtNone);
+  }
+
+  /// One array may span adjacent pieces, so they count as one allocation.
+  std::optional<Region> find(uint64_t Address) override {
+    std::optional<Piece> First = pieceAt(Address);
+    if (!First || !isPlacedByProgram(*First))
+      return First;
+    Region Whole = *First;
+    auto Join = [&](uint64_t Next) {
+      std::optional<Piece> Other = pieceAt(Next);
+      if (!Other || Other->IsRegistered != First->IsRegistered ||
+          !isPlacedByProgram(*Other))
+        return false;
+      uint64_t Begin = std::min(Whole.Range.Begin, Other->Range.Begin);
+      Whole.Range = {Begin,
+                     std::max(Whole.Range.end(), Other->Range.end()) - Begin};
+      return true;
+    };
+    while (Join(Whole.Range.Begin - 1) || Join(Whole.Range.end()))
+      ;
+    return Whole;
   }
 
   Error read(MemoryKind Kind, uint64_t Address,
              MutableArrayRef<uint8_t> Out) override {
     if (Kind == MemoryKind::Variables)
       return readLoadedMemory(Address, Out);
-    return checkHip(hip().hipMemcpy(Out.data(),
-                                    reinterpret_cast<void *>(Address),
-                                    Out.size(), hipMemcpyDefault),
-                    "hipMemcpy");
+    // HIP copies from one piece at a time.
+    while (!Out.empty()) {
+      std::optional<Piece> From = pieceAt(Address);
+      size_t Size =
+          std::min(Out.size(), From ? From->Range.end() - Address : SIZE_MAX);
+      HONE_TRY(checkHip(hip().hipMemcpy(Out.data(),
+                                        reinterpret_cast<void *>(Address), Size,
+                                        hipMemcpyDefault),
+                        "hipMemcpy"));
+      Address += Size;
+      Out = Out.drop_front(Size);
+    }
+    return Error::success();
   }
 
   Runtime &Hone;

@@ -1,4 +1,5 @@
 hone_hip_program(subjects SOURCES Subjects.hip)
+hone_hip_program(pieces SOURCES Pieces.hip FLAGS --offload-arch=gfx942 --offload-arch=gfx90a -ldl)
 
 add_executable(tune-saboteur Saboteur.cpp)
 target_link_libraries(tune-saboteur PRIVATE hone-tune hone-llvm-private)
@@ -7,7 +8,7 @@ hone_test(replay-test
   SOURCES FormatTest.cpp MemoryTest.cpp RecordTest.cpp ReportTest.cpp StatisticsTest.cpp
           TuneTest.cpp
   LIBRARIES hone-findings hone-llvm-private
-  PROGRAMS subjects kernels kernels-plain)
+  PROGRAMS subjects pieces kernels kernels-plain)
 # One file, so that the headers of GoogleTest and LLVM are compiled once.
 set_target_properties(replay-test PROPERTIES UNITY_BUILD ON)
 target_compile_options(replay-test PRIVATE -O1)

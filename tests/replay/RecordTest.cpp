@@ -48,6 +48,23 @@ TEST(Record, KeepsEachKindOfMemory) {
   EXPECT_THAT(Kinds.hone("replay"), SucceedsSaying("ok  rotate"));
 }
 
+TEST(Record, AdjacentPiecesAreOneBuffer) {
+  for (const char *Chip : {"gfx942", "gfx90a"})
+    for (const char *Kind : {"mapped", "registered"}) {
+      SCOPED_TRACE(std::string(Kind) + " on " + Chip);
+      Recorded Array;
+      ASSERT_THAT(Array.record({program("pieces"), Kind}, {}, {"--gpu", Chip}),
+                  SucceedsSaying("right"));
+      std::vector<uint64_t> Sizes;
+      for (auto Source = Array.launch(); auto &Buffer : Source->Launch.Buffers)
+        if (Buffer.Name == "arg0")
+          Sizes.push_back(Buffer.size());
+      EXPECT_THAT(Sizes, testing::ElementsAre(6 << 20));
+      EXPECT_THAT(Array.hone("replay", {}, {"--gpu", Chip}),
+                  SucceedsSaying("ok  addAround"));
+    }
+}
+
 // Hone's variants run through HIP in one process, and through HSA in the other,
 // and both must give the bytes of the original.
 TEST(Record, BothLoadersGiveTheSameBytes) {

@@ -17,12 +17,13 @@ inline const std::string FormatOne = HONE_SOURCE_DIR "/tests/replay/format-1";
 class Recorded {
 public:
   /// Runs `hone record Options -- Command`.
-  Outcome record(const Words &Command, const Words &Options = {}) const {
+  Outcome record(const Words &Command, const Words &Options = {},
+                 const Words &Simulator = {}) const {
     Words Line = {tool("hone"), "record", "--out", Path};
     llvm::append_range(Line, Options);
     Line.emplace_back("--");
     llvm::append_range(Line, Command);
-    return runSimulated(Line);
+    return runSimulated(Line, {}, Simulator);
   }
 
   /// Records scenarios of Subjects.hip, and expects that to work.

@@ -80,7 +80,7 @@ Error checkCost(const Job &J, const KernelMetadata &Original,
   };
   // Such blocks are never joined, and a merged one has no more waves than it
   // had. Its LDS may not grow, since that of the launch need not be known.
-  if (J.MayWaitForOtherBlocks &&
+  if (J.Info.MayPoll &&
       (After.LdsBytes > Before.LdsBytes ||
        (J.Limits.wavesFor(After) < J.Limits.wavesFor(Before) &&
         !(J.Result.Merged.hasThreads() &&

@@ -1,6 +1,10 @@
 // Writes the specialization into the kernel. A kernel learns of its launch from
 // three blocks of memory and from its ids, so a fact is either some known bits
 // in one of those blocks, or the range of an id.
+//
+// Legality: the guard has checked each fact, and only launches of whole blocks
+// get a variant. What LLVM then folds is right because of the pins and of
+// Promises.cpp.
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Memory.h"

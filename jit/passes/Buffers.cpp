@@ -1,7 +1,6 @@
 #include "jit/passes/Buffers.h"
 #include "jit/passes/Compatibility.h"
 #include "jit/passes/Memory.h"
-#include "jit/passes/Waiting.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -10,6 +9,23 @@
 using namespace llvm;
 
 namespace hone {
+
+/// Whether \p I could let a thread see what another block, another kernel or
+/// the host writes meanwhile.
+static bool listensOutside(Instruction &I) {
+  if (Use *Address = addressOf(I))
+    return !isPlainAccess(I) && (I.isVolatile() || !I.use_empty()) &&
+           !isPrivate(*Address) &&
+           (*Address)->getType()->getPointerAddressSpace() !=
+               AMDGPUAS::LOCAL_ADDRESS;
+  const auto *Fence = dyn_cast<FenceInst>(&I);
+  LLVMContext &Context = I.getContext();
+  return Fence && none_of(ArrayRef<StringRef>{"workgroup", "wavefront"},
+                          [&](StringRef Scope) {
+                            return Fence->getSyncScopeID() ==
+                                   Context.getOrInsertSyncScopeID(Scope);
+                          });
+}
 
 bool Buffer::isApartFrom(const Buffer &Other) const {
   return this != &Other &&

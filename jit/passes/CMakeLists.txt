@@ -42,7 +42,6 @@ add_library(hone-passes STATIC
   Sums.cpp
   TripCounts.cpp
   Unroll.cpp
-  Waiting.cpp
   arrays/Accesses.cpp
   arrays/Array.cpp
   arrays/Comparisons.cpp

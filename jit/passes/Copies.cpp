@@ -1,6 +1,9 @@
 // Copying a struct is a call to memcpy until the back end expands it, so the
 // passes before can neither tell which buffers it touches nor merge threads
 // around it. As a load and a store it is like any other access.
+//
+// Legality: the copy is not volatile, and all its words are loaded before any
+// is stored, as in the back end's expansion.
 
 #include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"

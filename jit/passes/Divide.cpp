@@ -1,5 +1,8 @@
 // The back end divides by a constant without knowing how small the dividend is,
 // and at 64 bits it may take longer than for a variable.
+//
+// Legality: the divisor is a constant other than 0, and each formula is exact
+// over the dividend's range from Ranges.h.
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Passes.h"

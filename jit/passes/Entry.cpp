@@ -1,4 +1,7 @@
 // What the kernel asks of the hardware that starts its waves.
+//
+// Legality: the argument layout stays the original's. Dynamic LDS is placed at
+// 0 only if the kernel has no other.
 
 #include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"
@@ -43,7 +46,7 @@ void describeEntry(Job &J) {
   preloadArguments(J);
   if (std::optional<uint32_t> Waves = J.Spec.Choices.WavesPerUnit)
     J.Kernel.addFnAttr("amdgpu-waves-per-eu", std::to_string(*Waves));
-  else if (J.MayWaitForOtherBlocks && !J.Result.Merged.hasThreads())
+  else if (J.Info.MayPoll && !J.Result.Merged.hasThreads())
     J.Kernel.addFnAttr("amdgpu-waves-per-eu",
                        std::to_string(J.Limits.wavesFor(J.Result.Before)));
   // This finds the registers and hidden arguments that are no longer needed.

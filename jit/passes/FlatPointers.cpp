@@ -1,6 +1,7 @@
-// Prepares specialized IR for the code generator. That already widens odd
-// integers, promotes small floats and splits vectors; this covers what it does
-// too late. PinSelection.cpp covers what it does wrongly.
+// Gives flat accesses their address space, which the back end does too late.
+//
+// Legality: LLVM changes an access only if all values of its pointer are in one
+// address space.
 
 #include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"

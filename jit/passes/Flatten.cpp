@@ -5,6 +5,10 @@
 // That work may include loads. A convolution tests each tap against the image's
 // edge, and nearly all threads pass: loading anyway also lets the loads
 // overlap.
+//
+// Legality: the region has one entry, one exit and no loop. It holds only plain
+// loads, which are masked, and instructions that LLVM may speculate; a division
+// by a variable is not one. Each forgets what its branch had implied.
 
 #include "jit/passes/Cost.h"
 #include "jit/passes/Likelihood.h"

@@ -3,6 +3,10 @@
 // seldom knows that an offset fits 32 bits, and computes a 64-bit address for
 // each access instead. This pass groups the accesses that differ by a constant
 // and computes one offset for each group.
+//
+// Legality: an offset is cut to 32 bits only if its range proves that it fits,
+// or if the guard has found the pointer to be the start of a small allocation
+// and the end of no other.
 
 #include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"

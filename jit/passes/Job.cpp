@@ -1,6 +1,5 @@
 #include "jit/passes/Job.h"
 #include "jit/passes/Ranges.h"
-#include "jit/passes/Waiting.h"
 #include "llvm/Analysis/LazyValueInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -39,8 +38,8 @@ struct Job::Managers {
 Job::Job(Function &Kernel, TargetMachine &Machine, const KernelInfo &Info,
          Specialization Spec, GpuLimits Limits)
     : Kernel(Kernel), Machine(Machine), Info(Info), Spec(std::move(Spec)),
-      Limits(Limits), MayWaitForOtherBlocks(mayWaitForOtherBlocks(Kernel)),
-      Llvm(std::make_unique<Managers>(Machine)), Analyses(Llvm->Functions) {}
+      Limits(Limits), Llvm(std::make_unique<Managers>(Machine)),
+      Analyses(Llvm->Functions) {}
 
 Job::~Job() = default;
 

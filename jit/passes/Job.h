@@ -35,8 +35,6 @@ public:
   /// Its geometry is that of the variant's own launch.
   Specialization Spec;
   const GpuLimits Limits;
-  /// Whether the blocks must keep their order, and as many stay resident.
-  const bool MayWaitForOtherBlocks;
   /// Passes add what the launcher and the report need to know.
   Variant Result;
   Caution Cautious;

@@ -1,6 +1,10 @@
 // Turns masked accesses into real code. A branch costs three instructions and
 // keeps the access from being combined with its neighbours, so a load avoids it
 // if it cannot fault, or can be pointed at a place where it will not.
+//
+// Legality: a load loses its mask only if it lies in bytes that the guard has
+// found readable, or in the aligned 16 bytes of a load that is made anyway.
+// Stores and atomics always get a branch.
 
 #include "jit/passes/Hoist.h"
 #include "jit/passes/Mask.h"

@@ -1,6 +1,9 @@
 // Code that counts in size_t pays for 64-bit arithmetic, which the device
 // builds from two to dozens of 32-bit instructions. With sizes and id ranges
 // known, most of it provably fits 32 bits.
+//
+// Legality: the ranges, with the conditions that lead to an operation, prove
+// that its operands or its result fit 32 bits.
 
 #include "jit/passes/Passes.h"
 #include "llvm/ADT/PostOrderIterator.h"

@@ -1,5 +1,7 @@
 // A loop that steps a pointer does 64-bit arithmetic, and hides which buffer
 // the pointer is in. With bounded trips, it can step a 32-bit offset instead.
+//
+// Legality: the step times the most trips fits 31 bits.
 
 #include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"

@@ -3,6 +3,10 @@
 // signed hash wraps, abs(INT_MIN) is INT_MIN, and a false assumption is
 // ignored. With the facts, LLVM would see that a promise is broken and change
 // that answer. So the promises are dropped; LLVM infers again those that hold.
+//
+// Legality: dropping a promise only makes the IR say less. Sums that lead to
+// nothing but addresses keep theirs, since the original's code generator splits
+// those sums too.
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Passes.h"

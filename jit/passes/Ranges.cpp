@@ -44,6 +44,9 @@ ConstantRange RangeAnalysis::Result::compute(Instruction &I) {
     return ofPhi(I);
   if (auto *Or = dyn_cast<PossiblyDisjointInst>(&I); Or && Or->isDisjoint())
     return Operand(0).add(Operand(1));
+  // The device's answer for a divisor of 0 may be anything.
+  if (I.isIntDivRem() && Operand(1).contains(APInt(Width, 0)))
+    return ConstantRange::getFull(Width);
   if (auto *Arithmetic = dyn_cast<BinaryOperator>(&I)) {
     // An empty range means poison, which the device does not know.
     ConstantRange Range =

@@ -1,5 +1,8 @@
 // What is left of strength reduction on a device that multiplies in one
 // instruction: a counter that is only ever scaled can count in those units.
+//
+// Legality: the start, step and end are constants, the end is met exactly, and
+// none of them wraps when scaled.
 
 #include "jit/passes/Passes.h"
 #include "llvm/Analysis/LoopInfo.h"

@@ -1,6 +1,9 @@
 // A variant is a code object of its own, but must use the original's device
 // variables. It reads their addresses from a table that the loader fills in, so
 // cached code holds no addresses.
+//
+// Legality: the plugin has fixed the layout of each such variable. All others
+// are constant tables whose address is only read through.
 
 #include "jit/passes/Passes.h"
 #include "jit/passes/pins/Opaque.h"

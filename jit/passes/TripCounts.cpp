@@ -2,6 +2,9 @@
 // `for (i = id; i < n; i += stride)` the ranges often show that all threads
 // make the same number of trips. In `for (i = max(x, 0); i < min(x + 3, n);
 // ++i)` none makes more than three.
+//
+// Legality: the counter rises by a constant, and the ranges prove both the
+// count and that nothing wraps.
 
 #include "jit/passes/LinearForm.h"
 #include "jit/passes/Passes.h"

@@ -1,6 +1,9 @@
 // Decides which loops to unroll. LLVM's own policy prices a loop as written;
 // this one prices what is left once the counter is a constant, looks at a whole
 // nest at once, and keeps the kernel within one budget.
+//
+// Legality: LLVM's own unroller keeps each exit unless it proves the count. The
+// fences and barriers of waves/LockStep.cpp are copied with each trip.
 
 #include "jit/passes/Likelihood.h"
 #include "jit/passes/Memory.h"

@@ -1,6 +1,6 @@
 // The original kernel and its variants continue from one snapshot. The rest of
-// the pipeline could give them different shifts and variables, so those are
-// settled here.
+// the pipeline could give them different shifts, conversions and variables, so
+// those are settled here.
 
 #include "jit/plugin/Plugin.h"
 #include "llvm/ADT/StringExtras.h"
@@ -52,6 +52,21 @@ void pinShifts(Function &F) {
       continue;
     // Instruction selection drops the mask, since the device applies it too.
     I.setOperand(1, IRBuilder<>(&I).CreateAnd(I.getOperand(1), Width - 1));
+  }
+}
+
+void pinByteConversions(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (!isa<FPToSIInst, FPToUIInst>(I) ||
+        I.getType()->getScalarSizeInBits() != 8)
+      continue;
+    // The back end converts both kinds as signed half words.
+    IRBuilder<> Builder(&I);
+    I.replaceAllUsesWith(Builder.CreateTrunc(
+        Builder.CreateFPToSI(I.getOperand(0),
+                             I.getType()->getWithNewBitWidth(16)),
+        I.getType()));
+    I.eraseFromParent();
   }
 }
 

@@ -112,6 +112,7 @@ public:
 
     for (Function &F : definitionsOf(M)) {
       pinShifts(F);
+      pinByteConversions(F);
       defineShortDivisions(F);
       spellOutFlushes(F);
       avoidVectorizerFaults(F);

@@ -46,6 +46,10 @@ void pinContraction(llvm::Function &F, const LookAhead &Plain);
 /// Gives oversized shift counts the meaning that they have on the device.
 void pinShifts(llvm::Function &F);
 
+/// Cuts a float that is too large for its byte to 8 bits. The back end would
+/// leave the other bits in the register, for some of its users to see.
+void pinByteConversions(llvm::Function &F);
+
 /// Fixes the layout and symbol of each variable that variants must share with
 /// the original, and marks it externally initialized.
 void pinGlobals(llvm::Module &M);

@@ -1,5 +1,6 @@
 // A kernel that polls memory lets the host hold its stream back, and change a
-// `__constant__` variable under launches that are already queued.
+// `__constant__` variable under launches that are already queued. It may also
+// wait for its own blocks, and deadlock if fewer of them are resident at once.
 //
 // To poll, a loop must see another's write, and its course must depend on what
 // it sees. Whatever is not understood counts as both.
@@ -107,6 +108,10 @@ bool mayPoll(const Function &Kernel) {
       return true;
     for (const Instruction &I : instructions(F)) {
       const auto *Call = dyn_cast<CallBase>(&I);
+      // This barrier across the grid waits in hardware.
+      if (Call &&
+          Call->getCalledOperand()->getName().starts_with("llvm.amdgcn.ds.gws"))
+        return true;
       if (!Call || isa<IntrinsicInst>(Call) || Call->doesNotAccessMemory())
         continue;
       if (const Function *Callee = Call->getCalledFunction())

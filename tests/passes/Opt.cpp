@@ -93,6 +93,7 @@ int main(int Argc, char **Argv) {
   hideApproximateOperands(Kernel);
 
   KernelInfo Info = describeArguments(Kernel, findHostConstants(*M));
+  Info.MayPoll = mayPoll(Kernel);
   Specialization Spec = Check(parseFacts(Facts, Info));
   Spec.Choices = Check(fromJsonText<Tuning>(Choices));
   Spec.ComputeUnits = ComputeUnits;

@@ -36,12 +36,16 @@ add_library(hone-campaigns STATIC sweep/Check.cpp
 target_link_libraries(hone-campaigns PUBLIC hone-bench-suite)
 target_compile_definitions(hone-campaigns PRIVATE HONE_HARNESS="$<TARGET_FILE:kernels-harness>")
 
-add_executable(same-bits Campaign.cpp)
-set_target_properties(same-bits PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-target_link_libraries(same-bits PRIVATE hone-campaigns)
-add_dependencies(same-bits programs kernels-harness sweep-launcher ${sweep_code})
+add_executable(random-kernels random/Main.cpp)
+add_executable(folding-sweep sweep/Main.cpp)
+foreach(campaign random-kernels folding-sweep)
+  set_target_properties(${campaign} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(${campaign} PRIVATE hone-campaigns)
+endforeach()
+add_dependencies(random-kernels programs kernels-harness)
+add_dependencies(folding-sweep programs sweep-launcher ${sweep_code})
 
 hone_test(program-tests SOURCES CompileTest.cpp SameBitsTest.cpp LIBRARIES hone-campaigns
   PROGRAMS arrays.co kernels kernels-gfx90a kernels-plain kernels-radeon.co late-alloca passes pitfalls
     faults math waves)
-add_dependencies(program-tests same-bits)
+add_dependencies(program-tests folding-sweep)

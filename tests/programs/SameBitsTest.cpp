@@ -171,7 +171,8 @@ class EachBuild : public TestWithParam<unsigned> {};
 TEST_P(EachBuild, KeepsTheBitsOfRandomKernels) {
   constexpr unsigned Count = 16;
   Tally Found;
-  checkRandomKernels(GetParam() * SeedsOfOneBuild, Count, Found);
+  checkRandomKernels(GetParam() * Count, Count, Build::numbered(GetParam()),
+                     Found);
   EXPECT_THAT(Found.Faults, IsEmpty());
   EXPECT_GT(Found.Variants, 2 * Found.Refused);
 }

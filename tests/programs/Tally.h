@@ -5,11 +5,11 @@
 
 #include "runtime/core/Report.h"
 #include "tests/support/Command.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace hone::test {
 
 struct Tally {
-  unsigned Kernels = 0;
   unsigned Variants = 0; ///< Those that were made.
   unsigned Merged = 0;   ///< Those of them that merge threads or blocks.
   unsigned Refused = 0;  ///< Those that the compiler would not make.
@@ -18,7 +18,6 @@ struct Tally {
 
   /// A variant may be refused for its cost or a risk, but for nothing else.
   void add(const std::string &Name, const KernelReport &Kernel) {
-    ++Kernels;
     for (const VariantReport &Made : Kernel.Variants) {
       Variants += Made.Launches > 0;
       Merged += Made.Compiled && Made.Compiled->Merged != Merging();
@@ -29,6 +28,21 @@ struct Tally {
         Faults.push_back(Name + ": " + Made.Reason);
     }
   }
+
+  /// Prints the faults that are new since the last call, and the totals.
+  void showProgress(llvm::StringRef LastBuild) {
+    for (const std::string &Fault :
+         llvm::drop_begin(Faults, std::exchange(Shown, Faults.size())))
+      llvm::outs() << Fault << '\n';
+    llvm::outs() << llvm::formatv("{0} variants, {1} of them merged; {2} "
+                                  "refused; {3} faults (last: {4})\n",
+                                  Variants, Merged, Refused, Faults.size(),
+                                  LastBuild);
+    llvm::outs().flush();
+  }
+
+private:
+  size_t Shown = 0;
 };
 
 /// The flags under which floats are compiled.

@@ -1,5 +1,8 @@
 // Private arrays in device memory: a smaller piece of scratch, or one table for
 // all threads if the array only ever holds constants.
+//
+// Legality: a table is made only if every store writes a constant to a constant
+// place, and no byte gets two values.
 
 #include "jit/passes/arrays/Storage.h"
 #include "llvm/Analysis/ConstantFolding.h"

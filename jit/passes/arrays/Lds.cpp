@@ -1,6 +1,9 @@
 // Private arrays in LDS, with one copy for each thread of the block. A variable
 // index costs no more than in scratch memory, and the access never leaves the
 // compute unit.
+//
+// Legality: each thread has its own cells. Planner.cpp gives a kernel that may
+// poll no more LDS than its original had.
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/arrays/Storage.h"

@@ -89,10 +89,9 @@ bool ArrayPlanner::fits(const Price &Extra) const {
            J.Limits.MaxBlockLdsBytes))
     return false;
   double Waves = occupancyWith(Extra);
-  if (J.MayWaitForOtherBlocks &&
-      (Waves < OriginalWaves ||
-       (Extra.LdsBytes &&
-        Used.LdsBytes + Extra.LdsBytes > J.Result.Before.LdsBytes)))
+  if (J.Info.MayPoll && (Waves < OriginalWaves ||
+                         (Extra.LdsBytes && Used.LdsBytes + Extra.LdsBytes >
+                                                J.Result.Before.LdsBytes)))
     return false;
   return Waves > 0 && Waves >= J.Spec.Choices.WavesPerUnit.value_or(0);
 }
@@ -145,7 +144,7 @@ std::string ArrayPlanner::whyScratch(const PrivateArray &Array) const {
   if (Lds.empty())
     return "LDS needs a known block size";
   const Price &Cost = Lds.front()->Cost;
-  if (!fits(Cost) && J.MayWaitForOtherBlocks)
+  if (!fits(Cost) && J.Info.MayPoll)
     return "the blocks may wait for each other, so as many must stay resident";
   if (!fits(Cost))
     return formatv("it would take {0} bytes of LDS, which do not fit",

@@ -1,6 +1,9 @@
 // An array can get a new layout only if each address is the array plus an
 // integer. So a choice between pointers becomes a choice between offsets, and
 // arrays that meet in such a choice become rows of one.
+//
+// Legality: each choice is among addresses in private arrays, whose distances
+// the program cannot see.
 
 #include "jit/passes/Memory.h"
 #include "jit/passes/arrays/Array.h"

@@ -1,6 +1,10 @@
 // Takes private arrays out of scratch memory, and reports where each one went.
 // LLVM's promotion must assume the declared size and the largest block; here
 // the launch gives the real ones. docs/arrays.md has the rules.
+//
+// Legality: only this thread can reach the array, and each access to it has
+// been found. An access outside the array, or a read of an element that was
+// never written, has no value to keep.
 
 #include "jit/passes/Passes.h"
 #include "jit/passes/arrays/Planner.h"

@@ -1,6 +1,9 @@
 // Private arrays in registers. A constant index is free. A variable one either
 // compares and selects among the cells that it can reach, or, if the whole wave
 // shares it, uses the chip's relative register addressing.
+//
+// Legality: each access is a plain load or store, and reaches only the cells in
+// its proved range.
 
 #include "jit/passes/arrays/Storage.h"
 

@@ -1,6 +1,9 @@
 // A private array is declared for the largest input. This finds the bytes that
 // a launch can both write and read, and closes the gaps between them: at the
 // end of each row, at the end of the array, and between its parts.
+//
+// Legality: the ranges of the indices prove which bytes are never read, or
+// never hold a value.
 
 #include "jit/passes/arrays/Array.h"
 #include "llvm/IR/PatternMatch.h"

@@ -1,5 +1,7 @@
 // A memset or memcpy takes the array's bytes to be adjacent and all in use. As
 // loads and stores it can follow any layout, and lose the parts nothing reads.
+//
+// Legality: the same bytes are moved.
 
 #include "jit/passes/Compatibility.h"
 #include "jit/passes/arrays/Array.h"

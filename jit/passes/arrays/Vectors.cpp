@@ -2,6 +2,9 @@
 // vectors. With a per-lane index each access then costs two instructions for
 // each declared element. This turns them back, so that they are shrunk and
 // placed like any other array.
+//
+// Legality: memory holds the latest version of the vector, and any use of an
+// older one gets a copy.
 
 #include "jit/passes/arrays/Array.h"
 #include "llvm/ADT/PostOrderIterator.h"

@@ -3,11 +3,11 @@
 // runs as fast as float and the reciprocal is known or serves several
 // divisions.
 //
-// Why the bits are the same: the product is within 2^-52 of the quotient, and a
-// quotient of floats is at least 2^-49 from any point halfway between floats,
-// unless it is on one. That takes a denormal result and an even divisor. Then
-// the product must be the quotient itself, which a reciprocal within 2^-54
-// ensures.
+// Legality: denormals are kept, and the product is within 2^-52 of the
+// quotient, and a quotient of floats is at least 2^-49 from any point halfway
+// between floats, unless it is on one. That takes a denormal result and an even
+// divisor. Then the product must be the quotient itself, which a reciprocal
+// within 2^-54 ensures.
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Likelihood.h"

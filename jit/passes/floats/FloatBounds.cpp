@@ -1,5 +1,7 @@
 // The math library scales an argument that might be denormal. A sum of squares
 // plus a softening constant cannot be, once the constant is known.
+//
+// Legality: the bound holds for any rounding, and a NaN fails the test too.
 
 #include "jit/passes/Passes.h"
 #include "llvm/IR/InstIterator.h"

@@ -1,6 +1,8 @@
 // The back end makes a constant anew in each block that needs it in a register,
 // and a table's address at each use, even in a loop. Those that are needed
 // often are made once instead, and hidden from it.
+//
+// Legality: empty assembly changes no value.
 
 #include "jit/passes/Cost.h"
 #include "jit/passes/Ids.h"

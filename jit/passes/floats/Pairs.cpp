@@ -2,6 +2,9 @@
 // vectorizer finds such pairs only in trees that end in neighbouring stores or
 // a sum. This pass pairs any two independent operations whose operands are side
 // by side for free, such as those of two unrolled iterations.
+//
+// Legality: each half of a packed instruction rounds as the single one does.
+// Only operations without effects move, and loads that no write precedes.
 
 #include "jit/passes/Hoist.h"
 #include "jit/passes/Ids.h"

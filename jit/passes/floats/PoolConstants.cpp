@@ -1,6 +1,8 @@
 // No instruction can hold a 64-bit constant, so each one costs two moves, and a
 // polynomial in double is two thirds moves. One scalar load brings in eight.
 // Loops are left alone, since their moves are hoisted.
+//
+// Legality: the table holds the same numbers, and a negation is exact.
 
 #include "jit/passes/Cost.h"
 #include "jit/passes/Ids.h"

@@ -2,6 +2,10 @@
 // threads or unrolled iterations. All take the short form, and one test tells
 // whether any lane had a rare input. Only then does the wave go on to the whole
 // form.
+//
+// Legality: each short form comes with a witness that shows at run time whether
+// it was right; see MathCall.h. It is used only with denormals kept and
+// products unfused, for which its steps are the back end's.
 
 #include "jit/passes/Hoist.h"
 #include "jit/passes/Ids.h"

@@ -2,6 +2,9 @@
 // in a hundred. As an if-else that costs seven instructions of control. If
 // every lane does the short side, and the long one overrides it, three are
 // left.
+//
+// Legality: the side reads no memory, LLVM may speculate all of it, and it
+// forgets what its branch had implied.
 
 #include "jit/passes/Likelihood.h"
 #include "jit/passes/Mask.h"

@@ -13,7 +13,7 @@ namespace hone {
 BlockPlan planBlocks(unsigned Dimension, uint32_t Most, const Job &J) {
   Bounds Along = J.Spec.Grid[Dimension];
   uint32_t Threads = J.Spec.blockSize().value_or(0);
-  if (J.MayWaitForOtherBlocks || !Along.isExact() || !J.Spec.ComputeUnits ||
+  if (J.Info.MayPoll || !Along.isExact() || !J.Spec.ComputeUnits ||
       J.Spec.Choices.MergeThreads == 1U ||
       !isUInt<30>(uint64_t(Along.Min) * J.Spec.Block[Dimension].Min))
     return {Dimension, 1};

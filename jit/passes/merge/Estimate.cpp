@@ -78,8 +78,6 @@ public:
       Takers By = takersOf(*Block);
       bool IsRare = isRare(*Block, J);
       for (Instruction &I : *Block) {
-        if (needsAllLanes(I) && Masked.contains(Block))
-          return HUGE_VAL;
         double Moves = Trips > 1 ? 0 : movesFor(I);
         double Cost = mergedCost(I) + Moves;
         // A lane that no thread takes here is folded away.
@@ -134,10 +132,6 @@ private:
     }
     return {double(Old.count()) / Old.size(), double(New.count()) / New.size(),
             unsigned(popcount(Lanes))};
-  }
-
-  static bool needsAllLanes(const Instruction &I) {
-    return isa<CallBase>(I) && cast<CallBase>(I).isConvergent();
   }
 
   /// Whether partial unrolling would share \p I among iterations anyway.

@@ -2,6 +2,7 @@
 #include "jit/passes/Ids.h"
 #include "jit/passes/Memory.h"
 #include "jit/passes/pins/Opaque.h"
+#include "jit/passes/waves/LockStep.h"
 #include "jit/passes/waves/Shuffle.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -61,6 +62,14 @@ Shape shared(const Value &V, const DataLayout &Layout) {
 BasicBlock *joinAfter(const BasicBlock &Block, Job &J) {
   auto *Node = J.get<PostDominatorTreeAnalysis>().getNode(&Block);
   return Node && Node->getIDom() ? Node->getIDom()->getBlock() : nullptr;
+}
+
+/// A barrier or shuffle cannot be masked for some of a merged thread's lanes.
+bool needsAllThreads(const BasicBlock *Block) {
+  return any_of(*Block, [](const Instruction &I) {
+    return isa<CallBase>(I) && cast<CallBase>(I).isConvergent() &&
+           !isWaveBarrier(I);
+  });
 }
 
 } // namespace
@@ -266,7 +275,8 @@ std::optional<SmallVector<Fork>> Lanes::forks() const {
           return Next == F.Join || Dominators.dominates(First, Next);
         });
       };
-      if (!First->getSinglePredecessor() || !all_of(Side, StaysInside))
+      if (!First->getSinglePredecessor() || !all_of(Side, StaysInside) ||
+          any_of(Side, needsAllThreads))
         return std::nullopt;
     }
     Found.push_back(std::move(F));

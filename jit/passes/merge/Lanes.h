@@ -62,7 +62,8 @@ public:
   std::optional<unsigned> windowOf(const Shape &S) const;
 
   /// The forks, outer ones first; none if one of them is not an if or an
-  /// if-else, such as a loop that lanes leave at different times.
+  /// if-else without barriers and shuffles, such as a loop that lanes leave at
+  /// different times.
   std::optional<llvm::SmallVector<Fork>> forks() const;
 
 private:

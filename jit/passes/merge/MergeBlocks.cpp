@@ -2,6 +2,10 @@
 // leaves no threads to merge. A kernel that uses its ids only as blockIdx.x *
 // blockDim.x + threadIdx.x, and shares nothing within a block, runs just as
 // well in larger blocks.
+//
+// Legality: each thread keeps its global id. The kernel cannot poll, uses no
+// LDS, fence or operation on a wave, and either keeps each wave together or is
+// proved not to rely on that.
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Mask.h"

@@ -3,6 +3,11 @@
 // thread does the work of four neighbours, those happen once, its accesses are
 // 16 bytes wide and its arithmetic is packed. The variant is then launched with
 // smaller blocks.
+//
+// Legality: Independence.cpp proves that the kernel cannot tell which wave a
+// thread is in, Lanes.h that each branch can be predicated, and StoreOrder.cpp
+// that colliding stores leave the same values. A merged thread does each
+// instruction for all its threads before the next, and fences keep that order.
 
 #include "jit/passes/Mask.h"
 #include "jit/passes/Passes.h"

@@ -2,6 +2,10 @@
 // share one, whatever they do with their ids: each gets its own part of the
 // lanes and its own copy of the LDS, and a barrier within one wave holds nobody
 // up.
+//
+// Legality: the kernel cannot poll, and has no atomic whose order shows and no
+// operation on a wave but shuffles within a block. A block's threads stay in
+// one wave, in their order.
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Memory.h"

@@ -1,5 +1,10 @@
 // Rewrites `if (c) A else B` as `if (any(c)) A; if (any(!c)) B`, with the
 // accesses in A and B masked and their results selected.
+//
+// Legality: a side now also runs for lanes that did not take it. Its accesses
+// are masked, and it forgets what its branch had implied. It has no other
+// effects, since Independence.cpp allows none. A divisor that may then be 0 is
+// hidden again, and LLVM learns nothing from its division.
 
 #include "jit/passes/Mask.h"
 #include "jit/passes/Memory.h"

@@ -1,6 +1,10 @@
 // Spells out the lanes of a merged thread. The kernel's own instructions become
 // lane 0. Those that vary are copied for the other lanes, side by side, which
 // keeps the order that the lanes of a wave had.
+//
+// Legality: Lanes.h proves which values the lanes share or hold at a fixed
+// stride. Atomics are combined only if they commute and their results are
+// unused.
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Memory.h"

@@ -76,6 +76,13 @@ void hideOperands(Instruction &I) {
                                  Operand.get(), &I);
 }
 
+void hideResult(Instruction &I) {
+  SmallVector<Use *> Uses(make_pointer_range(I.uses()));
+  Value *Hidden = createMarkerCall(OpaquePrefix, &I, I.getNextNode());
+  for (Use *U : Uses)
+    *U = Hidden;
+}
+
 Value *behindOpaque(Value *V) {
   return isMarkerCall(*V, OpaquePrefix) ? cast<CallInst>(V)->getArgOperand(0)
                                         : V;

@@ -29,6 +29,18 @@ bool isPartial(const Instruction &I) {
   return I.isIntDivRem() || isConversion(I) || isBitScan(I);
 }
 
+bool isHidden(const Instruction &I) {
+  return any_of(I.operands(), [](Value *V) { return behindOpaque(V) != V; });
+}
+
+/// Whether LLVM bounds the result whatever the operand is, and so leaves out
+/// the device's answer for 0 or for an infinity.
+bool hasNarrowRange(const Instruction &I) {
+  return isBitScan(I) ||
+         (isConversion(I) &&
+          I.getOperand(0)->getType()->getScalarType()->isHalfTy());
+}
+
 /// Whether folding the partial operation \p I gives the device's answer.
 bool isHarmless(const Instruction &I) {
   Value *First = behindOpaque(I.getOperand(0));
@@ -56,19 +68,22 @@ bool isHarmless(const Instruction &I) {
 
 void hidePartialOperands(Function &F) {
   for (Instruction &I : instructions(F))
-    if (isPartial(I) && !isHarmless(I))
+    if (isPartial(I) && !isHarmless(I)) {
+      if (hasNarrowRange(I) && !isHidden(I))
+        hideResult(I);
       hideOperands(I);
+    }
 }
 
 bool revealHarmlessOperands(Function &F) {
   bool Changed = false;
   for (Instruction &I : instructions(F)) {
-    auto IsHidden = [](Value *V) { return behindOpaque(V) != V; };
-    if (!isPartial(I) || none_of(I.operand_values(), IsHidden) ||
-        !isHarmless(I))
+    if (!isPartial(I) || !isHidden(I) || !isHarmless(I))
       continue;
     for (Use &Operand : I.operands())
       Operand = behindOpaque(Operand);
+    if (hasNarrowRange(I) && I.hasOneUse() && behindOpaque(I.user_back()) == &I)
+      I.user_back()->replaceAllUsesWith(&I);
     Changed = true;
   }
   return Changed;

@@ -1,6 +1,9 @@
 // Where the lanes of a wave update one place, the back end first combines their
 // values. That wastes a dozen instructions if only one lane is there, and for
 // floats it takes eight for each lane.
+//
+// Legality: the original combined this atomic too, and the chain adds the same
+// floats in the same order. It runs only where a ballot finds the wave full.
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Passes.h"

@@ -3,6 +3,9 @@
 // result goes nowhere are left open: in a reduction that only lane 0 stores,
 // they include all that the clamp applies to. rocPRIM's DPP moves are read in
 // the same way.
+//
+// Legality: each source is worked out for every thread of the block, and a lane
+// is left open only if no effect depends on its result.
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Passes.h"

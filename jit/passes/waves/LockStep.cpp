@@ -7,6 +7,9 @@
 // instruction keep the original's order. A wavefront fence keeps the accesses
 // of each lane in order. A wave barrier keeps the branches around them in
 // order, since LLVM neither copies it nor moves it to another branch.
+//
+// Legality: both only forbid changes. They are left out only where Buffers.h or
+// LaneOverlap.h proves that no two lanes meet.
 
 #include "jit/passes/waves/LockStep.h"
 #include "jit/model/Support.h"
@@ -18,6 +21,7 @@
 #include "jit/passes/waves/LaneOverlap.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -271,9 +275,12 @@ private:
          Step = Dominators[Step]->getIDom()->getBlock())
       Path.push_back(Step);
     BasicBlock *Top = Path.back();
-    if (Top->getUniquePredecessor()) {
-      // They lie on two sides of one branch. The side that runs first follows
+    SmallPtrSet<BasicBlock *, 1> NextTrip{&Head};
+    if (!isPotentiallyReachable(Earlier.getParent(), Top, &NextTrip)) {
+      // They lie on two sides of a branch. The side that runs first follows
       // from the form of its condition, and the two must not become one access.
+      if (!J.get<UniformityInfoAnalysis>().hasDivergentTerminator(Head))
+        return;
       FixedBranches.insert(Head.getTerminator());
       for (Instruction *Access : {&Earlier, &Later})
         Barriers.insert(Access), Barriers.insert(Access->getNextNode());

@@ -2,6 +2,9 @@
 // nothing when it joins the arithmetic that follows, a swizzle needs no
 // address, and the rest go through the LDS crossbar. All three read 0 from a
 // lane that is switched off.
+//
+// Legality: the instruction reads the same lane as the map does, in each lane
+// that is used.
 
 #include "jit/passes/Ids.h"
 #include "jit/passes/Passes.h"

@@ -30,8 +30,8 @@ static Error compareOffAndOn(const Setup &With, Tally &Found) {
   return Error::success();
 }
 
-void checkRandomKernels(unsigned FirstSeed, unsigned Count, Tally &Found) {
-  Build How = buildOfSeed(FirstSeed);
+void checkRandomKernels(unsigned FirstSeed, unsigned Count, const Build &How,
+                        Tally &Found) {
   Folder Scratch;
   Setup With{.SimulatorOptions = {"--skew-approx", "--gpu", How.Gpu},
              .Environment = {},

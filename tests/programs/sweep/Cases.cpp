@@ -79,7 +79,8 @@ std::vector<Case> casesFor(Format Type, unsigned Operands) {
                    })};
   };
   std::vector<Shaping> Ways = narrowingsFor(Type);
-  std::vector<Case> All;
+  // The first case leaves all operands as they are loaded.
+  std::vector<Case> All(1);
   for (size_t Index = 0; Operands > 1 && Index < Lanes.size(); ++Index)
     All.push_back({Folded(Index), Folded(Index ^ 1), Folded(3 * Index)});
   for (const Shaping &Way : Operands > 1 ? Ways : std::vector<Shaping>())

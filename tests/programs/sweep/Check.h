@@ -9,7 +9,7 @@
 namespace hone::test {
 
 /// No family has more cases.
-constexpr unsigned SweepCases = 160;
+constexpr unsigned SweepCases = 161;
 
 /// Runs the cases with these \p Numbers, under `hone-sim --skew-approx`.
 void checkSweep(llvm::ArrayRef<unsigned> Numbers, const Build &How, bool Merged,

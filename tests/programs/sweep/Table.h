@@ -81,7 +81,7 @@
 #define FLOAT_SINGLES(FIXED, OPEN, F) \
   FIXED(T(-a), true) FIXED(__builtin_elementwise_abs(a), true) OPEN(T(a + a)) \
   OPEN(f16(a * 1.F)) OPEN(bf16(a * 1.F)) FIXED(float(a), true) FIXED(double(a), true) \
-  FIXED(int8_t(a), isBelow(a, 7)) FIXED(uint16_t(a), a >= 0 && isBelow(a, 16)) \
+  FIXED(int8_t(a), isBelow(a, 7)) OPEN(uint8_t(a)) OPEN(uint8_t(a) + 1000) FIXED(uint16_t(a), a >= 0 && isBelow(a, 16)) \
   FIXED(int(a), isBelow(a, 31)) FIXED(unsigned(a), a >= 0 && isBelow(a, 32)) \
   FIXED(long(a), isBelow(a, 63)) FIXED(uint64_t(a), a >= 0 && isBelow(a, 64)) \
   FIXED(bool(a), true) OPEN(T(int(a))) OPEN(__builtin_elementwise_canonicalize(a))

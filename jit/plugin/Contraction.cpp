@@ -68,9 +68,13 @@ Fusions predictFusions(const Function &F) {
       if (!isContractableSum(I))
         continue;
       const Instruction *&Best = Chosen[&I];
+      // The back end makes such a sum scalar, but not a product with more uses.
+      bool NeedsOneLane =
+          I.hasOneUse() && isa<ExtractElementInst>(I.user_back());
       for (unsigned Side : {0, 1})
         if (const Instruction *Product = productAt(I, Side);
             Product && Product->getParent() == &Block &&
+            (!NeedsOneLane || Product->hasOneUse()) &&
             (!Best || UsesLeft(Product) < UsesLeft(Best)))
           Best = Product;
       if (Best)

@@ -5,6 +5,7 @@
 #include "jit/passes/Ids.h"
 #include "jit/passes/pins/Pins.h"
 #include "jit/plugin/Plugin.h"
+#include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
@@ -82,6 +83,24 @@ bool mayReassociate(const Function &F) {
   return any_of(instructions(F), [](const Instruction &I) {
     return isa<FPMathOperator>(I) && I.hasAllowReassoc();
   });
+}
+
+void simplifyLibraryMath(Function &F) {
+  for (StringRef Name :
+       {"unsafe-fp-math", "no-signed-zeros-fp-math", "no-nans-fp-math"})
+    if (!F.getFnAttribute(Name).getValueAsBool())
+      return;
+  FastMathFlags Allowed;
+  Allowed.setAllowReassoc();
+  Allowed.setNoSignedZeros();
+  Allowed.setNoNaNs();
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (!isa<BinaryOperator>(I) || !isa<FPMathOperator>(I))
+      continue;
+    I.setFastMathFlags(Allowed);
+    if (Value *Simpler = simplifyInstruction(&I, F.getDataLayout()))
+      replace(I, Simpler);
+  }
 }
 
 void spellOutApproximations(Function &F) {

@@ -1,7 +1,8 @@
 // The original kernel and its variants continue from one snapshot. The rest of
-// the pipeline could give them different shifts, conversions and variables, so
-// those are settled here.
+// the pipeline could give them different shifts, scans, conversions and
+// variables, so those are settled here.
 
+#include "jit/passes/Ids.h"
 #include "jit/plugin/Plugin.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -53,6 +54,16 @@ void pinShifts(Function &F) {
     // Instruction selection drops the mask, since the device applies it too.
     I.setOperand(1, IRBuilder<>(&I).CreateAnd(I.getOperand(1), Width - 1));
   }
+}
+
+void pinBitScans(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (is_contained<Intrinsic::ID>({Intrinsic::ctlz, Intrinsic::cttz},
+                                    intrinsicOf(I)) &&
+        !I.getType()->isIntOrIntVectorTy(32)) {
+      I.setOperand(1, ConstantInt::getFalse(F.getContext()));
+      I.dropPoisonGeneratingAnnotations();
+    }
 }
 
 void pinByteConversions(Function &F) {

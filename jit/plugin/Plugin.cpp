@@ -112,6 +112,7 @@ public:
 
     for (Function &F : definitionsOf(M)) {
       pinShifts(F);
+      pinBitScans(F);
       pinByteConversions(F);
       defineShortDivisions(F);
       spellOutFlushes(F);
@@ -141,8 +142,10 @@ private:
       noteCombining(F, Functions);
     }
     vectorizeReductions(M, Analyses);
-    for (Function &F : definitionsOf(M))
+    for (Function &F : definitionsOf(M)) {
+      simplifyLibraryMath(F);
       spellOutApproximations(F);
+    }
     LookAhead Plain(M, RestOfPipeline, Analyses, mayContract);
     for (Function &F : definitionsOf(M))
       pinContraction(F, Plain);

@@ -26,6 +26,10 @@ bool fusesAnyProduct(const llvm::TargetTransformInfo &Target,
 /// Whether \p F has a sum or product whose order LLVM may change.
 bool mayReassociate(const llvm::Function &F);
 
+/// Under -ffast-math the back end also simplifies the math library's code,
+/// which has no flags. This does the same.
+void simplifyLibraryMath(llvm::Function &F);
+
 /// Writes out the quick division and square root that -ffast-math allows.
 void spellOutApproximations(llvm::Function &F);
 
@@ -45,6 +49,10 @@ void pinContraction(llvm::Function &F, const LookAhead &Plain);
 
 /// Gives oversized shift counts the meaning that they have on the device.
 void pinShifts(llvm::Function &F);
+
+/// Makes a scan for a bit in 0 give the width. In anything but a word, the
+/// scalar and the vector unit would give different answers.
+void pinBitScans(llvm::Function &F);
 
 /// Cuts a float that is too large for its byte to 8 bits. The back end would
 /// leave the other bits in the register, for some of its users to see.

@@ -42,6 +42,10 @@ bool isApproximate(const Instruction &I) {
   switch (Call->getIntrinsicID()) {
   case Intrinsic::sqrt:
     return isLowPrecision(I);
+  // On bfloat these do not ignore a signalling NaN.
+  case Intrinsic::maxnum:
+  case Intrinsic::minnum:
+    return I.getType()->getScalarType()->isBFloatTy();
   case Intrinsic::cos:
   case Intrinsic::exp:
   case Intrinsic::exp10:

@@ -8,6 +8,7 @@ add_library(hone-pins STATIC
   pins/PartialOperations.cpp
   pins/Rounding.cpp
   pins/Selection.cpp
+  pins/faults/Divergence.cpp
   pins/faults/Faults.cpp
   pins/faults/Floats.cpp
   pins/faults/Integers.cpp

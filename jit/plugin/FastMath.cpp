@@ -5,6 +5,7 @@
 #include "jit/passes/Ids.h"
 #include "jit/passes/pins/Pins.h"
 #include "jit/plugin/Plugin.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -49,6 +50,30 @@ Value *quickQuotient(Instruction &Division) {
           : applyToEach(Builder, Intrinsic::amdgcn_rcp, Divisor);
   return match(Dividend, m_FPOne()) ? Reciprocal
                                     : Builder.CreateFMul(Dividend, Reciprocal);
+}
+
+/// A division of doubles takes eight instructions, so those of one block share
+/// a reciprocal.
+void shareReciprocals(BasicBlock &Block) {
+  MapVector<Value *, SmallVector<Instruction *>> ByDivisor;
+  for (Instruction &I : Block)
+    if (I.getOpcode() == Instruction::FDiv && I.hasAllowReciprocal())
+      ByDivisor[I.getOperand(1)].push_back(&I);
+  for (ArrayRef<Instruction *> Divisions : make_second_range(ByDivisor)) {
+    if (Divisions.size() < 2)
+      continue;
+    IRBuilder<> Builder(Divisions[0]);
+    Builder.setFastMathFlags(Divisions[0]->getFastMathFlags());
+    Value *Reciprocal =
+        Builder.CreateFDiv(ConstantFP::get(Divisions[0]->getType(), 1),
+                           Divisions[0]->getOperand(1));
+    for (Instruction *Division : Divisions) {
+      Builder.SetInsertPoint(Division);
+      Division->replaceAllUsesWith(
+          Builder.CreateFMul(Division->getOperand(0), Reciprocal));
+      Division->eraseFromParent();
+    }
+  }
 }
 
 void replace(Instruction &Old, Value *New) {
@@ -112,6 +137,7 @@ void spellOutApproximations(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (IRBuilder<> Builder(&I); isQuickRoot(I))
       replace(I, applyToEach(Builder, Intrinsic::amdgcn_sqrt, I.getOperand(0)));
+  for_each(F, shareReciprocals);
 }
 
 void dropFastMath(Function &F) {

@@ -176,3 +176,37 @@ WORKLOAD(mixedExtensions) {
              return uint16_t((X[I] == Y[I] ? Z[I] : X[I]) + Z[I]);
            }));
 }
+
+/// The loop is vectorized, and one of its two sums stays in a scalar register.
+__global__ void partlyUniformResult(unsigned *Out, uint8_t A, uint8_t B,
+                                    int Most) {
+  __shared__ unsigned Start;
+  Start = Out[0];
+  __syncthreads();
+  unsigned Sum = Start;
+  int Trips = threadIdx.x % Most + 1;
+  for (int Trip = 0; Trip < Trips; ++Trip)
+    Sum += A % B % Most;
+  Out[threadIdx.x] = Sum;
+}
+
+WORKLOAD(partlyUniformResult) {
+  auto Out = R.zeros<unsigned>(64);
+  R.launch(KERNEL(partlyUniformResult), {1, 64})(Out.Device, uint8_t(5),
+                                                 uint8_t(9), 8);
+  R.expect(Out, tabulate(64, [](int I) { return 5 * (I % 8 + 1); }));
+}
+
+__global__ void clampedLongIndex(int *Out, long Width, long Height) {
+  int X = blockIdx.x * blockDim.x + threadIdx.x;
+  int Y = blockIdx.y * blockDim.y + threadIdx.y;
+  int Z = blockIdx.z * blockDim.z + threadIdx.z;
+  long Item = (Z * Height + Y) * Width + X;
+  Out[Item] = max(int(Item - 1), 0);
+}
+
+WORKLOAD(clampedLongIndex) {
+  auto Out = R.zeros<int>(256);
+  R.launch(KERNEL(clampedLongIndex), {1, dim3(16, 16)})(Out.Device, 16L, 16L);
+  R.expect(Out, tabulate(256, [](int I) { return std::max(I - 1, 0); }));
+}

@@ -162,6 +162,15 @@ bool mayLookLikeHash(const Value *V, bool FollowsPhis = true) {
           !Factor->isSignedIntN(32));
 }
 
+/// Whether \p V is the constant 0 on one of the paths that lead to it.
+bool isZeroOnSomePath(const Value *V) {
+  while (isa<CastInst>(V) || match(V, m_Shift(m_Value(), m_Constant())))
+    V = cast<Instruction>(V)->getOperand(0);
+  const auto *Phi = dyn_cast<PHINode>(V);
+  return Phi && any_of(Phi->incoming_values(),
+                       [](const Value *In) { return match(In, m_Zero()); });
+}
+
 void pinWideDivision(Instruction &Division, Expand Which) {
   bool IsNonZero = hasNonZeroDivisor(Division);
   if (IsNonZero && fitsBits(Division, isSignedDivision(Division) ? 31 : 32))
@@ -185,8 +194,14 @@ void pinWideDivision(Instruction &Division, Expand Which) {
 
 void defineShortDivisions(Function &F) {
   for (Instruction &I : instructions(F)) {
-    if (!I.isIntDivRem() || hasNonZeroDivisor(I) || !fitsBits(I, ShortBits))
+    if (!I.isIntDivRem() || hasNonZeroDivisor(I))
       continue;
+    if (!fitsBits(I, ShortBits)) {
+      // LLVM would conclude that the path is never taken.
+      if (isZeroOnSomePath(I.getOperand(1)))
+        hideOperands(I);
+      continue;
+    }
     IRBuilder<> Builder(&I);
     Value *Divisor = I.getOperand(1), *One = ConstantInt::get(I.getType(), 1);
     // For a negative divisor, the maximum would lose the sign bits.

@@ -36,7 +36,7 @@ bool revealHarmlessOperands(llvm::Function &F);
 
 // Divisions.cpp
 
-/// Makes a division of short integers by 0 one by 1.
+/// Makes a division of short integers by 0 one by 1, and hides a literal 0.
 void defineShortDivisions(llvm::Function &F);
 /// Which divisions get the long sequence in IR. The original keeps the others
 /// whole, since under -fgpu-rdc its snapshot is taken again when it is linked.

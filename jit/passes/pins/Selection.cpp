@@ -1,6 +1,7 @@
 // The last step on IR, for the original kernel and its variants alike.
 
 #include "jit/passes/pins/Pins.h"
+#include "jit/passes/pins/faults/Faults.h"
 
 using namespace llvm;
 
@@ -12,9 +13,11 @@ void pinSelection(Function &F, FunctionAnalysisManager &Analyses) {
   dropRedundantFlushes(F);
   pinRounding(F);
   avoidBackEndFaults(F);
-  // This depends on what is uniform, which assembly changes.
-  Analyses.invalidate(F, PreservedAnalyses::none());
-  pinCombining(F, Analyses);
+  // These depend on what is uniform, which assembly changes.
+  for (auto *Pin : {pinCombining, avoidDivergenceFaults}) {
+    Analyses.invalidate(F, PreservedAnalyses::none());
+    Pin(F, Analyses);
+  }
   Analyses.invalidate(F, PreservedAnalyses::none());
 }
 

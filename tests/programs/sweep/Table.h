@@ -117,7 +117,7 @@
 
 #define FLOAT_INTRINSICS(FIXED, OPEN, F) \
   OPEN(__expf(a)) OPEN(__exp10f(a)) OPEN(__logf(a)) OPEN(__log2f(a)) OPEN(__log10f(a)) \
-  OPEN(__sinf(a)) OPEN(__cosf(a)) OPEN(__tanf(a)) OPEN(__fdividef(a, b)) OPEN(__frcp_rn(a)) \
+  OPEN(__sinf(a)) OPEN(b * __sinf(a)) OPEN(__cosf(a)) OPEN(__tanf(a)) OPEN(__fdividef(a, b)) OPEN(__frcp_rn(a)) \
   OPEN(__frsqrt_rn(a)) OPEN(__fsqrt_rn(a)) OPEN(__saturatef(a)) OPEN(__fmul_rn(a, b) + k) \
   OPEN(__float2int_rn(a)) OPEN(__float2uint_rd(a)) OPEN(__float2ll_ru(a)) \
   OPEN(__builtin_amdgcn_fractf(a)) OPEN(__builtin_amdgcn_frexp_mantf(a)) \

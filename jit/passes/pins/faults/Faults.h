@@ -11,16 +11,22 @@
 #define HONE_JIT_PASSES_PINS_FAULTS_FAULTS_H
 
 #include "llvm/IR/Function.h"
+#include "llvm/IR/PassManager.h"
 
 namespace hone {
 
-/// Neither removes an instruction, nor adds one after \p I.
+/// Neither removes an instruction.
 void avoidFloatFaults(llvm::Instruction &I);
 void avoidIntegerFaults(llvm::Instruction &I);
 
 /// These must see a function before the others do.
 void avoidDotProducts(llvm::Function &F);
 void avoidSwappedPicks(llvm::Function &F);
+
+/// Must come last, with \p Analyses up to date: assembly changes what is
+/// uniform.
+void avoidDivergenceFaults(llvm::Function &F,
+                           llvm::FunctionAnalysisManager &Analyses);
 
 } // namespace hone
 

@@ -123,12 +123,20 @@ void protectExtendedBits(Instruction &I) {
     putBehindAssembly(I.getOperandUse(0));
 }
 
+/// `-sin(x)` becomes `sin(-x)`, but the device's sine of a whole turn is 0 with
+/// one sign either way (LLVM 19).
+void protectSine(Instruction &I) {
+  if (intrinsicOf(I) == Intrinsic::sin ||
+      intrinsicOf(I) == Intrinsic::amdgcn_sin)
+    putResultBehindAssembly(I);
+}
+
 } // namespace
 
 void avoidFloatFaults(Instruction &I) {
-  for (auto *Protect :
-       {protectDifferenceFromZero, protectChoiceOfZeros, protectChoiceOfBound,
-        protectMaximumOfOneValue, protectNegatedPair, protectExtendedBits})
+  for (auto *Protect : {protectDifferenceFromZero, protectChoiceOfZeros,
+                        protectChoiceOfBound, protectMaximumOfOneValue,
+                        protectNegatedPair, protectExtendedBits, protectSine})
     Protect(I);
 }
 

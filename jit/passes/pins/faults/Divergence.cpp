@@ -1,0 +1,131 @@
+// The faults that concern only values that differ between lanes; see Faults.h.
+
+#include "jit/passes/pins/Opaque.h"
+#include "jit/passes/pins/faults/Faults.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/UniformityAnalysis.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/KnownBits.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace hone {
+namespace {
+
+using UsesByValue = MapVector<Instruction *, SmallSetVector<Use *, 4>>;
+
+/// Whether lanes may leave \p L on different trips.
+bool hasDivergentExit(const Loop &L, UniformityInfo &Uniformity,
+                      const DominatorTree &Dominators) {
+  auto Diverges = [&](const BasicBlock *Block) {
+    return Uniformity.hasDivergentTerminator(*Block);
+  };
+  return any_of(L.blocks(), [&](const BasicBlock *Block) {
+    bool IsOnEveryTrip =
+        L.getLoopLatch() && Dominators.dominates(Block, L.getLoopLatch());
+    return L.isLoopExiting(Block) &&
+           (IsOnEveryTrip ? Diverges(Block) : any_of(L.blocks(), Diverges));
+  });
+}
+
+/// Whether the back end may compute a part of \p I in a scalar register.
+bool hasSeparateParts(const Instruction &I) {
+  Type *Ty = I.getType();
+  return Ty->isSingleValueType() && !isa<LoadInst>(I) &&
+         I.getDataLayout().getTypeSizeInBits(Ty) > 32 &&
+         (!Ty->isDoubleTy() || isa<BitCastInst>(I));
+}
+
+/// One part of a wide value may be the same in all lanes that are still in a
+/// loop. LLVM 19 reads it from its scalar register after the loop, where it has
+/// the value of the last lane to leave. Returns the uses that must get such
+/// values in vector registers.
+UsesByValue wideResultsOfLoops(Function &F, FunctionAnalysisManager &AM) {
+  UniformityInfo &Uniformity = AM.getResult<UniformityInfoAnalysis>(F);
+  UsesByValue Results;
+  for (const Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
+    if (!hasDivergentExit(*L, Uniformity,
+                          AM.getResult<DominatorTreeAnalysis>(F)))
+      continue;
+    auto IsOutside = [&](const Use &U) {
+      return !L->contains(cast<Instruction>(U.getUser()));
+    };
+    for (BasicBlock *Block : L->blocks())
+      for (Instruction &I : *Block)
+        if (hasSeparateParts(I) && any_of(I.uses(), IsOutside))
+          for (Use &U : I.uses())
+            // Uses within the loop share the register, if that costs nothing.
+            if (IsOutside(U) || Uniformity.isDivergent(&I))
+              Results[&I].insert(&U);
+  }
+  return Results;
+}
+
+/// Whether \p I is a 64-bit multiply-add that takes more than one instruction.
+bool isLongMultiplyAdd(Instruction &I) {
+  const DataLayout &Layout = I.getDataLayout();
+  auto IsLongProduct = [&](Value *V) {
+    Value *A = nullptr, *B = nullptr;
+    return match(V, m_Mul(m_Value(A), m_Value(B))) &&
+           std::max(computeKnownBits(A, Layout).countMaxActiveBits(),
+                    computeKnownBits(B, Layout).countMaxActiveBits()) > 32 &&
+           std::max(ComputeMaxSignificantBits(A, Layout),
+                    ComputeMaxSignificantBits(B, Layout)) > 32;
+  };
+  return I.getOpcode() == Instruction::Add &&
+         I.getType()->getScalarSizeInBits() == 64 &&
+         any_of(I.operand_values(), IsLongProduct);
+}
+
+/// Whether \p U, or integer arithmetic on it, keeps just the low word.
+bool leadsToLowWord(const User &U, unsigned Depth = 0) {
+  // LLVM counts sign bits through this many operations.
+  constexpr unsigned MaxDepth = 6;
+  const APInt *Constant = nullptr;
+  if (isa<TruncInst>(U) ||
+      (match(&U, m_Shl(m_Value(), m_APInt(Constant))) && Constant->uge(32)) ||
+      (match(&U, m_And(m_Value(), m_APInt(Constant))) && Constant->isIntN(32)))
+    return true;
+  return Depth < MaxDepth && isa<BinaryOperator, SelectInst, FreezeInst>(U) &&
+         any_of(
+             U.users(),
+             [&](const User *Next) {
+               return leadsToLowWord(*Next, Depth + 1);
+             });
+}
+
+/// LLVM 19 finds no sign bit at all in the low word of a long multiply-add. A
+/// sum with that word then seems to have nothing but sign bits, so that
+/// `max(int(row * width + x - 1), 0)` becomes 0.
+void addLowWordsOfMultiplyAdds(Function &F, FunctionAnalysisManager &AM,
+                               UsesByValue &Uses) {
+  for (Instruction &I : instructions(F))
+    if (isLongMultiplyAdd(I) &&
+        AM.getResult<UniformityInfoAnalysis>(F).isDivergent(&I))
+      for (Use &U : I.uses())
+        if (leadsToLowWord(*U.getUser()))
+          Uses[&I].insert(&U);
+}
+
+} // namespace
+
+void avoidDivergenceFaults(Function &F, FunctionAnalysisManager &Analyses) {
+  // All these uses are divergent already, so hiding changes no uniformity.
+  UsesByValue Faulty = wideResultsOfLoops(F, Analyses);
+  addLowWordsOfMultiplyAdds(F, Analyses, Faulty);
+  for (auto &[I, Uses] : Faulty) {
+    IRBuilder<> Builder(&**I->getInsertionPointAfterDef());
+    Value *Hidden = behindAssembly(Builder, I);
+    for (Use *U : Uses)
+      U->set(Hidden);
+  }
+}
+
+} // namespace hone

@@ -8,6 +8,7 @@ target_include_directories(hone-sim-headers SYSTEM INTERFACE
   $<TARGET_PROPERTY:hsa-runtime64::hsa-runtime64,INTERFACE_INCLUDE_DIRECTORIES>)
 
 add_library(hone-sim-chip STATIC
+  gpu/Deadlock.cpp
   gpu/Dispatch.cpp
   gpu/Kernel.cpp
   gpu/PageTable.cpp

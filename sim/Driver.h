@@ -45,6 +45,9 @@ public:
   /// A hint that the host is about to wait for work that it has queued.
   virtual void wake() = 0;
 
+  /// A host thread starts or stops waiting for a GPU to finish something.
+  virtual void setWaiting(bool Waits) = 0;
+
 protected:
   ~Driver() = default;
 };

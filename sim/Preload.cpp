@@ -205,7 +205,15 @@ INTERPOSE hsa_signal_value_t hsa_signal_wait_scacquire(
       dlsym(dlopen("libhsa-runtime64.so.1", RTLD_LAZY | RTLD_NOLOAD),
             "hsa_signal_wait_scacquire"));
   driver().wake();
-  return Wait(Signal, Condition, Value, Timeout, HSA_WAIT_STATE_BLOCKED);
+  // A completion signal counts down. The thread that serves printf, which waits
+  // all the time, asks for any change instead.
+  bool AwaitsCompletion = Condition == HSA_SIGNAL_CONDITION_LT;
+  if (AwaitsCompletion)
+    driver().setWaiting(true);
+  Value = Wait(Signal, Condition, Value, Timeout, HSA_WAIT_STATE_BLOCKED);
+  if (AwaitsCompletion)
+    driver().setWaiting(false);
+  return Value;
 }
 
 INTERPOSE int drmOpenRender(int Minor) { return openRenderNode(Minor); }

@@ -56,12 +56,12 @@ bool Engine::advanceAll() {
   WakeRequested = false;
   Lock.unlock();
 
-  bool Worked = false;
+  uint64_t Before = BusyTurns;
   for (const auto &S : Current) {
     std::lock_guard Busy(S->Busy);
-    Worked |= !S->Removed && S->Work->advance();
+    BusyTurns += !S->Removed && S->Work->advance();
   }
-  return Worked;
+  return BusyTurns != Before;
 }
 
 void Engine::run() {

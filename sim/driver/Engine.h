@@ -12,6 +12,9 @@ namespace sim {
 /// Safe to use from any thread. Never destroyed, since its thread never ends.
 class Engine {
 public:
+  /// Counts in \p BusyTurns each turn in which a queue had work.
+  explicit Engine(uint64_t &BusyTurns) : BusyTurns(BusyTurns) {}
+
   /// Starts serving the queue that \p Make returns for the lowest free number.
   uint32_t add(const std::function<std::unique_ptr<Queue>(uint32_t)> &Make);
 
@@ -32,6 +35,7 @@ private:
   [[noreturn]] void run();
   bool advanceAll();
 
+  uint64_t &BusyTurns;
   std::mutex Mutex;
   std::condition_variable Woken;
   bool Started = false, WakeRequested = false;

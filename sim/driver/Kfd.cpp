@@ -45,6 +45,7 @@ public:
           {.Index = Index,
            .Settings = Settings,
            .Pages = Pages,
+           .Outside = Outside,
            .CallHost = [this](uint8_t Id) { Interrupts.callHost(Id); },
            .Clock = hostTime()});
   }
@@ -76,6 +77,10 @@ public:
   }
 
   void wake() override { Worker.wake(); }
+
+  void setWaiting(bool Waits) override {
+    Outside.WaitingThreads += Waits ? 1 : -1;
+  }
 
   int control(unsigned Number, void *Address) override {
     AnyArguments Arguments{Address};
@@ -223,10 +228,13 @@ private:
   Topology Files = describeMachine(Settings);
   PageTable Pages;
   Memory Allocator{Pages};
+  Surroundings Outside{.IsGpuMemory = [this](uint64_t Address) {
+    return Allocator.isGpuMemory(Address);
+  }};
   Events Interrupts;
   std::deque<Gpu> Gpus;
   std::atomic<uint64_t> Doorbells[MaxGpus] = {};
-  Engine Worker;
+  Engine Worker{Outside.BusyTurns};
 };
 
 } // namespace

@@ -131,6 +131,15 @@ void *Memory::address(uint64_t Handle) {
              : reinterpret_cast<void *>(Found->second.Address);
 }
 
+bool Memory::isGpuMemory(uint64_t Address) {
+  std::lock_guard Lock(Mutex);
+  return std::ranges::any_of(Allocations, [&](const auto &Entry) {
+    const Allocation &A = Entry.second;
+    return A.Flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM &&
+           Address - A.Address < A.Size;
+  });
+}
+
 uint64_t Memory::available(unsigned Gpu) {
   std::lock_guard Lock(Mutex);
   return GpuMemoryBytes - Used[Gpu % MaxGpus];

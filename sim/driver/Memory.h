@@ -33,6 +33,7 @@ public:
 
   /// Null if there is no such allocation.
   void *address(uint64_t Handle);
+  bool isGpuMemory(uint64_t Address);
   uint64_t available(unsigned Gpu);
 
 private:

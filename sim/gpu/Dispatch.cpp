@@ -7,9 +7,7 @@
 using namespace sim;
 using llvm::Twine;
 
-constexpr uint64_t MostGroupItems = 1024, MostLdsBytes = 65536;
-/// As many as the chip has wave slots, so any cooperative launch fits.
-constexpr size_t MostResidentGroups = 256;
+constexpr uint64_t MostGroupItems = 1024;
 constexpr uint64_t CyclesPerSlice = 4'000'000;
 
 Dispatch::Dispatch(Gpu &Device, const hsa_kernel_dispatch_packet_t &Packet,
@@ -50,10 +48,9 @@ void Dispatch::validateResources() const {
   uint64_t Items = uint64_t(Block[0]) * Block[1] * Block[2];
   if (!Items || Items > MostGroupItems)
     refuse("its work-groups have " + Twine(Items) + " work-items");
-  if (Packet.group_segment_size > MostLdsBytes)
+  if (Packet.group_segment_size > LdsPerUnit)
     refuse("it asks for " + Twine(Packet.group_segment_size) + " bytes of LDS");
-  // A group's waves share the 512 registers of each of a unit's four SIMDs.
-  if (llvm::divideCeil(Items, 4 * WaveSize) * Code->allocatedVgprs() > 512)
+  if (!Code->groupsPerUnit(Items, Shared.LdsBytes))
     refuse(Twine(Items) + " work-items with " + Twine(Code->allocatedVgprs()) +
            " registers each do not fit a compute unit");
 }
@@ -97,8 +94,7 @@ void Dispatch::collectUserSgprs(const void *Queue, uint64_t Id) {
 
 void Dispatch::startNextGroup() {
   if (Spares.empty())
-    Spares.push_back(std::make_unique<WorkGroup>(
-        *Code, Shared, Block[0] * Block[1] * Block[2]));
+    Spares.push_back(std::make_unique<WorkGroup>(*Code, Shared, groupItems()));
   Residents.push_back(std::move(Spares.back()));
   Spares.pop_back();
 
@@ -128,12 +124,25 @@ void Dispatch::advanceResidents() {
   }
 }
 
+void Dispatch::takeTurn() {
+  size_t Room =
+      size_t(ComputeUnits) * Code->groupsPerUnit(groupItems(), Shared.LdsBytes);
+  bool WasFull = Residents.size() == Room;
+  if (!allStarted() && !WasFull)
+    startNextGroup();
+  advanceResidents();
+  if (allStarted() || !WasFull || Residents.size() < Room)
+    Watch.reset();
+  else if (Watch.isDeadlocked(Residents))
+    Residents.front()->faultWhereWaiting(
+        "deadlock: the " + Twine(Room) +
+        " work-groups that fit the chip wait for others that cannot start");
+}
+
 bool Dispatch::advance() {
   uint64_t SliceEnd = Shared.now() + CyclesPerSlice;
   while (!allStarted() || !Residents.empty()) {
-    if (!allStarted() && Residents.size() < MostResidentGroups)
-      startNextGroup();
-    advanceResidents();
+    takeTurn();
     if (!Residents.empty() || Shared.now() > SliceEnd)
       return false;
   }
@@ -162,7 +171,7 @@ void Dispatch::writeStatistics() const {
     Json.attribute("scratch_bytes", Packet.private_segment_size);
     Json.attribute("lds_bytes", Packet.group_segment_size);
     Json.attribute("cycles", Count.cycles());
-    Json.attribute("block_size", Block[0] * Block[1] * Block[2]);
+    Json.attribute("block_size", groupItems());
     Json.attribute("code_bytes", Code->CodeBytes);
     Json.attribute("gpu", Shared.Device.Index);
   });

@@ -3,13 +3,14 @@
 #ifndef HONE_SIM_GPU_DISPATCH_H
 #define HONE_SIM_GPU_DISPATCH_H
 
-#include "sim/gpu/WorkGroup.h"
+#include "sim/gpu/Deadlock.h"
 #include <hsa/hsa.h>
 
 namespace sim {
 
 /// Work-groups run one after another, in order. Only when one seems to wait for
-/// others, at a grid-wide barrier or on a lock, are more started beside it.
+/// others, at a grid-wide barrier or on a lock, are more started beside it,
+/// up to as many as the chip holds.
 class Dispatch {
 public:
   /// \p Packet must stay in place until the dispatch ends.
@@ -34,8 +35,10 @@ private:
   bool allStarted() const {
     return NextGroup[2] * uint64_t(Block[2]) >= Grid[2];
   }
+  unsigned groupItems() const { return Block[0] * Block[1] * Block[2]; }
   void startNextGroup();
   void advanceResidents();
+  void takeTurn();
   void writeStatistics() const;
 
   const hsa_kernel_dispatch_packet_t &Packet;
@@ -45,6 +48,7 @@ private:
   std::vector<uint32_t> UserSgprs;
   Dim3 NextGroup = {};
   std::vector<std::unique_ptr<WorkGroup>> Residents, Spares;
+  DeadlockWatch Watch{Shared};
 };
 
 } // namespace sim

@@ -9,6 +9,8 @@
 
 namespace sim {
 
+constexpr uint64_t LdsPerUnit = 65536;
+
 class Kernel {
 public:
   /// The name of ROCr's own copy and fill shaders, which are bare code.
@@ -23,6 +25,8 @@ public:
   unsigned preloadedWords() const;
   /// The vector and accumulation registers that each lane is given.
   unsigned allocatedVgprs() const;
+  /// How many work-groups of this size a compute unit holds at once.
+  unsigned groupsPerUnit(unsigned Items, uint32_t LdsBytes) const;
 
   const llvm::amdhsa::kernel_descriptor_t Descriptor;
   Program Code;

@@ -1,6 +1,8 @@
 #include "sim/gpu/WorkGroup.h"
 #include "sim/isa/Bits.h"
+#include "llvm/ADT/Hashing.h"
 #include "llvm/Support/MathExtras.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace sim;
 using namespace llvm::amdhsa;
@@ -101,6 +103,25 @@ void WorkGroup::release(WaveState Barrier) {
   for (Wave &W : Waves)
     if (W.State == Barrier)
       W.State = WaveState::Running;
+}
+
+uint64_t WorkGroup::hashState() const {
+  auto Hash = [](const void *Start, size_t Size) {
+    return llvm::xxh3_64bits({static_cast<const uint8_t *>(Start), Size});
+  };
+  size_t VectorBytes = rowsPerWave(Code.Code.Limits) * sizeof(Row);
+  uint64_t State = Hash(Lds.get(), Shared.LdsBytes);
+  for (const Wave &W : Waves)
+    State = llvm::hash_combine(State, W.Next, Hash(W.S, sizeof(W.S)),
+                               Hash(W.V, VectorBytes));
+  return State;
+}
+
+void WorkGroup::faultWhereWaiting(const llvm::Twine &Message) const {
+  // The states are declared in this order: a wave that polls says more than
+  // one that waits for it at a barrier.
+  const Wave &W = *std::ranges::min_element(Waves, {}, &Wave::State);
+  fault(W, *W.Next, Message);
 }
 
 bool WorkGroup::advance() {

@@ -29,6 +29,12 @@ public:
   /// Lets the waves that wait in state \p Barrier go on.
   void release(WaveState Barrier);
 
+  /// A hash of the waves' registers and next instructions, and of the LDS.
+  uint64_t hashState() const;
+
+  /// Stops with a message that says where the group waits for others.
+  [[noreturn]] void faultWhereWaiting(const llvm::Twine &Message) const;
+
 private:
   void setSystemSgprs(Wave &W, const Dim3 &Id) const;
 

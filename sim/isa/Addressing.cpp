@@ -133,6 +133,14 @@ uint8_t *sim::placeInLds(const Wave &W, const Instruction &I, uint32_t Offset,
   return W.Lds + Offset;
 }
 
+void sim::locate(Wave &W, const Instruction &I, int32_t Offset, bool Write,
+                 Places &Out) {
+  I.Locate(W, I, Offset, Write, Out);
+  if (W.Shared->PagesRead && I.Class == Unit::Vmem && I.Dst)
+    for (uint8_t *Place : Out)
+      W.Shared->noteRead(reinterpret_cast<uint64_t>(Place));
+}
+
 void sim::locateGlobal(Wave &W, const Instruction &I, int32_t Offset,
                        bool Write, Places &Out) {
   Addresses All = wideAddresses(W, I, Offset);

@@ -8,6 +8,10 @@
 
 namespace sim {
 
+/// Finds the places of an access with the instruction's own Locator.
+void locate(Wave &W, const Instruction &I, int32_t Offset, bool Write,
+            Places &Out);
+
 // Each is a Locator, and needs an active lane. An inactive lane gets a place
 // that is safe to read.
 void locateGlobal(Wave &W, const Instruction &I, int32_t Offset, bool Write,

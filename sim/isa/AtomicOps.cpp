@@ -36,7 +36,7 @@ void applyAtomic(Wave &W, const Instruction &I) {
     return;
   constexpr unsigned Words = sizeof(U) / 4;
   Places All;
-  I.Locate(W, I, I.Offset, true, All);
+  locate(W, I, I.Offset, true, All);
   const Row *First = &W.V[I.Src[Data].Register];
   const Row *Second = I.Op->Sources[1] == Type::None ? First
                       : InLds ? &W.V[I.Src[Extra].Register]

@@ -15,7 +15,7 @@ template <unsigned Bytes>
 void gather(Wave &W, const Instruction &I, int32_t Offset,
             Row *__restrict Out) {
   Places From;
-  I.Locate(W, I, Offset, false, From);
+  locate(W, I, Offset, false, From);
   for (unsigned Lane = 0; Lane < WaveSize; ++Lane) {
     uint32_t Words[rowsOf(Bytes)] = {};
     memcpy(Words, From[Lane], Bytes);
@@ -28,7 +28,7 @@ template <unsigned Bytes>
 void scatter(Wave &W, const Instruction &I, int32_t Offset,
              const Operand &Values) {
   Places To;
-  I.Locate(W, I, Offset, true, To);
+  locate(W, I, Offset, true, To);
   const Row *From = &W.V[Values.Register];
   unsigned Shift = Bytes < 4 && (I.Op->Traits & HighHalf) ? 16 : 0;
   forEachLane(W.exec(), [&](unsigned Lane) {
@@ -108,8 +108,10 @@ void loadScalars(Wave &W, const Instruction &I) {
   Address &= ~3ULL;
   placeInGlobal(W, I, Address, false);
   ScalarCache &Cache = W.Shared->Device.Scalars;
-  if (I.Coherent)
+  if (I.Coherent) {
     Cache.invalidate();
+    W.Shared->noteRead(Address);
+  }
   for (unsigned Word = 0; Word < I.Op->Bytes / 4; ++Word)
     W.S[I.Dst.Register + Word] = Cache.read(Address + 4 * Word);
 }
@@ -173,7 +175,7 @@ void sim::loadIntoLds(Wave &W, const Instruction &I) {
     return;
   Places From;
   Row Values = {};
-  I.Locate(W, I, I.Offset, false, From);
+  locate(W, I, I.Offset, false, From);
   for (unsigned Lane = 0; Lane < WaveSize; ++Lane)
     memcpy(&Values[Lane], From[Lane], std::min<unsigned>(I.Op->Bytes, 4));
   extendLoaded(*I.Op, Values);

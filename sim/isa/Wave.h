@@ -6,6 +6,7 @@
 #include "sim/Stop.h"
 #include "sim/gpu/Gpu.h"
 #include "sim/isa/Instruction.h"
+#include "llvm/ADT/DenseSet.h"
 #include <cstring>
 
 namespace sim {
@@ -50,8 +51,14 @@ struct Launch {
   Counts Count = {};
   /// Waves at the grid-wide barrier, and how many open it.
   uint32_t GridArrivals = 0, GridExpected = 0;
+  /// If set, collects the numbers of the pages that waves may be polling.
+  llvm::DenseSet<uint64_t> *PagesRead = nullptr;
 
   uint64_t now() const { return StartTime + Count.cycles(); }
+  void noteRead(uint64_t Address) const {
+    if (PagesRead)
+      PagesRead->insert(Address / PageTable::PageSize);
+  }
 };
 
 enum class WaveState : uint8_t {

@@ -5,8 +5,9 @@ hone_hip_program(sim-instructions PLAIN SOURCES Instructions.hip FLAGS ${flags})
 hone_hip_program(sim-kernels PLAIN SOURCES Kernels.hip FLAGS ${flags})
 hone_hip_program(sim-host PLAIN SOURCES HostApi.hip FLAGS ${flags} -pthread)
 hone_hip_program(sim-probes PLAIN SOURCES Probes.hip FLAGS ${flags})
+hone_hip_program(sim-residency PLAIN SOURCES Residency.hip FLAGS ${flags} -pthread)
 
 hone_test(sim-test
   SOURCES DispatchTest.cpp OpcodeCoverageTest.cpp SimulatorTest.cpp
   LIBRARIES hone-sim-chip
-  PROGRAMS sim-operations sim-instructions sim-kernels sim-host sim-probes)
+  PROGRAMS sim-operations sim-instructions sim-kernels sim-host sim-probes sim-residency)

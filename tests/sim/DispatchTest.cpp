@@ -33,9 +33,11 @@ protected:
   } Memory;
   Options Settings;
   PageTable Pages;
+  Surroundings Outside;
   Gpu Device{.Index = 0,
              .Settings = Settings,
              .Pages = Pages,
+             .Outside = Outside,
              .CallHost = {},
              .Clock = 0};
   hsa_kernel_dispatch_packet_t Packet = {};
@@ -43,6 +45,20 @@ protected:
 
 TEST_F(SimulatorDispatch, AcceptsWhatTheKernelNeeds) {
   EXPECT_TRUE(dispatch());
+}
+
+TEST_F(SimulatorDispatch, ResidencyFollowsTheScarcestResource) {
+  auto Groups = [&](unsigned Vgprs, unsigned Sgprs, uint32_t LdsBytes) {
+    Memory.Descriptor.compute_pgm_rsrc1 = (Vgprs / 8 - 1) | (Sgprs / 8 - 1)
+                                                                << 6;
+    return Kernel(Device, Packet.kernel_object).groupsPerUnit(256, LdsBytes);
+  };
+  EXPECT_EQ(Groups(8, 16, 0), 8U);
+  EXPECT_EQ(Groups(64, 96, 8192), 8U);
+  EXPECT_EQ(Groups(72, 96, 8192), 7U);
+  EXPECT_EQ(Groups(64, 104, 8192), 7U);
+  EXPECT_EQ(Groups(64, 96, 8196), 7U);
+  EXPECT_EQ(Groups(512, 16, 0), 1U);
 }
 
 TEST_F(SimulatorDispatch, RefusesTooLittleLds) {

@@ -151,6 +151,22 @@ TEST_P(Chip, BadCodeFaults) {
   faults("illegal", "illegal instruction.*'illegal' at '.long 0xffffffff'");
 }
 
+TEST_P(Chip, AllGroupsThatFitAreResident) { passes("residency", "fitting"); }
+
+TEST_P(Chip, OneGroupTooManyDeadlocks) {
+  Outcome Run = simulate("residency", "oneTooMany");
+  EXPECT_NE(Run.Status, 0);
+  EXPECT_THAT(Run.Err, ContainsRegex("hone-sim: deadlock: the 24 work-groups "
+                                     ".* in kernel 'meet' .*pc 0x"));
+}
+
+TEST(SimulatorDeadlock, WaitsForTheHostOrAnotherStreamAreNone) {
+  for (const char *Case : {"lateHost", "lateStream"}) {
+    Outcome Run = runSimulated({program("sim-residency"), Case});
+    EXPECT_EQ(Run.Out, "passed\n") << Case << ": " << Run.Err;
+  }
+}
+
 TEST_P(Chip, FailedAssertionPrintsAndStops) {
   Outcome Run = simulate("probes", "assert");
   EXPECT_NE(Run.Status, 0);

@@ -14,3 +14,7 @@ add_executable(demo EXCLUDE_FROM_ALL Demo.cpp)
 set_target_properties(demo PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 target_link_libraries(demo PRIVATE hone-bench-suite)
 add_dependencies(demo programs program-kernels program-kernels-plain)
+
+hone_hip_program(microbenchmarks PLAIN SOURCES Microbenchmarks.hip
+  FLAGS --offload-arch=gfx942 --offload-arch=gfx90a)
+hone_benchmark(model SOURCES Model.cpp LIBRARIES hone-bench-suite PROGRAMS microbenchmarks)

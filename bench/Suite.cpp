@@ -102,6 +102,11 @@ Setup timedOnGpu(const Words &Arguments) {
   return With;
 }
 
+double median(std::vector<double> Values) {
+  sort(Values);
+  return (Values[(Values.size() - 1) / 2] + Values[Values.size() / 2]) / 2;
+}
+
 double meanRatio(const SuiteRun &Top, const SuiteRun &Bottom,
                  const std::string &Figure) {
   double Sum = 0, Count = 0;

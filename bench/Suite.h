@@ -48,6 +48,8 @@ bool hasGpu();
 /// Sizes that fill a GPU, and enough launches to time, before \p Arguments.
 Setup timedOnGpu(const test::Words &Arguments);
 
+double median(std::vector<double> Values);
+
 /// The geometric mean of \p Figure in \p Top over that in \p Bottom, for the
 /// kernels that have it in both.
 double meanRatio(const SuiteRun &Top, const SuiteRun &Bottom,

@@ -7,6 +7,8 @@ target_include_directories(hone-sim-headers SYSTEM INTERFACE
   ${HONE_DRM_INCLUDE_DIR} ${HONE_DRM_INCLUDE_DIR}/libdrm
   $<TARGET_PROPERTY:hsa-runtime64::hsa-runtime64,INTERFACE_INCLUDE_DIRECTORIES>)
 
+add_library(hone-sim-table STATIC Chip.cpp)
+
 add_library(hone-sim-chip STATIC
   gpu/Deadlock.cpp
   gpu/Dispatch.cpp
@@ -31,8 +33,14 @@ add_library(hone-sim-chip STATIC
   isa/OpTable.cpp
   isa/Program.cpp
   isa/ScalarOps.cpp
-  isa/Wave.cpp)
-target_link_libraries(hone-sim-chip PUBLIC hone-sim-headers hone-llvm)
+  isa/Wave.cpp
+  time/Coalescer.cpp
+  time/MemorySystem.cpp
+  time/Recorder.cpp
+  time/Replay.cpp
+  time/TimeModel.cpp
+  time/UnitCaches.cpp)
+target_link_libraries(hone-sim-chip PUBLIC hone-sim-table hone-sim-headers hone-llvm)
 # Lane loops need AVX2, FMA and F16C to be fast, and must round exactly as written.
 target_compile_options(hone-sim-chip PRIVATE -O2 -march=x86-64-v3 -ffp-contract=off -fno-math-errno)
 
@@ -55,6 +63,6 @@ set_target_properties(hone-sim-chip hone-sim-gpu hone-sim-preload
 add_dependencies(hone-sim-preload hone-sim-gpu)
 
 add_executable(hone-sim Main.cpp)
-target_link_libraries(hone-sim PRIVATE CLI11::CLI11)
+target_link_libraries(hone-sim PRIVATE hone-sim-table CLI11::CLI11)
 add_dependencies(hone-sim hone-sim-preload)
 add_dependencies(programs hone-sim)

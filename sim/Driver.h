@@ -10,7 +10,7 @@
 namespace sim {
 
 constexpr unsigned FirstRenderMinor = 128;
-/// The rate of the GPU's clock: one tick is one cycle and one nanosecond.
+/// The rate of the GPU's clock: one tick is one nanosecond.
 constexpr uint64_t TicksPerSecond = 1'000'000'000;
 
 /// The mmap offsets that the driver hands out carry this in their top byte, so

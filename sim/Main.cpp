@@ -57,19 +57,27 @@ static int simulate(sim::Options &Settings, std::vector<std::string> &Command) {
 
 int main(int Count, char **Arguments) try {
   sim::Options Settings;
-  std::vector<std::string> Command;
+  std::vector<std::string> Command, ChipNames;
+  for (const sim::Chip &Each : sim::Chip::all())
+    ChipNames.emplace_back(Each.Name);
+  std::string ChipName = Settings.Gpu->Name;
   CLI::App App("Runs a command on simulated AMD GPUs.", "hone-sim");
-  App.add_option("--gpu", Settings.Gpu, "The chip to simulate")
-      ->transform(CLI::IsMember({"gfx942", "gfx90a"}, CLI::ignore_case))
+  App.add_option("--gpu", ChipName,
+                 "A small chip that counts instructions, or a whole one that "
+                 "also estimates time")
+      ->transform(CLI::IsMember(ChipNames, CLI::ignore_case))
       ->capture_default_str();
   App.add_option("--gpus", Settings.Gpus, "How many of them")
       ->check(CLI::Range(1U, sim::MaxGpus))
       ->capture_default_str();
   App.add_option("--stats", Settings.StatsFile,
-                 "Append a JSON line of counts for each dispatch")
+                 "Append a JSON line of figures for each dispatch")
       ->option_text("FILE");
   App.add_flag("--skew-approx", Settings.SkewApprox,
                "Move inexact results of approximate instructions by 1 ulp");
+  App.add_option("--noise", Settings.NoiseSeed,
+                 "Vary the estimated times as a GPU does, from this seed")
+      ->option_text("SEED");
   App.add_option("command", Command, "The program and its arguments, after --")
       ->option_text("CMD...");
   App.positionals_at_end();
@@ -80,6 +88,9 @@ int main(int Count, char **Arguments) try {
   }
   if (Command.empty())
     return fail("no command to run; see hone-sim --help");
+  Settings.Gpu = &sim::Chip::named(ChipName);
+  if (Settings.NoiseSeed && !Settings.Gpu->Timing)
+    return fail("--noise needs a whole chip, such as --gpu mi300a");
   return simulate(Settings, Command);
 } catch (const std::exception &Error) {
   return fail(Error.what());

@@ -29,6 +29,14 @@ std::atomic_ref<int64_t> valueOf(hsa_signal_t Signal) {
   return sharedWord<int64_t>(Signal.handle + offsetof(amd_signal_t, value));
 }
 
+/// Whether a control packet is a barrier that someone waits for, as an event
+/// is.
+bool isMarker(const Packet &Next, uint8_t Type) {
+  return Next.Barrier.completion_signal.handle &&
+         (Type != HSA_PACKET_TYPE_VENDOR_SPECIFIC ||
+          Next.Vendor.header.AmdFormat != InvalidateCaches);
+}
+
 bool isOpen(const hsa_barrier_and_packet_t &Barrier, bool NeedsAll) {
   unsigned Signals = 0, Done = 0;
   for (hsa_signal_t Signal : Barrier.dep_signal) {
@@ -80,7 +88,10 @@ public:
     if (!tryControlPacket(Next, Type))
       return false;
     acquire(Next);
-    retire(Next, Device.Clock, Device.Clock);
+    uint64_t Start = Device.Clock;
+    if (Device.Model && isMarker(Next, Type))
+      Device.spend(Device.Settings.Gpu->Timing->MarkerUs);
+    retire(Next, Start, Device.Clock);
     return true;
   }
 
@@ -104,7 +115,6 @@ private:
       return;
     uint64_t Start = Running->startTime(), End = Running->endTime();
     Running.reset();
-    Device.Clock = std::max(Device.Clock, End);
     retire(Next, Start, End);
   }
 

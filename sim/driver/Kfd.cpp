@@ -47,13 +47,16 @@ public:
            .Pages = Pages,
            .Outside = Outside,
            .CallHost = [this](uint8_t Id) { Interrupts.callHost(Id); },
-           .Clock = hostTime()});
+           .Clock = hostTime(),
+           .Model = Settings.Gpu->Timing
+                        ? TimeModel::create(*Settings.Gpu, Settings.NoiseSeed)
+                        : nullptr});
   }
 
   unsigned gpuCount() const override { return Settings.Gpus; }
 
   const char *marketingName() const override {
-    return Settings.isGfx90a() ? "Simulated MI250" : "Simulated MI300";
+    return Settings.Gpu->MarketingName;
   }
 
   FILE *openTopology(const char *Path) override {

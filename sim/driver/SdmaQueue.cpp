@@ -69,6 +69,8 @@ private:
     case Sdma::Nop:
       return 1;
     case Sdma::Copy:
+      if (Device.Model)
+        Device.spend(Device.Settings.Gpu->Timing->CopyUs);
       if (bits(P[0], 8, 8))
         return copyBox(P);
       copy(wideAt(P + 5), wideAt(P + 3), bits(P[1], 0, 30) + 1);
@@ -114,7 +116,10 @@ private:
 
   void copy(uint64_t To, uint64_t From, uint64_t Size) {
     memmove(reach(To, Size, true), reach(From, Size, false), Size);
-    Device.Clock += (Size + CopyBytesPerTick - 1) / CopyBytesPerTick;
+    if (Device.Model)
+      Device.spend(Device.Model->copyTo(To, Size));
+    else
+      Device.Clock += (Size + CopyBytesPerTick - 1) / CopyBytesPerTick;
   }
 
   void *reach(uint64_t Address, uint64_t Size, bool Write) const {

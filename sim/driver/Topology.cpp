@@ -52,37 +52,38 @@ void addGpu(Topology &Files, const Options &Settings, unsigned Gpu) {
   constexpr uint64_t DoorbellType2 = 0x2000, SramEcc = 0x04000000,
                      SvmApi = 0x08000000;
   constexpr uint64_t HostVisibleMemory = 1, GpuDataCache = 9;
+  const Chip &Shape = *Settings.Gpu;
   unsigned Node = Gpu + 1;
   uint64_t FirstSimd = 0x80000000 + Gpu * 0x1000;
   Files[nodePath(Node, "gpu_id")] = std::to_string(gpuId(Gpu)) + "\n";
-  Files[nodePath(Node, "properties")] =
-      lines({{"simd_count", 32},
-             {"simd_per_cu", 4},
-             {"simd_arrays_per_engine", 1},
-             {"array_count", 4},
-             {"cu_per_simd_array", 2},
-             {"simd_id_base", FirstSimd},
-             {"max_waves_per_simd", 8},
-             {"max_slots_scratch_cu", 32},
-             {"wave_front_size", 64},
-             {"lds_size_in_kb", 64},
-             {"gfx_target_version", Settings.isGfx90a() ? 90010 : 90402},
-             {"vendor_id", 0x1002},
-             {"device_id", Settings.isGfx90a() ? 0x740C : 0x74A1},
-             {"location_id", Node << 8},
-             {"unique_id", gpuId(Gpu)},
-             {"hive_id", Settings.Gpus > 1},
-             {"drm_render_minor", FirstRenderMinor + Gpu},
-             {"max_engine_clk_fcompute", TicksPerSecond / 1'000'000},
-             {"num_sdma_engines", 2},
-             {"num_sdma_queues_per_engine", 8},
-             {"num_cp_queues", 24},
-             {"num_xcc", 1},
-             {"num_gws", 64},
-             {"capability", DoorbellType2 | SramEcc | SvmApi},
-             {"mem_banks_count", 1},
-             {"caches_count", 2},
-             {"io_links_count", Settings.Gpus}});
+  Files[nodePath(Node, "properties")] = lines(
+      {{"simd_count", Shape.units() * SimdsPerUnit},
+       {"simd_per_cu", SimdsPerUnit},
+       {"simd_arrays_per_engine", 1},
+       {"array_count", Shape.Dies * Shape.EnginesPerDie},
+       {"cu_per_simd_array", (Shape.UnitsPerDie - 1) / Shape.EnginesPerDie + 1},
+       {"simd_id_base", FirstSimd},
+       {"max_waves_per_simd", WaveSlotsPerSimd},
+       {"max_slots_scratch_cu", 32},
+       {"wave_front_size", 64},
+       {"lds_size_in_kb", LdsPerUnit / 1024},
+       {"gfx_target_version", Settings.isGfx90a() ? 90010 : 90402},
+       {"vendor_id", 0x1002},
+       {"device_id", Shape.DeviceId},
+       {"location_id", Node << 8},
+       {"unique_id", gpuId(Gpu)},
+       {"hive_id", Settings.Gpus > 1},
+       {"drm_render_minor", FirstRenderMinor + Gpu},
+       {"max_engine_clk_fcompute", Shape.MHz},
+       {"num_sdma_engines", 2},
+       {"num_sdma_queues_per_engine", 8},
+       {"num_cp_queues", 24},
+       {"num_xcc", Shape.Dies},
+       {"num_gws", 64},
+       {"capability", DoorbellType2 | SramEcc | SvmApi},
+       {"mem_banks_count", 1},
+       {"caches_count", 2},
+       {"io_links_count", Settings.Gpus}});
   Files[nodePath(Node, "mem_banks/0/properties")] =
       lines({{"heap_type", HostVisibleMemory},
              {"size_in_bytes", GpuMemoryBytes},
@@ -93,8 +94,8 @@ void addGpu(Topology &Files, const Options &Settings, unsigned Gpu) {
                    "caches/" + std::to_string(Level - 1) + "/properties")] =
         lines({{"processor_id_low", FirstSimd},
                {"level", Level},
-               {"size", Level == 1 ? 32 : 4096},
-               {"cache_line_size", 128},
+               {"size", Level == 1 ? Shape.L1KiB : Shape.L2KiB},
+               {"cache_line_size", Level == 1 ? Shape.L1LineBytes : 128},
                {"type", GpuDataCache}});
 }
 

@@ -1,4 +1,5 @@
 #include "sim/gpu/Dispatch.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/raw_ostream.h"
 #include <fcntl.h>
@@ -19,16 +20,36 @@ Dispatch::Dispatch(Gpu &Device, const hsa_kernel_dispatch_packet_t &Packet,
       Code(Kernel::get(Device, Packet.kernel_object)),
       Shared{.Device = Device,
              .Code = Code->Code,
-             .StartTime = Device.Clock,
+             .StartTime = std::max(Device.Clock, Device.KernelClock),
              .ScratchBytes =
                  uint32_t(llvm::alignTo(Packet.private_segment_size, 4)),
-             .LdsBytes =
-                 uint32_t(llvm::alignTo(Packet.group_segment_size, 4))} {
+             .LdsBytes = uint32_t(llvm::alignTo(Packet.group_segment_size, 4))},
+      StartTime(Device.Clock) {
   validateResources();
   validateArguments();
   collectUserSgprs(Queue, Id);
+  Room = size_t(Device.Settings.Gpu->units()) * footprint().groupsPerUnit();
   if (!Grid[0] || !Grid[1])
     NextGroup[2] = Grid[2];
+  if (Device.Model && isTimed())
+    Timer = Device.Model->startDispatch(footprint());
+}
+
+/// ROCr's shaders take no time: they load code whenever HIP sees fit, which
+/// would disturb the timing of other queues.
+bool Dispatch::isTimed() const { return Code->Code.Name != Kernel::Unnamed; }
+
+Footprint Dispatch::footprint() const {
+  constexpr unsigned LdsGranule = 512;
+  uint64_t Groups = 1;
+  for (unsigned Axis = 0; Axis < 3; ++Axis)
+    Groups *= llvm::divideCeil(Grid[Axis], Block[Axis]);
+  unsigned Lds = llvm::alignTo(Shared.LdsBytes, LdsGranule);
+  return {.Groups = Groups,
+          .WavesPerGroup = unsigned(llvm::divideCeil(groupItems(), WaveSize)),
+          .WavesPerSimd = Code->wavesPerSimd(),
+          .GroupsByLds = LdsPerUnit / std::max(Lds, 1U),
+          .ScratchBytes = Shared.ScratchBytes};
 }
 
 void Dispatch::refuse(const Twine &Why) const {
@@ -50,7 +71,7 @@ void Dispatch::validateResources() const {
     refuse("its work-groups have " + Twine(Items) + " work-items");
   if (Packet.group_segment_size > LdsPerUnit)
     refuse("it asks for " + Twine(Packet.group_segment_size) + " bytes of LDS");
-  if (!Code->groupsPerUnit(Items, Shared.LdsBytes))
+  if (!footprint().groupsPerUnit())
     refuse(Twine(Items) + " work-items with " + Twine(Code->allocatedVgprs()) +
            " registers each do not fit a compute unit");
 }
@@ -94,7 +115,8 @@ void Dispatch::collectUserSgprs(const void *Queue, uint64_t Id) {
 
 void Dispatch::startNextGroup() {
   if (Spares.empty())
-    Spares.push_back(std::make_unique<WorkGroup>(*Code, Shared, groupItems()));
+    Spares.push_back(std::make_unique<WorkGroup>(
+        *Code, Shared, groupItems(), Timer.get(), Residents.size()));
   Residents.push_back(std::move(Spares.back()));
   Spares.pop_back();
 
@@ -125,10 +147,11 @@ void Dispatch::advanceResidents() {
 }
 
 void Dispatch::takeTurn() {
-  size_t Room =
-      size_t(ComputeUnits) * Code->groupsPerUnit(groupItems(), Shared.LdsBytes);
   bool WasFull = Residents.size() == Room;
-  if (!allStarted() && !WasFull)
+  // A whole chip holds thousands, which would poll long if they came one by
+  // one.
+  size_t Wanted = Residents.size() * (Timer ? 2 : 1) + 1;
+  while (!allStarted() && Residents.size() < std::min(Wanted, Room))
     startNextGroup();
   advanceResidents();
   if (allStarted() || !WasFull || Residents.size() < Room)
@@ -146,11 +169,42 @@ bool Dispatch::advance() {
     if (!Residents.empty() || Shared.now() > SliceEnd)
       return false;
   }
-  writeStatistics();
+  finish();
   return true;
 }
 
-void Dispatch::writeStatistics() const {
+void Dispatch::finish() {
+  Gpu &Device = Shared.Device;
+  std::optional<Estimate> Time;
+  if (Timer) {
+    // An estimate is for the whole chip, so dispatches do not overlap.
+    Time = Timer->finish();
+    StartTime = Device.Clock;
+    Device.spend(Time->Microseconds);
+    Device.KernelClock = std::max(Device.KernelClock, Shared.now());
+  } else if (isTimed()) {
+    Device.Clock = std::max(Device.Clock, Shared.now());
+  }
+  EndTime = Timer ? Device.Clock : isTimed() ? Shared.now() : StartTime;
+  writeStatistics(Time);
+}
+
+static void writeEstimate(llvm::json::OStream &Json, const Estimate &Time) {
+  auto Microseconds = [&](llvm::StringRef Name, double Value) {
+    Json.attributeBegin(Name);
+    Json.rawValue(llvm::formatv("{0:F3}", Value).str());
+    Json.attributeEnd();
+  };
+  Microseconds("time_us", Time.Microseconds);
+  Microseconds("memory_us", Time.MemoryMicroseconds);
+  Json.attribute("bound", Time.Bound);
+  Json.attribute("l1_bytes", Time.L1Bytes);
+  Json.attribute("l2_bytes", Time.L2Bytes);
+  Json.attribute("infinity_cache_bytes", Time.InfinityCacheBytes);
+  Json.attribute("hbm_bytes", Time.HbmBytes);
+}
+
+void Dispatch::writeStatistics(const std::optional<Estimate> &Time) const {
   const std::string &Path = Shared.Device.Settings.StatsFile;
   if (Path.empty())
     return;
@@ -174,6 +228,8 @@ void Dispatch::writeStatistics() const {
     Json.attribute("block_size", groupItems());
     Json.attribute("code_bytes", Code->CodeBytes);
     Json.attribute("gpu", Shared.Device.Index);
+    if (Time)
+      writeEstimate(Json, *Time);
   });
   Stream << '\n';
   // One write in append mode keeps the lines of several processes whole.

@@ -17,15 +17,15 @@ public:
   Dispatch(Gpu &Device, const hsa_kernel_dispatch_packet_t &Packet,
            const void *Queue, uint64_t Id);
 
-  /// Runs a slice. After the last, writes the statistics and returns true.
+  /// Runs a slice. After the last, moves the GPU's clock on, writes the
+  /// statistics and returns true.
   bool advance();
 
-  uint64_t startTime() const { return Shared.StartTime; }
-  /// ROCr's shaders take no time: they load code whenever HIP sees fit, which
-  /// would disturb the timing of other queues.
-  uint64_t endTime() const {
-    return Code->Code.Name == Kernel::Unnamed ? startTime() : Shared.now();
-  }
+  /// By the GPU's clock, once the dispatch has ended.
+  uint64_t startTime() const { return StartTime; }
+  uint64_t endTime() const { return EndTime; }
+
+  Footprint footprint() const;
 
 private:
   [[noreturn]] void refuse(const llvm::Twine &Why) const;
@@ -36,16 +36,21 @@ private:
     return NextGroup[2] * uint64_t(Block[2]) >= Grid[2];
   }
   unsigned groupItems() const { return Block[0] * Block[1] * Block[2]; }
+  bool isTimed() const;
   void startNextGroup();
   void advanceResidents();
   void takeTurn();
-  void writeStatistics() const;
+  void finish();
+  void writeStatistics(const std::optional<Estimate> &Time) const;
 
   const hsa_kernel_dispatch_packet_t &Packet;
   const Dim3 Grid, Block;
   std::shared_ptr<Kernel> Code;
   Launch Shared;
+  uint64_t StartTime, EndTime = 0;
+  std::unique_ptr<DispatchTimer> Timer;
   std::vector<uint32_t> UserSgprs;
+  size_t Room; ///< How many work-groups the chip holds.
   Dim3 NextGroup = {};
   std::vector<std::unique_ptr<WorkGroup>> Residents, Spares;
   DeadlockWatch Watch{Shared};

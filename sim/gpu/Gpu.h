@@ -6,6 +6,8 @@
 #include "sim/Options.h"
 #include "sim/gpu/PageTable.h"
 #include "sim/gpu/ScalarCache.h"
+#include "sim/time/TimeModel.h"
+#include <cmath>
 #include <functional>
 #include <memory>
 #include <unordered_map>
@@ -13,8 +15,6 @@
 namespace sim {
 
 class Kernel;
-
-constexpr unsigned ComputeUnits = 8;
 
 /// What a dispatch may know of the process around it.
 struct Surroundings {
@@ -36,9 +36,16 @@ struct Gpu {
   std::function<void(uint8_t PartialEventId)> CallHost;
   /// Moves only when the GPU works, so a program's timings are repeatable.
   uint64_t Clock;
+  /// Only a whole chip has one.
+  std::unique_ptr<TimeModel> Model = nullptr;
+  /// The latest time that a kernel can have read. Kernels read counted cycles,
+  /// which run ahead of an estimated Clock.
+  uint64_t KernelClock = 0;
   /// Decoded code, by the address of its descriptor: the instruction cache.
   std::unordered_map<uint64_t, std::shared_ptr<Kernel>> Kernels = {};
   ScalarCache Scalars = {};
+
+  void spend(double Microseconds) { Clock += std::llround(1e3 * Microseconds); }
 };
 
 } // namespace sim

@@ -104,16 +104,11 @@ unsigned Kernel::allocatedVgprs() const {
          8;
 }
 
-unsigned Kernel::groupsPerUnit(unsigned Items, uint32_t LdsBytes) const {
-  constexpr uint64_t Simds = 4, SlotsPerSimd = 8, VgprsPerSimd = 512,
-                     SgprsPerSimd = 800, SgprGranule = 16, LdsGranule = 512;
-  auto WavesPerSimd = std::min<uint64_t>(
-      {SlotsPerSimd, VgprsPerSimd / allocatedVgprs(),
-       SgprsPerSimd / llvm::alignTo(Code.Limits.Sgprs, SgprGranule)});
-  uint64_t Groups = Simds * WavesPerSimd / llvm::divideCeil(Items, WaveSize);
-  if (!LdsBytes)
-    return Groups;
-  return std::min(Groups, LdsPerUnit / llvm::alignTo(LdsBytes, LdsGranule));
+unsigned Kernel::wavesPerSimd() const {
+  constexpr unsigned VgprsPerSimd = 512, SgprsPerSimd = 800, SgprGranule = 16;
+  unsigned Sgprs = llvm::alignTo(Code.Limits.Sgprs, SgprGranule);
+  return std::min({WaveSlotsPerSimd, VgprsPerSimd / allocatedVgprs(),
+                   SgprsPerSimd / Sgprs});
 }
 
 RegisterLimits Kernel::registerLimits() const {

@@ -9,8 +9,6 @@
 
 namespace sim {
 
-constexpr uint64_t LdsPerUnit = 65536;
-
 class Kernel {
 public:
   /// The name of ROCr's own copy and fill shaders, which are bare code.
@@ -25,8 +23,8 @@ public:
   unsigned preloadedWords() const;
   /// The vector and accumulation registers that each lane is given.
   unsigned allocatedVgprs() const;
-  /// How many work-groups of this size a compute unit holds at once.
-  unsigned groupsPerUnit(unsigned Items, uint32_t LdsBytes) const;
+  /// How many waves a SIMD has slots and registers for.
+  unsigned wavesPerSimd() const;
 
   const llvm::amdhsa::kernel_descriptor_t Descriptor;
   Program Code;

@@ -41,8 +41,9 @@ static void assignItems(Wave &W, Dim3 &Position, const Dim3 &Size,
   W.setExec(lowBits<uint64_t>(Lane));
 }
 
-WorkGroup::WorkGroup(const Kernel &Code, Launch &Shared, unsigned MostItems)
-    : Code(Code), Shared(Shared) {
+WorkGroup::WorkGroup(const Kernel &Code, Launch &Shared, unsigned MostItems,
+                     DispatchTimer *Timer, unsigned Place)
+    : Code(Code), Shared(Shared), Timer(Timer), Place(Place) {
   size_t Count = llvm::divideCeil(MostItems, WaveSize);
   Registers.reset(new Row[Count * rowsPerWave(Code.Code.Limits)]);
   Scratch.reset(new uint8_t[Count * WaveSize * Shared.ScratchBytes]);
@@ -80,6 +81,7 @@ void WorkGroup::start(const Dim3 &Id, const Dim3 &Size,
   for (size_t Index = 0; Index < Waves.size(); ++Index) {
     Wave &W = Waves[Index];
     W.Shared = &Shared;
+    W.Watcher = Timer ? &Timer->observer(Place, Index) : nullptr;
     W.Next = &Entry;
     W.State = WaveState::Running;
     W.Group = Id;
@@ -136,8 +138,11 @@ bool WorkGroup::advance() {
       Ended += W.State == WaveState::Ended;
       AtBarrier += W.State == WaveState::AtBarrier;
     }
-    if (Ended == Waves.size())
+    if (Ended == Waves.size()) {
+      if (Timer)
+        Timer->endGroup(Place, Ended);
       return true;
+    }
     if (Ended + AtBarrier < Waves.size())
       return false;
     release(WaveState::AtBarrier);

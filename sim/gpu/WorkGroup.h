@@ -15,7 +15,9 @@ using Dim3 = std::array<uint32_t, 3>;
 /// One object runs many work-groups of a dispatch, one after another.
 class WorkGroup {
 public:
-  WorkGroup(const Kernel &Code, Launch &Shared, unsigned MostItems);
+  /// \p Timer, if any, knows this object as \p Place.
+  WorkGroup(const Kernel &Code, Launch &Shared, unsigned MostItems,
+            DispatchTimer *Timer, unsigned Place);
 
   /// Puts the waves in their initial state. All that the hardware leaves
   /// undefined is filled with junk.
@@ -40,6 +42,8 @@ private:
 
   const Kernel &Code;
   Launch &Shared;
+  DispatchTimer *Timer;
+  unsigned Place;
   std::vector<Wave> Waves;
   std::unique_ptr<Row[]> Registers;
   std::unique_ptr<uint8_t[]> Scratch, Lds;

@@ -136,6 +136,8 @@ uint8_t *sim::placeInLds(const Wave &W, const Instruction &I, uint32_t Offset,
 void sim::locate(Wave &W, const Instruction &I, int32_t Offset, bool Write,
                  Places &Out) {
   I.Locate(W, I, Offset, Write, Out);
+  if (W.Watcher)
+    W.Watcher->accessed(W, I, Out, Write);
   if (W.Shared->PagesRead && I.Class == Unit::Vmem && I.Dst)
     for (uint8_t *Place : Out)
       W.Shared->noteRead(reinterpret_cast<uint64_t>(Place));

@@ -107,6 +107,8 @@ void loadScalars(Wave &W, const Instruction &I) {
                      W.read<uint32_t>(I.Src[Extra]) + I.Offset;
   Address &= ~3ULL;
   placeInGlobal(W, I, Address, false);
+  if (W.Watcher)
+    W.Watcher->readScalars(Address, I.Op->Bytes);
   ScalarCache &Cache = W.Shared->Device.Scalars;
   if (I.Coherent) {
     Cache.invalidate();

@@ -13,7 +13,7 @@ struct InstructionSet {
 
   static const InstructionSet &of(const Gpu &Device) {
     static const auto *Set = new InstructionSet{
-        Disassembler(Device.Settings.Gpu), OpTable(Device.Settings)};
+        Disassembler(Device.Settings.Gpu->Processor), OpTable(Device.Settings)};
     return *Set;
   }
 };

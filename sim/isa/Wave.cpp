@@ -27,7 +27,11 @@ bool Wave::run() {
     const Instruction &I = *Next;
     ++Count[I.Class];
     Next = I.Next;
+    // An instruction that is not decoded yet runs again once it is.
+    bool IsWatched = Watcher && I.Op;
     I.Execute(*this, I);
+    if (IsWatched)
+      Watcher->executed(*this, I);
     if (!--Steps && State == WaveState::Running)
       State = WaveState::Yielded;
   }

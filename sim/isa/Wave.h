@@ -5,7 +5,7 @@
 
 #include "sim/Stop.h"
 #include "sim/gpu/Gpu.h"
-#include "sim/isa/Instruction.h"
+#include "sim/isa/Observer.h"
 #include "llvm/ADT/DenseSet.h"
 #include <cstring>
 
@@ -78,6 +78,7 @@ struct Wave {
   unsigned PollsLeft;
   uint8_t *Scratch, *Lds;
   Launch *Shared;
+  Observer *Watcher; ///< May be null.
   std::array<uint32_t, 3> Group;
   unsigned Index;
 

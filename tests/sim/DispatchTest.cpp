@@ -51,14 +51,17 @@ TEST_F(SimulatorDispatch, ResidencyFollowsTheScarcestResource) {
   auto Groups = [&](unsigned Vgprs, unsigned Sgprs, uint32_t LdsBytes) {
     Memory.Descriptor.compute_pgm_rsrc1 = (Vgprs / 8 - 1) | (Sgprs / 8 - 1)
                                                                 << 6;
-    return Kernel(Device, Packet.kernel_object).groupsPerUnit(256, LdsBytes);
+    Device.Kernels.clear();
+    Packet.workgroup_size_x = 256;
+    Packet.group_segment_size = LdsBytes;
+    return Dispatch(Device, Packet, nullptr, 0).footprint().groupsPerUnit();
   };
-  EXPECT_EQ(Groups(8, 16, 0), 8U);
+  EXPECT_EQ(Groups(8, 16, 128), 8U);
   EXPECT_EQ(Groups(64, 96, 8192), 8U);
   EXPECT_EQ(Groups(72, 96, 8192), 7U);
   EXPECT_EQ(Groups(64, 104, 8192), 7U);
   EXPECT_EQ(Groups(64, 96, 8196), 7U);
-  EXPECT_EQ(Groups(512, 16, 0), 1U);
+  EXPECT_EQ(Groups(512, 16, 128), 1U);
 }
 
 TEST_F(SimulatorDispatch, RefusesTooLittleLds) {

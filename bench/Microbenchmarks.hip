@@ -83,14 +83,15 @@ static double latency(unsigned KiB) {
 
 enum Kind { Read, Write, Scale, Triad };
 
-/// One element for each thread. \p Mask wraps the index round a small array.
+/// One element for each thread. The index wraps round a smaller array.
 template <Kind Does>
 __global__ void stream(double *A, const double *B, const double *C,
-                       const double *D, unsigned Count, unsigned Mask) {
+                       const double *D, unsigned Count, unsigned Length) {
   unsigned Index = blockIdx.x * blockDim.x + threadIdx.x;
   if (Index >= Count)
     return;
-  Index &= Mask;
+  if (Length < Count)
+    Index %= Length;
   double Value = Does == Write   ? 1
                  : Does == Triad ? B[Index] * C[Index] + D[Index]
                                  : B[Index] * 3;
@@ -109,7 +110,7 @@ template <Kind Does> static double bandwidth(unsigned Threads, unsigned KiB) {
   };
   auto Launch = [&](unsigned Elements) {
     stream<Does><<<Elements / Threads, Threads, TwoBlocksOfLds>>>(
-        Arrays[0], Arrays[1], Arrays[2], Arrays[3], Elements, Length - 1);
+        Arrays[0], Arrays[1], Arrays[2], Arrays[3], Elements, Length);
   };
   // The first launch fills the caches: with these arrays, or with others.
   Allocate();
@@ -145,7 +146,7 @@ static double launch(unsigned Count) {
   auto *Data = allocate<double>(1024);
   auto Launch = [&] {
     for (unsigned Index = 0; Index < Count; ++Index)
-      stream<Scale><<<4, 256>>>(Data, Data, Data, Data, 1024, 1023);
+      stream<Scale><<<4, 256>>>(Data, Data, Data, Data, 1024, 1024);
   };
   Launch();
   return microsecondsOf(Launch) / Count;

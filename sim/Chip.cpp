@@ -13,14 +13,18 @@ constexpr Speeds Mi300aSpeeds = {.L1Latency = 120,
                                  .InfinityCacheLatency = 450,
                                  .HbmLatency = 720,
                                  .TlbMiss = 105,
+                                 .StoreDelay = 20,
                                  .L2 = {20600, 10300, 100},
-                                 .Fabric = {4300, 3500, 400},
-                                 .Hbm = {2800, 3000, 500},
+                                 .Fabric = {4250, 3400, 400},
+                                 .Hbm = {2850, 3150, 500},
+                                 .Turnaround = 600,
+                                 .ScattersL2 = false,
+                                 .ScattersInfinityCache = true,
                                  .AtomicInterval = 8,
                                  .GroupInterval = 1,
                                  .WaveStart = 100,
-                                 .LaunchUs = 1.7,
-                                 .MarkerUs = 1.9,
+                                 .LaunchUs = 1.5,
+                                 .MarkerUs = 2,
                                  .CopyUs = 5,
                                  .CopyGBs = 58};
 
@@ -30,8 +34,10 @@ constexpr Speeds Mi300xSpeeds = [] {
   Result.InfinityCacheLatency = 456;
   Result.HbmLatency = 785;
   Result.L2 = {27500, 13750, 100};
-  Result.Fabric = {5000, 4700, 400};
-  Result.Hbm = {4050, 4400, 400};
+  Result.Fabric = {4800, 5200, 400};
+  Result.Hbm = {4250, 4700, 400};
+  Result.Turnaround = 200;
+  Result.ScattersInfinityCache = false;
   return Result;
 }();
 
@@ -40,14 +46,18 @@ constexpr Speeds Mi250xSpeeds = {.L1Latency = 128,
                                  .InfinityCacheLatency = 0,
                                  .HbmLatency = 586,
                                  .TlbMiss = 110,
+                                 .StoreDelay = 110,
                                  .L2 = {5075, 3480, 100},
                                  .Fabric = {},
-                                 .Hbm = {1310, 1420, 250},
+                                 .Hbm = {1330, 1450, 280},
+                                 .Turnaround = 700,
+                                 .ScattersL2 = true,
+                                 .ScattersInfinityCache = false,
                                  .AtomicInterval = 4,
                                  .GroupInterval = 3.6,
-                                 .WaveStart = 100,
-                                 .LaunchUs = 1.5,
-                                 .MarkerUs = 1.9,
+                                 .WaveStart = 160,
+                                 .LaunchUs = 1.35,
+                                 .MarkerUs = 2,
                                  .CopyUs = 5,
                                  .CopyGBs = 36};
 

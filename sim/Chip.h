@@ -26,7 +26,14 @@ struct Speeds {
   /// From one load to the next in a chain of pointers, by where the data is.
   double L1Latency, L2Latency, InfinityCacheLatency, HbmLatency;
   double TlbMiss;
+  /// How much longer the L2 takes to confirm a store than to answer a load.
+  double StoreDelay;
   Bandwidth L2, Fabric, Hbm;
+  /// What a read from HBM waits for writes, if those took all of its time.
+  double Turnaround;
+  /// Whether lines pick their sets as if at random, so that the hit rate falls
+  /// over a wide range of sizes and not at once.
+  bool ScattersL2, ScattersInfinityCache;
   /// Between two atomics on one address.
   double AtomicInterval;
   /// Between two work-groups that a die starts.

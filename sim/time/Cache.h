@@ -41,6 +41,11 @@ public:
     Used[Way] = Clock - Way;
   }
 
+  void prefetch() const {
+    for (unsigned Offset = 0; Offset < sizeof(*this); Offset += 64)
+      __builtin_prefetch(reinterpret_cast<const char *>(this) + Offset);
+  }
+
 private:
   uint32_t Tags[Ways] = {};
   /// Clock less this is a line's age times Ways, plus its way.

@@ -107,14 +107,16 @@ unsigned sim::l1Cycles(const LaneAccess &Access, unsigned L1LineBytes) {
     return IsNarrow ? Quads / 4 : Quads;
 
   // Otherwise a quad takes a cycle, or more if its lines share a bank of tags
-  // or its elements a bank of data. Those are as wide as the element.
+  // or its elements a bank of data. Those are as wide as the element, and words
+  // also conflict by their column of 16 bytes.
   unsigned Element = std::bit_ceil(std::max(Access.Bytes, WordBytes));
   unsigned Banks = Element == 8 ? 8 : 4, Cycles = 0;
   for (unsigned First = 0; First < Lanes; First += QuadLanes) {
     const uint64_t *Quad = &Access.Addresses[First];
     unsigned Active = Access.Active >> First & 15;
-    Cycles += std::max(mostInBank(Quad, Active, Element, Banks),
-                       mostInBank(Quad, Active, L1LineBytes, TagBanks));
+    Cycles += std::max({mostInBank(Quad, Active, Element, Banks),
+                        mostInBank(Quad, Active, L1LineBytes, TagBanks),
+                        IsNarrow ? mostInBank(Quad, Active, 16, 4) : 1});
   }
   return Cycles;
 }

@@ -9,7 +9,8 @@ static unsigned bytesOf(unsigned Sectors) {
 }
 
 CacheContents::CacheContents(const Chip &Shape)
-    : L2s(Shape.Dies, std::vector<L2Set>(Shape.L2KiB * 1024 / LineBytes / 16)),
+    : Speed(*Shape.Timing),
+      L2s(Shape.Dies, std::vector<L2Set>(Shape.L2KiB * 1024 / LineBytes / 16)),
       InfinityCache(Shape.InfinityCacheMiB * 256 / 16), LastWrites(1 << 20),
       Written(Shape.Dies),
       Code(Shape.units() / 2, std::vector<uint32_t>(Shape.InstructionCacheKiB *
@@ -21,11 +22,21 @@ static uint32_t evenIndex(uint32_t Tag, uint32_t Sets) {
   return (Tag ^ scramble(Tag >> std::countr_zero(Sets))) & (Sets - 1);
 }
 
+template <typename Set>
+static Set &setFor(std::vector<Set> &Sets, uint32_t Tag, bool Scatters) {
+  return Sets[Scatters ? scramble(Tag) & (Sets.size() - 1)
+                       : evenIndex(Tag, Sets.size())];
+}
+
+CacheContents::L2Set &CacheContents::l2Set(unsigned Die, uint32_t Line) {
+  return setFor(L2s[Die], Line, Speed.ScattersL2);
+}
+
 bool CacheContents::visitInfinityCache(uint32_t Line) {
   if (InfinityCache.empty())
     return false;
   uint32_t Page = Line / 32, Bit = 1U << Line % 32;
-  InfinitySet &Set = InfinityCache[evenIndex(Page, InfinityCache.size())];
+  InfinitySet &Set = setFor(InfinityCache, Page, Speed.ScattersInfinityCache);
   uint32_t *Lines = Set.find(Page);
   if (!Lines)
     *(Lines = &Set.replace(Page)) = 0;
@@ -43,7 +54,7 @@ MemorySystem::MemorySystem(const Chip &Shape, CacheContents &Contents)
       Launch(++Contents.Launches), L2Cost(costOf(Speed.L2, Shape.Dies)),
       FabricCost(costOf(Speed.Fabric, Shape.Dies)),
       HbmCost(costOf(Speed.Hbm, 1)),
-      Dies(Shape.Dies, {std::vector<Pipe>(Shape.L2Channels), {}, {}}) {}
+      Dies(Shape.Dies, {std::vector<Pipe>(Shape.L2Channels), {}, {}, {}}) {}
 
 MemorySystem::Cost MemorySystem::costOf(const Bandwidth &Path,
                                         unsigned Parts) const {
@@ -69,12 +80,16 @@ double MemorySystem::writeBack(Departure From, L2Line &Victim) {
   unsigned Bytes = bytesOf(Victim.Dirty);
   Victim.Dirty = 0;
   FabricBytes += Bytes;
-  double Delay = Dies[From.Die].Fabric.delay(From.Now, Bytes * FabricCost.Write,
-                                             Speed.Fabric.Queueing);
+  Die &Own = Dies[From.Die];
+  double Delay =
+      std::max(Own.Fabric.delay(From.Now, Bytes * FabricCost.Read, 0),
+               Own.FabricWrites.delay(From.Now, Bytes * FabricCost.Write,
+                                      Speed.Fabric.Queueing));
   // A line that is new to the Infinity Cache pays now for leaving it later.
   if (Contents.visitInfinityCache(Victim.Line))
     return Delay;
   HbmBytes += Bytes;
+  HbmWrites.reserve(From.Now, Bytes * HbmCost.Write);
   return std::max(Delay, Hbm.delay(From.Now, Bytes * HbmCost.Write, 0));
 }
 
@@ -86,18 +101,15 @@ double MemorySystem::fetch(Departure From, uint32_t Line, unsigned Bytes) {
   if (Contents.visitInfinityCache(Line))
     return Delay + Speed.InfinityCacheLatency - Speed.L2Latency;
   HbmBytes += Bytes;
-  Delay += Hbm.delay(From.Now, Bytes * HbmCost.Read, Speed.Hbm.Queueing);
+  Delay += Hbm.delay(From.Now, Bytes * HbmCost.Read, Speed.Hbm.Queueing) +
+           Speed.Turnaround * HbmWrites.load(From.Now);
   return Delay + Speed.HbmLatency - Speed.L2Latency;
 }
 
 /// Finds a line in the L2, or makes room for it, which may take \p Delay.
 MemorySystem::L2Line &MemorySystem::lineFor(Departure From, uint32_t Line,
                                             bool Streams, double &Delay) {
-  auto &Sets = Contents.L2s[From.Die];
-  // An MI300's hit rate falls at once when a buffer outgrows the L2. An MI200's
-  // falls over a wide range, as it does when lines pick their sets at random.
-  auto &Set = Sets[Shape.isGfx90a() ? scramble(Line) & (Sets.size() - 1)
-                                    : evenIndex(Line, Sets.size())];
+  CacheContents::L2Set &Set = Contents.l2Set(From.Die, Line);
   L2Line *Found = Set.find(Line);
   if (!Found) {
     Found = &Set.replace(Line);
@@ -138,7 +150,7 @@ double MemorySystem::write(Departure From, Request What, bool Streams) {
   Contents.lastWrite(What.Line) = Launch;
   if (Shape.Dies > 1 && !std::exchange(Line.IsListed, true))
     Contents.Written[From.Die].push_back(&Line);
-  return Done + Delay;
+  return Done + Delay + Speed.StoreDelay;
 }
 
 double MemorySystem::update(Departure From, Request What, unsigned Rounds) {
@@ -162,7 +174,8 @@ double MemorySystem::update(Departure From, Request What, unsigned Rounds) {
 }
 
 double MemorySystem::release(double Now) {
-  double Done = Now;
+  // An L2 also cleans lines while the fabric is idle, which hides this much.
+  constexpr double Hidden = 0.5;
   for (unsigned Index = 0; Index < Shape.Dies; ++Index) {
     for (L2Line *Line : Contents.Written[Index]) {
       Line->IsListed = false;
@@ -170,9 +183,14 @@ double MemorySystem::release(double Now) {
         writeBack({Index, Now, Now}, *Line);
     }
     Contents.Written[Index].clear();
-    Done = std::max(Done, Dies[Index].Fabric.freeAt());
   }
-  return std::max(Done, Hbm.freeAt());
+  auto DoneBy = [&](const Pipe &Path) {
+    return std::max(Path.busyCycles(), std::lerp(Path.freeAt(), Now, Hidden));
+  };
+  double Done = std::max(Now, DoneBy(Hbm));
+  for (const Die &Each : Dies)
+    Done = std::max({Done, DoneBy(Each.Fabric), DoneBy(Each.FabricWrites)});
+  return Done;
 }
 
 void MemorySystem::report(Estimate &Result) const {
@@ -184,6 +202,7 @@ void MemorySystem::report(Estimate &Result) const {
     for (const Pipe &Channel : Each.Channels)
       Result.noteLoad(Resource::L2, Channel.busyCycles());
     Result.noteLoad(Resource::InfinityCache, Each.Fabric.busyCycles());
+    Result.noteLoad(Resource::InfinityCache, Each.FabricWrites.busyCycles());
   }
   Result.noteLoad(Resource::Hbm, Hbm.busyCycles());
   for (const Pipe &Turns : Atomics)

@@ -28,6 +28,7 @@ struct CacheContents {
 
   explicit CacheContents(const Chip &Shape);
 
+  L2Set &l2Set(unsigned Die, uint32_t Line);
   /// Puts \p Line into the Infinity Cache, and says whether it was there.
   bool visitInfinityCache(uint32_t Line);
   /// Notes a write by the copy engine, which goes past the L2s.
@@ -36,6 +37,7 @@ struct CacheContents {
     return LastWrites[Line & (LastWrites.size() - 1)];
   }
 
+  const Speeds &Speed;
   std::vector<std::vector<L2Set>> L2s;
   std::vector<InfinitySet> InfinityCache;
   /// The launch that last wrote a line. Older copies of it are stale.
@@ -60,6 +62,11 @@ class MemorySystem {
 public:
   MemorySystem(const Chip &Shape, CacheContents &Contents);
 
+  /// Speeds the simulator up, by fetching its own data for a coming access.
+  void prefetch(unsigned Die, uint32_t Line) {
+    Contents.l2Set(Die, Line).prefetch();
+  }
+
   double read(Departure From, Request What, bool Streams = false);
   double write(Departure From, Request What, bool Streams);
   double update(Departure From, Request What, unsigned Rounds);
@@ -74,7 +81,9 @@ private:
   using L2Line = CacheContents::L2Line;
   struct Die {
     std::vector<Pipe> Channels;
-    LoadedPipe Port, Fabric;
+    LoadedPipe Port;
+    /// Reads and writes share the fabric, and writes have a limit of their own.
+    LoadedPipe Fabric, FabricWrites;
   };
   struct Cost {
     double Read, Write; ///< Cycles for each byte.
@@ -92,7 +101,7 @@ private:
   const uint16_t Launch;
   const Cost L2Cost, FabricCost, HbmCost;
   std::vector<Die> Dies;
-  LoadedPipe Hbm;
+  LoadedPipe Hbm, HbmWrites;
   /// Atomics on a line take turns; lines share these by a hash.
   std::vector<Pipe> Atomics;
   uint64_t L2Bytes = 0, FabricBytes = 0, HbmBytes = 0;

@@ -37,9 +37,15 @@ class LoadedPipe : public Pipe {
 public:
   /// Queues work that arrives at \p Now, and gives the cycles that it waits.
   double delay(double Now, double Cycles, double Queueing) {
+    double Load = load(Now);
+    return std::max(reserve(Now, Cycles) - Now, Queueing * Load * Load);
+  }
+
+  /// The share of the time before \p Now that it was busy.
+  double load(double Now) {
     if (Now >= WindowStart + Window)
       closeWindow(Now);
-    return std::max(reserve(Now, Cycles) - Now, Queueing * Load * Load);
+    return std::min(Recent, 1.0);
   }
 
 private:
@@ -50,12 +56,11 @@ private:
     double Length = Now - WindowStart;
     double Work = busyCycles() - BusyBefore;
     Recent += (Work / Length - Recent) * (1 - std::exp(-Length / Memory));
-    Load = std::min(Recent, 1.0);
     WindowStart = Now;
     BusyBefore = busyCycles();
   }
 
-  double WindowStart = 0, BusyBefore = 0, Recent = 0, Load = 0;
+  double WindowStart = 0, BusyBefore = 0, Recent = 0;
 };
 
 } // namespace sim

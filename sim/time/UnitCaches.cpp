@@ -7,11 +7,10 @@ using namespace sim;
 namespace {
 
 /// A chain of pointers spends this much of a chip's latencies in the L1's
-/// pipeline and at its s_waitcnt, which the replay counts by itself.
-constexpr double CountedApart = 20;
+/// pipeline, which the replay counts by itself.
+constexpr double CountedApart = 16;
 /// How far the waves can run ahead of the L1.
 constexpr double QueueCycles = 64;
-constexpr double PortBytesPerCycle = 64;
 constexpr double ScalarLatency = 40;
 
 bool isUpperHalf(Request Where) { return !(Where.Sectors & 3); }
@@ -31,8 +30,9 @@ double UnitCaches::translate(double At, uint32_t Line) {
   return std::max<double>(At, Known.Ready);
 }
 
-Departure UnitCaches::depart(double Now, double At, unsigned Size) {
-  return {Die, Now, Port.reserve(At, Size / PortBytesPerCycle)};
+/// The port to the L2 passes one request a cycle.
+Departure UnitCaches::depart(double Now, double At, uint32_t Line) {
+  return {Die, Now, translate(Port.reserve(At, 1), Line)};
 }
 
 /// Looks one line up at time \p At, which a stall moves on.
@@ -48,9 +48,7 @@ double UnitCaches::load(double Now, double &At, const Step &What,
     // A miss needs a line to land in, and waits if that one's own is under way.
     At = std::max<double>(At, *Ready);
     Where.Sectors = IsWhole ? 15 : halfSectors(Where);
-    Departure From = depart(Now, At, Shape.L1LineBytes);
-    From.At = translate(From.At, Where.Line);
-    *Ready = Memory.read(From, Where, What.Streams);
+    *Ready = Memory.read(depart(Now, At, Where.Line), Where, What.Streams);
   }
   Set.touch(*Ready);
   return *Ready;
@@ -60,17 +58,18 @@ UnitCaches::Progress UnitCaches::access(double Now, const Step &What,
                                         const Request *Requests,
                                         uint32_t Base) {
   double Start = Tags.reserve(Now, What.PipeCycles), At = Start, Done = Start;
-  for (Request Where : std::span(Requests, What.Requests)) {
+  std::span All(Requests, What.Requests);
+  for (Request Where : All)
+    Memory.prefetch(Die, Where.Line + Base);
+  for (Request Where : All) {
     Where.Line += Base;
-    unsigned Size = std::popcount(unsigned(Where.Sectors)) * SectorBytes;
-    Bytes += Size;
+    Bytes += std::popcount(unsigned(Where.Sectors)) * SectorBytes;
     if (What.Does == Action::Load) {
       Done = std::max(Done, load(Now, At, What, Where));
       continue;
     }
     // Stores and atomics go through to the L2.
-    Departure From = depart(Now, At, std::max(Size, 64U));
-    From.At = translate(From.At, Where.Line);
+    Departure From = depart(Now, At, Where.Line);
     Done = std::max(Done, What.Does == Action::Store
                               ? Memory.write(From, Where, What.Streams)
                               : Memory.update(From, Where, What.Rounds));
@@ -80,8 +79,8 @@ UnitCaches::Progress UnitCaches::access(double Now, const Step &What,
   if (What.Does == Action::Load)
     Done = Returns.reserve(Done, 0);
   return {std::max(Now, Start - QueueCycles),
-          std::max(Done, Start + What.PipeCycles - 16.0) + 16 +
-              Speed.L1Latency - CountedApart};
+          std::max(Done, Start + What.PipeCycles - CountedApart) +
+              Speed.L1Latency};
 }
 
 double UnitCaches::loadScalars(double Now, const Step &What, Request Where) {

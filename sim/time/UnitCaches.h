@@ -43,7 +43,7 @@ private:
   };
 
   double translate(double At, uint32_t Line);
-  Departure depart(double Now, double At, unsigned Size);
+  Departure depart(double Now, double At, uint32_t Line);
   double load(double Now, double &At, const Step &What, Request Where);
   double missCode(double Now, uint32_t Block);
 

@@ -10,7 +10,7 @@ namespace sim {
 
 /// One set, with a \p Line of the user's for each way. No line has the tag 0.
 /// The loops have no early exit, so that they become vector code.
-template <unsigned Ways, typename Line> class CacheSet {
+template <unsigned Ways, typename Line> class alignas(64) CacheSet {
 public:
   CacheSet() {
     for (unsigned Way = 0; Way < Ways; ++Way)
@@ -39,11 +39,6 @@ public:
     unsigned Way = &Which - Lines;
     Clock += Ways;
     Used[Way] = Clock - Way;
-  }
-
-  void prefetch() const {
-    for (unsigned Offset = 0; Offset < sizeof(*this); Offset += 64)
-      __builtin_prefetch(reinterpret_cast<const char *>(this) + Offset);
   }
 
 private:

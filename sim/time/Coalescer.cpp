@@ -1,12 +1,14 @@
 #include "sim/time/Coalescer.h"
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 using namespace sim;
 
 namespace {
 
-constexpr unsigned Lanes = 64, QuadLanes = 4, WordBytes = 4;
+constexpr unsigned Lanes = 64, QuadLanes = 4, Quads = Lanes / QuadLanes;
+constexpr unsigned WordBytes = 4;
 
 template <typename F> void forEachActive(uint64_t Mask, F Visit) {
   for (; Mask; Mask &= Mask - 1)
@@ -22,43 +24,57 @@ bool hasStride(const LaneAccess &Access, uint64_t Stride) {
   return !Differences;
 }
 
-/// Narrow accesses pass 16 lanes a cycle if the lanes of each quad are all on
-/// one address or next to each other.
-bool hasRegularQuads(const LaneAccess &Access) {
-  for (unsigned First = 0; First < Lanes; First += QuadLanes) {
-    unsigned Active = Access.Active >> First & 15;
-    if (!Active)
-      continue;
-    const uint64_t *Quad = &Access.Addresses[First];
-    unsigned Leader = std::countr_zero(Active);
-    bool Same = true, Adjacent = true;
-    forEachActive(Active, [&](unsigned Lane) {
-      uint64_t Distance = Quad[Lane] - Quad[Leader];
-      Same &= Distance == 0;
-      Adjacent &= Distance == uint64_t(Lane - Leader) * Access.Bytes;
-    });
-    if (!Same && !Adjacent)
-      return false;
-  }
-  return true;
-}
+/// The low words of the addresses, by a lane's place in its quad and then by
+/// quad, so that loops over the quads become vector code. An inactive lane
+/// repeats an active one of its quad.
+struct QuadTable {
+  using Column = std::array<uint32_t, Quads>;
+  Column Addresses[QuadLanes];
+  /// Whether the lanes of each quad are on one address or next to each other.
+  bool IsRegular;
 
-/// The most different pieces of \p PieceBytes that a quad has in one of \p
-/// Banks.
-unsigned mostInBank(const uint64_t *Quad, unsigned Active, unsigned PieceBytes,
-                    unsigned Banks) {
-  uint64_t Seen[QuadLanes];
-  unsigned Count = 0, Most = 1, Shift = std::countr_zero(PieceBytes);
-  uint8_t InBank[8] = {};
-  forEachActive(Active, [&](unsigned Lane) {
-    uint64_t Piece = Quad[Lane] >> Shift;
-    if (std::find(Seen, Seen + Count, Piece) != Seen + Count)
-      return;
-    Seen[Count++] = Piece;
-    Most = std::max<unsigned>(Most, ++InBank[Piece & (Banks - 1)]);
-  });
-  return Most;
-}
+  explicit QuadTable(const LaneAccess &Access) {
+    uint32_t Irregular = 0;
+    for (unsigned Quad = 0; Quad < Quads; ++Quad) {
+      const uint64_t *Own = &Access.Addresses[Quad * QuadLanes];
+      unsigned Active = Access.Active >> Quad * QuadLanes & 15;
+      unsigned Leader = std::countr_zero(Active | 8);
+      uint32_t Apart = 0, OutOfLine = 0;
+      for (unsigned Lane = 0; Lane < QuadLanes; ++Lane) {
+        unsigned From = Active >> Lane & 1 ? Lane : Leader;
+        uint32_t Distance = Own[From] - Own[Leader];
+        Addresses[Lane][Quad] = Own[From];
+        Apart |= Distance;
+        OutOfLine |= Distance - (From - Leader) * Access.Bytes;
+      }
+      Irregular |= std::min(Apart, OutOfLine);
+    }
+    IsRegular = !Irregular;
+  }
+
+  /// Raises each quad's \p Cycles to the most different pieces of
+  /// \p PieceBytes that it has in one of \p Banks.
+  void addConflicts(unsigned PieceBytes, unsigned Banks, Column &Cycles) const {
+    uint32_t PieceMask = -PieceBytes, BankMask = (Banks - 1) * PieceBytes;
+    for (unsigned Quad = 0; Quad < Quads; ++Quad) {
+      auto Differ = [&](unsigned A, unsigned B, uint32_t Mask) -> uint32_t {
+        return ((Addresses[A][Quad] ^ Addresses[B][Quad]) & Mask) != 0;
+      };
+      uint32_t New1 = Differ(1, 0, PieceMask);
+      uint32_t New2 = Differ(2, 0, PieceMask) & Differ(2, 1, PieceMask);
+      uint32_t New3 = Differ(3, 0, PieceMask) & Differ(3, 1, PieceMask) &
+                      Differ(3, 2, PieceMask);
+      auto Joins = [&](uint32_t IsNew, unsigned A, unsigned B) {
+        return IsNew & ~Differ(A, B, BankMask);
+      };
+      uint32_t With0 =
+          Joins(New1, 1, 0) + Joins(New2, 2, 0) + Joins(New3, 3, 0);
+      uint32_t With1 = Joins(New2, 2, 1) + Joins(New3, 3, 1);
+      uint32_t Others = std::max(std::max(With0, With1), Joins(New3, 3, 2));
+      Cycles[Quad] = std::max(Cycles[Quad], 1 + Others);
+    }
+  }
+};
 
 /// Adds the sectors from \p Start up to \p End to the requests of one access.
 class RequestList {
@@ -101,24 +117,26 @@ private:
 } // namespace
 
 unsigned sim::l1Cycles(const LaneAccess &Access, unsigned L1LineBytes) {
-  constexpr unsigned Quads = Lanes / QuadLanes, TagBanks = 4;
+  constexpr unsigned TagBanks = 4, ColumnBytes = 16, Columns = 4;
+  // Regular accesses pass 16 lanes a cycle if they are narrow, and else a quad.
   bool IsNarrow = Access.Bytes <= WordBytes;
-  if (hasStride(Access, Access.Bytes) || hasRegularQuads(Access))
-    return IsNarrow ? Quads / 4 : Quads;
+  unsigned Least = IsNarrow ? Quads / 4 : Quads;
+  if (hasStride(Access, Access.Bytes) || hasStride(Access, 0))
+    return Least;
+  QuadTable Table(Access);
+  if (Table.IsRegular)
+    return Least;
 
   // Otherwise a quad takes a cycle, or more if its lines share a bank of tags
   // or its elements a bank of data. Those are as wide as the element, and words
-  // also conflict by their column of 16 bytes.
+  // also conflict by their column.
   unsigned Element = std::bit_ceil(std::max(Access.Bytes, WordBytes));
-  unsigned Banks = Element == 8 ? 8 : 4, Cycles = 0;
-  for (unsigned First = 0; First < Lanes; First += QuadLanes) {
-    const uint64_t *Quad = &Access.Addresses[First];
-    unsigned Active = Access.Active >> First & 15;
-    Cycles += std::max({mostInBank(Quad, Active, Element, Banks),
-                        mostInBank(Quad, Active, L1LineBytes, TagBanks),
-                        IsNarrow ? mostInBank(Quad, Active, 16, 4) : 1});
-  }
-  return Cycles;
+  QuadTable::Column Cycles = {};
+  Table.addConflicts(L1LineBytes, TagBanks, Cycles);
+  Table.addConflicts(Element, Element == 8 ? 8 : 4, Cycles);
+  if (IsNarrow)
+    Table.addConflicts(ColumnBytes, Columns, Cycles);
+  return std::reduce(Cycles.begin(), Cycles.end());
 }
 
 void sim::appendRequests(const LaneAccess &Access, unsigned L1LineBytes,
@@ -159,20 +177,26 @@ unsigned sim::ldsCycles(const LaneAccess &Access, bool IsAtomic) {
   if (!IsAtomic && (hasStride(Access, Access.Bytes) || hasStride(Access, 0)))
     return Lanes / PassLanes;
   unsigned Shift = std::countr_zero(Element);
+  // Each round serves one word of every bank, and the lanes that want it.
   for (unsigned First = 0; First < Lanes; First += PassLanes) {
-    uint8_t InBank[32] = {}, Most = 1;
-    uint32_t Seen[32][32];
-    uint64_t Active = Access.Active >> First & ((1ULL << PassLanes) - 1);
-    forEachActive(Active, [&](unsigned Lane) {
-      uint32_t Index = Access.Addresses[First + Lane] >> Shift;
-      unsigned Bank = Index & (PassLanes - 1);
-      uint32_t *End = Seen[Bank] + InBank[Bank];
-      if (IsAtomic || std::find(Seen[Bank], End, Index) == End) {
-        *End = Index;
-        Most = std::max(Most, ++InBank[Bank]);
-      }
-    });
-    Cycles += Most;
+    const uint64_t *Own = &Access.Addresses[First];
+    uint64_t Left = Access.Active >> First & ((1ULL << PassLanes) - 1);
+    do {
+      uint64_t Served[32], Done = 0;
+      auto KeyOf = [&](unsigned Lane) {
+        return IsAtomic ? Lane : Own[Lane] >> Shift;
+      };
+      auto BankOf = [&](unsigned Lane) {
+        return Own[Lane] >> Shift & (PassLanes - 1);
+      };
+      forEachActive(Left,
+                    [&](unsigned Lane) { Served[BankOf(Lane)] = KeyOf(Lane); });
+      forEachActive(Left, [&](unsigned Lane) {
+        Done |= uint64_t(Served[BankOf(Lane)] == KeyOf(Lane)) << Lane;
+      });
+      Left &= ~Done;
+      ++Cycles;
+    } while (Left);
   }
   return Cycles;
 }

@@ -65,7 +65,8 @@ MemorySystem::Cost MemorySystem::costOf(const Bandwidth &Path,
 }
 
 /// The time when a hit in the L2 would be done.
-double MemorySystem::reachL2(Departure From, Request What, double Cycles) {
+double MemorySystem::reachL2(const Departure &From, Request What,
+                             double Cycles) {
   Die &Own = Dies[From.Die];
   // Channels take turns every 256 bytes, and each moves a line a cycle.
   Pipe &Channel = Own.Channels[evenIndex(What.Line / 2, Shape.L2Channels)];
@@ -76,7 +77,7 @@ double MemorySystem::reachL2(Departure From, Request What, double Cycles) {
 }
 
 /// Moves a victim's dirty sectors out, and gives the cycles that they wait.
-double MemorySystem::writeBack(Departure From, L2Line &Victim) {
+double MemorySystem::writeBack(const Departure &From, L2Line &Victim) {
   unsigned Bytes = bytesOf(Victim.Dirty);
   Victim.Dirty = 0;
   FabricBytes += Bytes;
@@ -94,7 +95,8 @@ double MemorySystem::writeBack(Departure From, L2Line &Victim) {
 }
 
 /// The cycles that a miss in the L2 takes longer than a hit.
-double MemorySystem::fetch(Departure From, uint32_t Line, unsigned Bytes) {
+double MemorySystem::fetch(const Departure &From, uint32_t Line,
+                           unsigned Bytes) {
   FabricBytes += Bytes;
   double Delay = Dies[From.Die].Fabric.delay(From.Now, Bytes * FabricCost.Read,
                                              Speed.Fabric.Queueing);
@@ -107,8 +109,9 @@ double MemorySystem::fetch(Departure From, uint32_t Line, unsigned Bytes) {
 }
 
 /// Finds a line in the L2, or makes room for it, which may take \p Delay.
-MemorySystem::L2Line &MemorySystem::lineFor(Departure From, uint32_t Line,
-                                            bool Streams, double &Delay) {
+MemorySystem::L2Line &MemorySystem::lineFor(const Departure &From,
+                                            uint32_t Line, bool Streams,
+                                            double &Delay) {
   CacheContents::L2Set &Set = Contents.l2Set(From.Die, Line);
   L2Line *Found = Set.find(Line);
   if (!Found) {
@@ -127,7 +130,7 @@ MemorySystem::L2Line &MemorySystem::lineFor(Departure From, uint32_t Line,
   return *Found;
 }
 
-double MemorySystem::read(Departure From, Request What, bool Streams) {
+double MemorySystem::read(const Departure &From, Request What, bool Streams) {
   unsigned Bytes = bytesOf(What.Sectors);
   L2Bytes += Bytes;
   double Done = reachL2(From, What, Bytes * L2Cost.Read), Delay = 0;
@@ -139,7 +142,7 @@ double MemorySystem::read(Departure From, Request What, bool Streams) {
   return std::max<double>(Done, Line.Ready);
 }
 
-double MemorySystem::write(Departure From, Request What, bool Streams) {
+double MemorySystem::write(const Departure &From, Request What, bool Streams) {
   // A write travels in pieces of 64 bytes.
   unsigned Bytes = 64 * (bool(What.Sectors & 3) + bool(What.Sectors & 12));
   L2Bytes += Bytes;
@@ -153,7 +156,8 @@ double MemorySystem::write(Departure From, Request What, bool Streams) {
   return Done + Delay + Speed.StoreDelay;
 }
 
-double MemorySystem::update(Departure From, Request What, unsigned Rounds) {
+double MemorySystem::update(const Departure &From, Request What,
+                            unsigned Rounds) {
   constexpr unsigned AtomicPipes = 4096;
   double Done;
   if (Shape.Dies == 1) {

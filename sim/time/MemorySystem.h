@@ -62,14 +62,9 @@ class MemorySystem {
 public:
   MemorySystem(const Chip &Shape, CacheContents &Contents);
 
-  /// Speeds the simulator up, by fetching its own data for a coming access.
-  void prefetch(unsigned Die, uint32_t Line) {
-    Contents.l2Set(Die, Line).prefetch();
-  }
-
-  double read(Departure From, Request What, bool Streams = false);
-  double write(Departure From, Request What, bool Streams);
-  double update(Departure From, Request What, unsigned Rounds);
+  double read(const Departure &From, Request What, bool Streams = false);
+  double write(const Departure &From, Request What, bool Streams);
+  double update(const Departure &From, Request What, unsigned Rounds);
 
   /// Writes back what the other dies must see when the dispatch ends at \p Now.
   double release(double Now);
@@ -90,10 +85,11 @@ private:
   };
 
   Cost costOf(const Bandwidth &Path, unsigned Parts) const;
-  double reachL2(Departure From, Request What, double Cycles);
-  L2Line &lineFor(Departure From, uint32_t Line, bool Streams, double &Delay);
-  double fetch(Departure From, uint32_t Line, unsigned Bytes);
-  double writeBack(Departure From, L2Line &Victim);
+  double reachL2(const Departure &From, Request What, double Cycles);
+  L2Line &lineFor(const Departure &From, uint32_t Line, bool Streams,
+                  double &Delay);
+  double fetch(const Departure &From, uint32_t Line, unsigned Bytes);
+  double writeBack(const Departure &From, L2Line &Victim);
 
   const Chip &Shape;
   const Speeds &Speed;

@@ -104,7 +104,7 @@ void Recorder::readScalars(uint64_t Address, unsigned Bytes) {
 void Recorder::endStep() {
   ++Trace.Length;
   if (!IsFull) {
-    Current.Code = Map.physical(CodeAddress) / FetchBytes;
+    Current.Code = Code.physical(CodeAddress) / FetchBytes;
     Trace.Steps.push_back(Current);
     IsFull = Trace.Steps.size() * sizeof(Step) +
                  Trace.Requests.size() * sizeof(Request) >

@@ -14,8 +14,8 @@ struct Chip;
 class Recorder final : public Observer {
 public:
   /// Keeps about \p MostBytes of a trace, and only counts the steps after that.
-  Recorder(const Chip &Shape, AddressMap &Map, size_t MostBytes)
-      : Shape(Shape), Map(Map), MostBytes(MostBytes) {}
+  Recorder(const Chip &Shape, AddressMap &Map, CodeMap &Code, size_t MostBytes)
+      : Shape(Shape), Map(Map), Code(Code), MostBytes(MostBytes) {}
 
   void accessed(const Wave &W, const Instruction &I, const Places &Lanes,
                 bool Write) override;
@@ -37,6 +37,7 @@ private:
 
   const Chip &Shape;
   AddressMap &Map;
+  CodeMap &Code;
   const size_t MostBytes;
   WaveTrace Trace;
   Step Current;

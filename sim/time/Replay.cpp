@@ -1,4 +1,5 @@
 #include "sim/time/Replay.h"
+#include "sim/time/AddressMap.h"
 #include <bit>
 
 using namespace sim;
@@ -9,15 +10,14 @@ namespace {
 constexpr double WaveInterval = 4.3;
 constexpr double LdsLatency = 56, LdsQueueCycles = 32;
 constexpr double BarrierCycles = 16;
-/// Scratch lies at 24 GiB, beyond the memory that a program can allocate.
-constexpr uint32_t ScratchLine = (uint64_t(24) << 30) / LineBytes;
 
 } // namespace
 
 Replay::Replay(const Chip &Shape, CacheContents &Contents,
                const Footprint &Needs)
-    : Shape(Shape), Contents(Contents), Needs(Needs), Memory(Shape, Contents),
-      Dies(Shape.Dies) {
+    : Shape(Shape), Contents(Contents), Needs(Needs),
+      Tail((Needs.Groups - 1) % (Shape.units() * Needs.groupsPerUnit()) + 1),
+      Memory(Shape, Contents), Dies(Shape.Dies) {
   for (Die &Each : Dies) {
     Each.Units.resize(Shape.UnitsPerDie);
     Each.Engines.resize(Shape.EnginesPerDie);
@@ -30,6 +30,7 @@ void Replay::add(GroupTrace &Trace) {
   Group &New = *Spares.back();
   Spares.pop_back();
   std::swap(New.Trace, Trace);
+  New.InTail = Added >= Needs.Groups - Tail;
   unsigned DieIndex = Added++ % Shape.Dies;
   Dies[DieIndex].Waiting.push_back(&New);
   ++Waiting;
@@ -40,14 +41,19 @@ void Replay::add(GroupTrace &Trace) {
     advance(Events.pop());
 }
 
-bool Replay::hasRoom(const ComputeUnit &Unit, unsigned Waves) const {
+bool Replay::hasRoom(const ComputeUnit &Unit, const Group &New) const {
+  // Hardware favours a unit's oldest waves, so its work-groups end one by one,
+  // and the tail spreads over the chip. Here they end together, and the first
+  // unit to get there must not take it all.
+  if (New.InTail && Unit.TailGroups * Shape.units() >= Tail)
+    return false;
   return Unit.Groups < Needs.GroupsByLds &&
-         std::popcount(Unit.UsedSlots) + Waves <=
+         std::popcount(Unit.UsedSlots) + New.Trace.size() <=
              SimdsPerUnit * Needs.WavesPerSimd;
 }
 
 /// The die's units take turns. Each is made at its first use.
-Replay::ComputeUnit *Replay::findRoom(unsigned DieIndex, unsigned Waves) {
+Replay::ComputeUnit *Replay::findRoom(unsigned DieIndex, const Group &New) {
   Die &Own = Dies[DieIndex];
   for (unsigned Tries = 0; Tries < Shape.UnitsPerDie; ++Tries) {
     unsigned Place = Own.NextUnit;
@@ -60,7 +66,7 @@ Replay::ComputeUnit *Replay::findRoom(unsigned DieIndex, unsigned Waves) {
                           Index,
                           DieIndex});
     }
-    if (hasRoom(*Unit, Waves))
+    if (hasRoom(*Unit, New))
       return Unit.get();
   }
   return nullptr;
@@ -70,7 +76,7 @@ void Replay::startGroups(unsigned DieIndex) {
   Die &Own = Dies[DieIndex];
   while (!Own.IsFull && !Own.Waiting.empty()) {
     Group &Next = *Own.Waiting.front();
-    ComputeUnit *Unit = findRoom(DieIndex, Next.Trace.size());
+    ComputeUnit *Unit = findRoom(DieIndex, Next);
     Own.IsFull = !Unit;
     if (!Unit)
       return;
@@ -86,6 +92,7 @@ void Replay::start(Group &New, ComputeUnit &Unit) {
   double Chosen = Own.Dispatcher.reserve(Events.now(), Speed.GroupInterval);
   Pipe &Engine = Own.Engines[Unit.Index % Shape.EnginesPerDie];
   ++Unit.Groups;
+  Unit.TailGroups += New.InTail;
   New.Running = New.Trace.size();
   New.AtBarrier = 0;
   New.Waves.resize(New.Running);
@@ -100,6 +107,7 @@ void Replay::start(Group &New, ComputeUnit &Unit) {
     W.Time = Engine.reserve(Chosen, WaveInterval) + Speed.WaveStart;
     W.Trace = &New.Trace[Index];
     W.Next = W.Trace->Steps.data();
+    W.End = W.Next + W.Trace->Steps.size();
     W.NextRequest = W.Trace->Requests.data();
     W.StepsLeft = W.Trace->Length;
     W.Owner = &New;
@@ -122,8 +130,8 @@ double Replay::act(ResidentWave &W, double Now) {
   case Action::Store:
   case Action::Atomic: {
     uint32_t WaveLines = Needs.ScratchBytes * 64 / LineBytes;
-    uint32_t Base =
-        ScratchLine + (W.Slot * Shape.units() + Unit.Index) * WaveLines;
+    uint32_t Base = ScratchStart / LineBytes +
+                    (W.Slot * Shape.units() + Unit.Index) * WaveLines;
     auto [Accepted, Done] =
         Unit.Caches.access(Now, What, Requests, What.InScratch ? Base : 0);
     // The counter has only so many bits.
@@ -154,7 +162,7 @@ void Replay::compute(ResidentWave &W, double From) {
   if (Run.SaluCycles)
     From = std::max(From, W.Home->Salu.reserve(Now, Run.SaluCycles));
 
-  if (W.Next == W.Trace->Steps.data() + W.Trace->Steps.size()) {
+  if (W.Next == W.End) {
     W.Next = W.Trace->Steps.data();
     W.NextRequest = W.Trace->Requests.data();
   }
@@ -187,11 +195,12 @@ void Replay::retire(ResidentWave &W) {
     openBarrier(Owner, W.Time);
   } else {
     --Unit.Groups;
+    Unit.TailGroups -= Owner.InTail;
     Spares.push_back(&Owner);
   }
   // Only this unit can have gained room, so a full die looks there first.
   Die &Own = Dies[Unit.Die];
-  if (Own.IsFull && hasRoom(Unit, Own.Waiting.front()->Trace.size())) {
+  if (Own.IsFull && hasRoom(Unit, *Own.Waiting.front())) {
     Own.IsFull = false;
     Own.NextUnit = Unit.Index % Shape.UnitsPerDie;
     startGroups(Unit.Die);
@@ -199,6 +208,12 @@ void Replay::retire(ResidentWave &W) {
 }
 
 void Replay::advance(ResidentWave &W) {
+  // Thousands of traces are read at once, so the host's caches hold none.
+  if (const ResidentWave *Following = W.Later) {
+    __builtin_prefetch(Following->Next);
+    __builtin_prefetch(Following->NextRequest);
+    __builtin_prefetch(Following->Later);
+  }
   if (!W.StepsLeft)
     return retire(W);
   if (W.Next->Does != Action::Barrier)

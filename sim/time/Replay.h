@@ -40,7 +40,7 @@ private:
     unsigned Index, Die;
     Simd Simds[SimdsPerUnit] = {};
     Pipe Lds = {};
-    unsigned Groups = 0, NextSimd = 0;
+    unsigned Groups = 0, TailGroups = 0, NextSimd = 0;
     uint32_t UsedSlots = 0; ///< A bit for each wave.
   };
 
@@ -64,7 +64,7 @@ private:
   struct ResidentWave {
     double Time;
     ResidentWave *Later;
-    const Step *Next;
+    const Step *Next, *End;
     const Request *NextRequest;
     const WaveTrace *Trace;
     uint64_t StepsLeft;
@@ -81,6 +81,7 @@ private:
     GroupTrace Trace;
     std::vector<ResidentWave> Waves;
     unsigned Running, AtBarrier;
+    bool InTail;
   };
 
   struct Die {
@@ -92,8 +93,8 @@ private:
     std::vector<Pipe> Engines;
   };
 
-  bool hasRoom(const ComputeUnit &Unit, unsigned Waves) const;
-  ComputeUnit *findRoom(unsigned DieIndex, unsigned Waves);
+  bool hasRoom(const ComputeUnit &Unit, const Group &New) const;
+  ComputeUnit *findRoom(unsigned DieIndex, const Group &New);
   void startGroups(unsigned DieIndex);
   void start(Group &New, ComputeUnit &Unit);
   void advance(ResidentWave &W);
@@ -105,6 +106,9 @@ private:
   const Chip &Shape;
   CacheContents &Contents;
   const Footprint Needs;
+  /// The work-groups that are left when the others have filled the chip some
+  /// number of times.
+  const uint64_t Tail;
   MemorySystem Memory;
   std::vector<Die> Dies;
   std::deque<Group> Groups;

@@ -47,6 +47,7 @@ struct Model final : TimeModel {
 
   const Chip &Shape;
   AddressMap Map;
+  CodeMap Code;
   CacheContents Contents;
   std::optional<Noise> Jitter;
 };
@@ -75,7 +76,7 @@ public:
     uint64_t Held = std::min<uint64_t>(
         Needs.Groups, Owner.Shape.units() * (Needs.groupsPerUnit() + 1ULL));
     while (Recorders.size() < (Place + 1ULL) * Needs.WavesPerGroup)
-      Recorders.emplace_back(Owner.Shape, Owner.Map,
+      Recorders.emplace_back(Owner.Shape, Owner.Map, Owner.Code,
                              TraceBytes / (Held * Needs.WavesPerGroup));
     return Recorders[Place * Needs.WavesPerGroup + Index];
   }

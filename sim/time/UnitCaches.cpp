@@ -23,7 +23,7 @@ unsigned halfSectors(Request Where) { return isUpperHalf(Where) ? 12 : 3; }
 
 /// The time when the page of \p Line is translated.
 double UnitCaches::translate(double At, uint32_t Line) {
-  uint32_t Page = Line / (AddressMap::PageBytes / LineBytes);
+  uint32_t Page = Line / (HugePageBytes / LineBytes);
   Entry &Known = Pages[Page % std::size(Pages)];
   if (Known.Tag != Page)
     Known = {Page, float(At + Speed.TlbMiss)};
@@ -58,10 +58,7 @@ UnitCaches::Progress UnitCaches::access(double Now, const Step &What,
                                         const Request *Requests,
                                         uint32_t Base) {
   double Start = Tags.reserve(Now, What.PipeCycles), At = Start, Done = Start;
-  std::span All(Requests, What.Requests);
-  for (Request Where : All)
-    Memory.prefetch(Die, Where.Line + Base);
-  for (Request Where : All) {
+  for (Request Where : std::span(Requests, What.Requests)) {
     Where.Line += Base;
     Bytes += std::popcount(unsigned(Where.Sectors)) * SectorBytes;
     if (What.Does == Action::Load) {

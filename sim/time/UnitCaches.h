@@ -17,7 +17,7 @@ public:
   };
 
   UnitCaches(const Chip &Shape, MemorySystem &Memory, unsigned Die,
-             std::vector<uint32_t> &Code)
+             std::span<uint32_t> Code)
       : Shape(Shape), Speed(*Shape.Timing), Memory(Memory), Die(Die),
         Code(Code) {}
 
@@ -51,7 +51,7 @@ private:
   const Speeds &Speed;
   MemorySystem &Memory;
   const unsigned Die;
-  std::vector<uint32_t> &Code;
+  std::span<uint32_t> Code;
   /// The L1 has 256 lines on every chip. Each holds the time of its arrival.
   CacheSet<64, float> Sets[4];
   Entry Pages[32], Scalars[256];

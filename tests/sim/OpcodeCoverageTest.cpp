@@ -68,7 +68,9 @@ TEST(SimulatorOpcodes, OnlyTheListedOnesAreMissing) {
   llvm::Regex Excused(
       "^(" + llvm::join(std::begin(LeftOut), std::end(LeftOut), "|") + ")$");
   for (const char *Chip : {"gfx942", "gfx90a"}) {
-    sim::OpTable Table(sim::Options{.Gpu = Chip, .StatsFile = ""});
+    sim::Options Settings;
+    Settings.Gpu = &sim::Chip::named(Chip);
+    sim::OpTable Table(Settings);
     std::set<std::string> Missing = allMnemonics(Chip);
     EXPECT_GT(Missing.size(), 1000U);
     std::erase_if(Missing, [&](const std::string &Name) {

@@ -193,6 +193,8 @@ TEST(SimulatorCommand, NamesBadInputInOneLine) {
       {{"--gpu", "gfx1100", "--", "true"}, "gfx1100"},
       {{"--gpus", "9", "--", "true"}, "--gpus"},
       {{"--stats", "/no/such/folder/file", "--", "true"}, "/no/such/folder"},
+      {{"--noise", "1", "--", "true"}, "whole chip"},
+      {{"--gpu", "mi300a", "--noise", "x", "--", "true"}, "--noise"},
       {{"--fast", "--", "true"}, "--fast"},
       {{}, "no command"}};
   for (const auto &[Arguments, Named] : Cases) {

@@ -1,4 +1,4 @@
-// Compares four ways to compile kernels/, in one run. docs/benchmarks.md has
+// Compares the ways to compile kernels/, in one run. docs/benchmarks.md has
 // the method. Arguments go to the kernels program.
 
 #include "bench/Suite.h"
@@ -18,16 +18,36 @@ struct Column {
   const char *Title;
   SuiteRun Kernels;
 };
-/// Plain, off, hipRTC, Hone.
+/// Plain, off, hipRTC, and Hone in eager mode.
 using Columns = std::array<Column, 4>;
 
-Columns runAllWays(const Setup &With) {
-  auto Measure = [&](const char *Title, Way How) {
-    errs() << "Running the kernels: " << Title << "...\n";
-    return Column{Title, Check(runSuite(How, With))};
+Column measure(const char *Title, Way How, const Setup &With) {
+  errs() << "Running the kernels: " << Title << "...\n";
+  return {Title, Check(runSuite(How, With))};
+}
+
+/// The default mode once its trials are over. \p With names a cache that holds
+/// the variants already, so that few launches are needed to get there.
+Column measureDefaultMode(const Setup &With) {
+  auto Train = [&](const char *Launches, const Words &Arguments) {
+    Setup Longer = With;
+    Longer.Arguments = Arguments;
+    Longer.Arguments.insert(Longer.Arguments.end(), {"--launches", Launches});
+    return measure("trials", Way::Auto, Longer).Kernels;
   };
-  return {Measure("plain", Way::Plain), Measure("off", Way::Off),
-          Measure("hipRTC", Way::Rtc), Measure("Hone", Way::Eager)};
+  // A clear win ends a trial early. The other kernels need a long one.
+  Words Open = With.Arguments;
+  SuiteRun Short = Train("6", With.Arguments);
+  for (const KernelRun &Kernel : Short) {
+    erase_if(Open, [&](StringRef Word) {
+      return Word.equals_insensitive(Kernel.Name);
+    });
+    if (Kernel.InTrial)
+      Open.push_back(Kernel.Name);
+  }
+  if (any_of(Short, [](const KernelRun &Kernel) { return Kernel.InTrial; }))
+    Train("28", Open);
+  return measure("default", Way::Auto, With);
 }
 
 /// One row for each kernel: \p Figure in each column, then each of the other
@@ -39,7 +59,7 @@ void printTable(StringRef Title, const std::string &Figure,
   for (const Column &Each : Ways)
     outs() << formatv("{0,11}", Each.Title);
   for (const Column &Each : Ways.drop_back())
-    outs() << formatv("{0,13}", Twine(Each.Title) + "/" + Last.Title);
+    outs() << formatv("{0,15}", Twine(Each.Title) + "/" + Last.Title);
   for (auto [Row, Ours] : enumerate(Last.Kernels)) {
     if (!Ours.Figures.contains(Figure))
       continue;
@@ -48,13 +68,18 @@ void printTable(StringRef Title, const std::string &Figure,
       outs() << formatv(HasFraction ? "{0,11:F1}" : "{0,11:F0}",
                         Each.Kernels[Row].Figures.at(Figure));
     for (const Column &Each : Ways.drop_back())
-      outs() << formatv("{0,13:F2}", Each.Kernels[Row].Figures.at(Figure) /
+      outs() << formatv("{0,15:F2}", Each.Kernels[Row].Figures.at(Figure) /
                                          Ours.Figures.at(Figure));
   }
-  outs() << '\n' << left_justify("geometric mean", 14 + 11 * Ways.size());
-  for (const Column &Each : Ways.drop_back())
-    outs() << formatv("{0,13:F2}",
-                      meanRatio(Each.Kernels, Last.Kernels, Figure));
+  auto Summarize = [&](StringRef Name, auto Summary) {
+    outs() << '\n' << left_justify(Name, 14 + 11 * Ways.size());
+    for (const Column &Each : Ways.drop_back())
+      outs() << formatv("{0,15:F2}",
+                        Summary(Each.Kernels, Last.Kernels, Figure));
+  };
+  Summarize("geometric mean", meanRatio);
+  Summarize("median",
+            [](const auto &...Runs) { return median(ratios(Runs...)); });
   outs() << '\n';
 }
 
@@ -73,17 +98,17 @@ void printFindings(const Columns &Ways) {
        [&](size_t I) { return Hone.Kernels[I].Hash != Off.Kernels[I].Hash; });
   List("hipRTC changes the bits of",
        [&](size_t I) { return Rtc.Kernels[I].Hash != Plain.Kernels[I].Hash; });
-  List("Hone executes more instructions than plain in", [&](size_t I) {
-    return Hone.Kernels[I].Figures.at("instructions") >
-           Plain.Kernels[I].Figures.at("instructions");
+  List("In eager mode, Hone is over 2% slower than plain in", [&](size_t I) {
+    return Hone.Kernels[I].Figures.at("microseconds") >
+           1.02 * Plain.Kernels[I].Figures.at("microseconds");
   });
   for (const KernelRun &Kernel : Hone.Kernels)
     if (!Kernel.Reported.Reason.empty())
       outs() << "Hone left " << Kernel.Name
              << " alone: " << Kernel.Reported.Reason << '\n';
-  outs() << formatv("Instructions with the plugin and Hone off, over plain: "
+  outs() << formatv("Time with the plugin and Hone off, over plain: "
                     "{0:F3}\n",
-                    meanRatio(Off.Kernels, Plain.Kernels, "instructions"));
+                    meanRatio(Off.Kernels, Plain.Kernels, "microseconds"));
 }
 
 double secondsToBuild(const Words &Flags) {
@@ -117,19 +142,28 @@ void printBuildCost(StringRef Title, const Words &Flags) {
 
 int main(int Count, char **Arguments) {
   Words Given(Arguments + 1, Arguments + Count);
-  Columns Ways = runAllWays({.Arguments = Given});
-  outs() << "Counts are from hone-sim (gfx942). They are not times.\n";
-  printTable("Executed instructions", "instructions", Ways);
-  printTable("Cycles, at the simulator's fixed weights", "cycles", Ways);
-  printTable("Global and scratch memory instructions", "memory", Ways);
-  printTable("Occupancy: waves for each SIMD", "occupancy", Ways, true);
-  printTable("Bytes of code", "code_bytes", Ways);
-  printTable("CPU milliseconds to compile", "compile_ms",
-             ArrayRef(Ways).take_back(2), true);
+  Setup With = timedAtFullSize(Given), Cached = With;
+  Folder Scratch;
+  Cached.Environment.push_back("HONE_CACHE_DIR=" + Scratch / "cache");
+  Columns Ways = {
+      measure("plain", Way::Plain, With), measure("off", Way::Off, With),
+      measure("hipRTC", Way::Rtc, With), measure("eager", Way::Eager, Cached)};
+  const auto &[Plain, Off, Rtc, Eager] = Ways;
+  Column Default = measureDefaultMode(Cached);
+
+  outs() << '\n'
+         << sourceOfTimes(With) << "\nThe default mode, after its trials";
+  printTimes("plain", Plain.Kernels, Default.Kernels);
+  printTable("Microseconds, with Hone in eager mode", "microseconds", Ways,
+             true);
+  if (!With.OnGpu) {
+    printTable("Executed instructions", "instructions", Ways);
+    printTable("Global and scratch memory instructions", "memory", Ways);
+    printTable("Occupancy: waves for each SIMD", "occupancy", Ways, true);
+    printTable("Bytes of code", "code_bytes", Ways);
+  }
+  printTable("CPU milliseconds to compile", "compile_ms", {Rtc, Eager}, true);
   printFindings(Ways);
-  if (hasGpu())
-    printTable("Microseconds a launch on this machine's GPU", "microseconds",
-               runAllWays(timedOnGpu(Given)), true);
   if (Given.empty()) {
     printBuildCost("kernels/", {});
     printBuildCost("its device code alone", {"--offload-device-only"});

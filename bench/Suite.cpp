@@ -2,6 +2,7 @@
 #include "jit/model/Occupancy.h"
 #include "jit/model/Support.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include <cmath>
 
 using namespace llvm;
@@ -12,10 +13,15 @@ namespace {
 
 Words commandOf(Way How, const Setup &With, const std::string &ReportPath) {
   Words Line;
-  if (How == Way::Off || How == Way::Eager)
-    Line = {
-        tool("hone"), "run",      "--mode", How == Way::Off ? "off" : "eager",
-        "--report",   ReportPath, "--",     With.Program};
+  if (How != Way::Plain && How != Way::Rtc)
+    Line = {tool("hone"),
+            "run",
+            "--mode",
+            How == Way::Off ? "off" : How == Way::Eager ? "eager" : "auto",
+            "--report",
+            ReportPath,
+            "--",
+            With.Program};
   else
     Line = {program("kernels-plain")};
   if (How == Way::Rtc)
@@ -34,17 +40,35 @@ KernelRun parseResultLine(StringRef Line) {
     auto [Key, Value] = Part.split('=');
     if (Key == "hash")
       Kernel.Hash = Value;
-    else if (Key == "compile_ms" || Key == "microseconds")
+    else if (Key == "compile_ms" || Key == "microseconds" || Key == "kernels")
       to_float(Value, Kernel.Figures[Key.str()]);
   }
   return Kernel;
 }
 
-void addCounts(KernelRun &Kernel, const json::Object &Dispatch) {
+/// Takes the figures of the kernel's last dispatch. For a step of several
+/// kernels, times and counts are added up.
+void addCounts(KernelRun &Kernel, ArrayRef<json::Object> Dispatches) {
+  constexpr StringRef Sums[] = {"time_us", "memory_us", "instructions",
+                                "vmem",    "scratch",   "code_bytes"};
   auto &Figures = Kernel.Figures;
-  for (const auto &[Key, Value] : Dispatch)
-    if (auto Number = Value.getAsNumber())
-      Figures[Key.str()] = *Number;
+  std::vector<const json::Object *> Own;
+  for (const json::Object &Dispatch : Dispatches)
+    if (Dispatch.getString("kernel")->contains(Kernel.Name))
+      Own.push_back(&Dispatch);
+  if (Own.empty())
+    return;
+  size_t Step = Figures.try_emplace("kernels", 1).first->second;
+  for (const json::Object *Dispatch : ArrayRef(Own).take_back(Step)) {
+    for (const auto &[Key, Value] : *Dispatch)
+      if (auto Number = Value.getAsNumber())
+        Figures[Key.str()] =
+            *Number +
+            (is_contained(Sums, StringRef(Key)) ? Figures[Key.str()] : 0);
+    Kernel.Bound = Dispatch->getString("bound").value_or("");
+  }
+  if (Figures.contains("time_us"))
+    Figures["microseconds"] = Figures["time_us"];
   Figures["memory"] = Figures["vmem"] + Figures["scratch"];
   Resources Used{.Vgprs = uint32_t(Figures["vgprs"]),
                  .LdsBytes = uint32_t(Figures["lds_bytes"])};
@@ -53,12 +77,17 @@ void addCounts(KernelRun &Kernel, const json::Object &Dispatch) {
 }
 
 void addReport(KernelRun &Kernel, const Report &Whole) {
-  for (const KernelReport &Entry : Whole.Kernels)
-    if (StringRef(Entry.Symbol).contains(Kernel.Name))
-      Kernel.Reported = Entry;
-  for (const VariantReport &Made : Kernel.Reported.Variants)
-    if (Made.Compiled)
-      Kernel.Figures["compile_ms"] += Made.Compiled->CompileMs;
+  for (const KernelReport &Entry : Whole.Kernels) {
+    if (!StringRef(Entry.Symbol).contains(Kernel.Name))
+      continue;
+    Kernel.Reported = Entry;
+    for (const VariantReport &Made : Entry.Variants) {
+      Kernel.InTrial |= Made.State == VariantState::Pending ||
+                        Made.State == VariantState::Trial;
+      if (Made.Compiled)
+        Kernel.Figures["compile_ms"] += Made.Compiled->CompileMs;
+    }
+  }
 }
 
 } // namespace
@@ -75,7 +104,7 @@ Expected<SuiteRun> runSuite(Way How, const Setup &With) {
     return failure("`{0}` failed:\n{1}{2}", join(Line, " "), Result.Out,
                    Result.Err);
   Report Whole;
-  if (How == Way::Eager)
+  if (How == Way::Eager || How == Way::Auto)
     if (Error Problem = fromJsonText<Report>(readFile(Scratch / "report.json"))
                             .moveInto(Whole))
       return inContext("the report", std::move(Problem));
@@ -83,11 +112,8 @@ Expected<SuiteRun> runSuite(Way How, const Setup &With) {
   SuiteRun Kernels;
   for (StringRef Text : split(StringRef(Result.Out).trim(), '\n')) {
     KernelRun &Kernel = Kernels.emplace_back(parseResultLine(Text));
-    for (const json::Object &Dispatch : Result.Dispatches)
-      if (Dispatch.getString("kernel")->contains(Kernel.Name))
-        addCounts(Kernel, Dispatch);
-    if (How == Way::Eager)
-      addReport(Kernel, Whole);
+    addCounts(Kernel, Result.Dispatches);
+    addReport(Kernel, Whole);
   }
   return Kernels;
 }
@@ -96,10 +122,23 @@ std::string pluginFlag() { return "-fpass-plugin=" HONE_PLUGIN; }
 
 bool hasGpu() { return run({program("kernels-plain"), "saxpy"}).Status == 0; }
 
-Setup timedOnGpu(const Words &Arguments) {
-  Setup With{.Arguments = {"--scale", "64", "--time", "100"}, .OnGpu = true};
+Setup timedAtFullSize(const Words &Arguments) {
+  // A simulated time repeats, so one launch after one to warm up is enough.
+  Setup With = hasGpu()
+                   ? Setup{.Arguments = {"--size", "full", "--time", "100"},
+                           .OnGpu = true}
+                   : Setup{.Arguments = {"--size", "full", "--launches", "2"},
+                           .SimulatorOptions = {"--gpu", "mi300a"}};
   append_range(With.Arguments, Arguments);
   return With;
+}
+
+const char *sourceOfTimes(const Setup &With) {
+  return With.OnGpu ? "Times are from this machine's GPU.\n"
+                    : "No AMD GPU was found, so times are hone-sim's estimates "
+                      "for an MI300A. On programs\n"
+                      "that its model was not fitted to, their median error is "
+                      "7.5% (docs/simulator.md).\n";
 }
 
 double median(std::vector<double> Values) {
@@ -107,15 +146,44 @@ double median(std::vector<double> Values) {
   return (Values[(Values.size() - 1) / 2] + Values[Values.size() / 2]) / 2;
 }
 
+std::vector<double> ratios(const SuiteRun &Top, const SuiteRun &Bottom,
+                           const std::string &Figure) {
+  std::vector<double> All;
+  for (auto [A, B] : zip_equal(Top, Bottom))
+    if (A.Figures.contains(Figure) && B.Figures.contains(Figure))
+      All.push_back(A.Figures.at(Figure) / B.Figures.at(Figure));
+  return All;
+}
+
 double meanRatio(const SuiteRun &Top, const SuiteRun &Bottom,
                  const std::string &Figure) {
-  double Sum = 0, Count = 0;
-  for (auto [A, B] : zip_equal(Top, Bottom))
-    if (A.Figures.contains(Figure) && B.Figures.contains(Figure)) {
-      Sum += std::log(A.Figures.at(Figure) / B.Figures.at(Figure));
-      ++Count;
-    }
-  return std::exp(Sum / Count);
+  std::vector<double> All = ratios(Top, Bottom, Figure);
+  double Sum = 0;
+  for (double Ratio : All)
+    Sum += std::log(Ratio);
+  return std::exp(Sum / All.size());
+}
+
+void printTimes(const char *Title, const SuiteRun &Before,
+                const SuiteRun &After) {
+  bool IsEstimate = !After.front().Bound.empty();
+  outs() << formatv("\n{0,-14} {1,10} {2,10} {3,8}", "microseconds", Title,
+                    "with Hone", "gain");
+  if (IsEstimate)
+    outs() << formatv("  {0,-15} {1}", "then bound by",
+                      "over the limit of memory");
+  for (auto [A, B] : zip_equal(Before, After)) {
+    double Old = A.Figures.at("microseconds"),
+           New = B.Figures.at("microseconds");
+    outs() << formatv("\n{0,-14} {1,10:F1} {2,10:F1} {3,7:F2}x", A.Name, Old,
+                      New, Old / New);
+    if (IsEstimate)
+      outs() << formatv("  {0,-15} {1,4:F1}x", B.Bound,
+                        New / B.Figures.at("memory_us"));
+  }
+  outs() << formatv("\n{0,-36} {1,7:F2}x\n{2,-36} {3,7:F2}x\n",
+                    "geometric mean", meanRatio(Before, After, "microseconds"),
+                    "median", median(ratios(Before, After, "microseconds")));
 }
 
 } // namespace hone::bench

@@ -35,7 +35,8 @@ __global__ void attention(const float *Q, const float *K, const float *V,
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(attention) {
-  int Heads = R.batch("heads", 32), Tokens = R.size("tokens", 256, 100, 300);
+  int Heads = R.batch("heads", 32, 384),
+      Tokens = R.size("tokens", 256, 100, 300);
   int Depth = R.size("depth", 16, 8, 32), Window = R.size("window", 12, 4, 16);
   int Count = Heads * Tokens * Depth;
   auto Q = R.random<float>(Count), K = R.random<float>(Count);

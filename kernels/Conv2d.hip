@@ -32,7 +32,7 @@ __global__ void conv2d(const float *In, const float *Weights, const float *Bias,
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(conv2d) {
-  int Batch = R.batch("batch", 2), Channels = R.size("channels", 8, 3, 12);
+  int Batch = R.batch("batch", 2, 24), Channels = R.size("channels", 8, 3, 12);
   int Side = R.size("side", 28, 17, 36), Filters = R.size("filters", 16, 8, 20);
   int Size = R.size("size", 3, 2, 5), Stride = R.size("stride", 1, 1, 2);
   int Padding = Size / 2, OutSide = (Side + 2 * Padding - Size) / Stride + 1;

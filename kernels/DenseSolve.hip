@@ -35,7 +35,7 @@ __global__ void denseSolve(const double *Matrices, const double *RightSides,
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(denseSolve) {
-  int Systems = R.batch("systems", 10000), M = R.size("m", 5, 3, 8);
+  int Systems = R.batch("systems", 10000, 300000), M = R.size("m", 5, 3, 8);
   std::vector<double> A(Systems * M * M), B(Systems * M), Reference(B.size());
   for (double &X : Reference)
     X = R.uniform(-1, 1);

@@ -31,8 +31,8 @@ __global__ void gemm(int M, int N, int K, float Alpha, const float *A, int Lda,
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(gemm) {
-  int M = R.batch("m", 192), N = R.size("n", 128, 70, 200);
-  int K = R.size("k", 96, 40, 160);
+  int M = R.batch("m", 192, 1024), N = R.size("n", 128, 70, 200, 4);
+  int K = R.size("k", 96, 40, 160, 3);
   auto A = R.random<float>(M * K), B = R.random<float>(K * N);
   auto C = R.zeros<float>(M * N);
   dim3 Grid(kernels::ceilDiv(N, GemmTile), kernels::ceilDiv(M, GemmTile));

@@ -30,8 +30,9 @@ struct Run::State {
   std::vector<void *> Buffers{};
   std::string Outputs{};
   std::ostringstream Words{};
-  /// Repeats the launch, which may change the outputs again.
-  std::function<void()> Launch{};
+  /// Each repeats a launch, which may change the outputs again.
+  std::vector<std::function<void()>> Step{};
+  bool KeepsLaunches = false;
 };
 
 Run::Run(const Workload &Work, const Options &Chosen) {
@@ -46,17 +47,20 @@ Run::~Run() {
 }
 
 double Run::uniform(double Low, double High) {
-  return Low + (High - Low) * std::ldexp(Self->Random(), -32);
+  return Low + (High - Low) * (Self->Random() * 0x1p-32);
 }
 
-int Run::size(const char *Name, int Usual, int Min, int Max) {
-  int Value = Self->Chosen.ShapeSeed ? int(uniform(Min, Max + 1)) : Usual;
+int Run::size(const char *Name, int Usual, int Min, int Max, int Growth) {
+  int Times = Self->Chosen.FullSize ? Growth : 1;
+  int Value = Self->Chosen.ShapeSeed
+                  ? int(uniform(Times * Min, Times * Max + 1))
+                  : Times * Usual;
   Self->Words << ' ' << Name << '=' << Value;
   return Value;
 }
 
-int Run::batch(const char *Name, int Usual) {
-  Usual *= Self->Chosen.Scale;
+int Run::batch(const char *Name, int Small, int Full) {
+  int Usual = (Self->Chosen.FullSize ? Full : Small) * Self->Chosen.Scale;
   return size(Name, Usual, ceilDiv(Usual, 2), Usual + Usual / 2);
 }
 
@@ -92,6 +96,11 @@ void Run::compare(const std::vector<double> &Values,
                              std::to_string(*Wanted));
 }
 
+void Run::beginStep() {
+  Self->Step.clear();
+  Self->KeepsLaunches = true;
+}
+
 void Run::submit(const Launch &Next) {
   hipFunction_t Compiled = nullptr;
   if (Self->Chosen.UseRtc) {
@@ -103,7 +112,9 @@ void Run::submit(const Launch &Next) {
   Values.reserve(Next.Arguments.size());
   for (const Launch::Argument &Argument : Next.Arguments)
     Values.emplace_back(static_cast<char *>(Argument.Bytes), Argument.Size);
-  Self->Launch = [=, Kernel = Next.Kernel, Sizes = Next.Sizes]() mutable {
+  if (!Self->KeepsLaunches)
+    Self->Step.clear();
+  auto Repeat = [=, Kernel = Next.Kernel, Sizes = Next.Sizes]() mutable {
     std::vector<void *> Pointers(Values.size());
     std::ranges::transform(Values, Pointers.begin(),
                            [](std::string &Value) { return Value.data(); });
@@ -114,7 +125,8 @@ void Run::submit(const Launch &Next) {
                    : hipLaunchKernel(Kernel, Grid, Block, Pointers.data(),
                                      Shared, nullptr));
   };
-  Self->Launch();
+  Repeat();
+  Self->Step.emplace_back(std::move(Repeat));
 }
 
 /// The mean time of \p Count launches, after as many to warm up.
@@ -137,8 +149,18 @@ static double microsecondsOf(const std::function<void()> &Launch,
 
 std::string Run::execute() {
   Self->Work.Body(*this);
+  auto Repeat = [&] {
+    for (const std::function<void()> &Launch : Self->Step)
+      Launch();
+  };
+  for (unsigned Done = 1; Done < Self->Chosen.Launches; ++Done) {
+    Repeat();
+    check(hipDeviceSynchronize());
+  }
+  if (Self->Step.size() > 1)
+    Self->Words << " kernels=" << Self->Step.size();
   if (unsigned Count = Self->Chosen.TimedLaunches)
-    Self->Words << " microseconds=" << microsecondsOf(Self->Launch, Count);
+    Self->Words << " microseconds=" << microsecondsOf(Repeat, Count);
   std::ostringstream Line;
   Line << "hash=" << std::hex << std::setfill('0') << std::setw(16)
        << std::hash<std::string>()(Self->Outputs) << Self->Words.str();

@@ -50,7 +50,8 @@ struct Launch {
 
 /// The command line's choices; Main.cpp describes them.
 struct Options {
-  unsigned ShapeSeed = 0, Scale = 1, TimedLaunches = 0;
+  unsigned ShapeSeed = 0, Scale = 1, Launches = 1, TimedLaunches = 0;
+  bool FullSize = false;
   bool UseRtc = false;
 };
 
@@ -71,10 +72,11 @@ public:
   Run(const Workload &Work, const Options &Chosen);
   ~Run();
 
-  /// A dimension: \p Usual, or under --shapes any value from Min to Max.
-  int size(const char *Name, int Usual, int Min, int Max);
-  /// The dimension that --scale multiplies.
-  int batch(const char *Name, int Usual);
+  /// A dimension: \p Usual, or under --shapes any value from Min to Max. At
+  /// full size, all three are \p Growth times as much.
+  int size(const char *Name, int Usual, int Min, int Max, int Growth = 1);
+  /// The dimension that --scale multiplies: \p Small, or \p Full at full size.
+  int batch(const char *Name, int Small, int Full);
   static int warpSize();
 
   /// A repeatable random number in [Low, High).
@@ -94,6 +96,10 @@ public:
       Value = T(uniform(Low, High));
     return upload(std::move(Values));
   }
+
+  /// The launches from here on are repeated and timed together. Otherwise only
+  /// the last one is.
+  void beginStep();
 
   /// Call as launch(KERNEL(name), ...)(arguments).
   template <typename... Ts>
@@ -143,7 +149,7 @@ private:
 #define KERNEL(...) #__VA_ARGS__, __VA_ARGS__
 
 /// Starts the host side of a workload, which gets a Run named R. The symbol of
-/// its kernel must contain \p Name.
+/// each of its kernels must contain \p Name.
 #define WORKLOAD(Name)                                                         \
   static void Name##Body(kernels::Run &R);                                     \
   static const kernels::Workload Name##Workload(#Name, __FILE__, Name##Body);  \

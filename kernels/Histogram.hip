@@ -20,7 +20,8 @@ __global__ void histogram(const float *Values, size_t Count, float Low,
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(histogram) {
-  int Count = R.batch("count", 300000), Bins = R.size("bins", 100, 16, 600);
+  int Count = R.batch("count", 300000, 12000000),
+      Bins = R.size("bins", 100, 16, 600);
   auto Values = R.random<float>(Count, -0.1, 2.1);
   auto Totals = R.zeros<unsigned>(Bins);
   R.launch(KERNEL(histogram),

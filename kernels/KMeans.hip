@@ -27,7 +27,7 @@ __global__ void kMeans(const float *Points, const float *Centres, int *Labels,
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(kMeans) {
-  int Count = R.batch("points", 25000),
+  int Count = R.batch("points", 25000, 600000),
       Clusters = R.size("clusters", 10, 4, 20);
   int Features = R.size("features", 6, 2, 16);
   auto Centres = R.random<float>(Clusters * Features, -100, 100);

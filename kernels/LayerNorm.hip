@@ -36,7 +36,8 @@ __global__ void layerNorm(const float *In, const float *Gamma,
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(layerNorm) {
-  int Rows = R.batch("rows", 128), Width = R.size("width", 768, 200, 1100);
+  int Rows = R.batch("rows", 128, 4096),
+      Width = R.size("width", 768, 200, 1100);
   auto In = R.random<float>(Rows * Width);
   auto Gamma = R.random<float>(Width), Beta = R.random<float>(Width);
   auto Out = R.zeros<float>(Rows * Width);

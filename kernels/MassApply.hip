@@ -41,7 +41,8 @@ __global__ void massApply(int Elements, int Nodes, int Points,
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(massApply) {
-  int Elements = R.batch("elements", 8100), Nodes = R.size("nodes", 3, 2, 5);
+  int Elements = R.batch("elements", 8100, 200000),
+      Nodes = R.size("nodes", 3, 2, 5);
   int Points = Nodes + 1, AllNodes = Nodes * Nodes, AllPoints = Points * Points;
   auto Basis = R.random<double>(Points * Nodes);
   auto Weights = R.random<double>(Elements * AllPoints, 0, 1);

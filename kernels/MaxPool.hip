@@ -27,7 +27,7 @@ __global__ void maxPool(int Count, const float *In, int Height, int Width,
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(maxPool) {
-  int Planes = R.batch("planes", 64), Side = R.size("side", 55, 24, 64);
+  int Planes = R.batch("planes", 64, 2048), Side = R.size("side", 55, 24, 64);
   int Size = R.size("size", 3, 2, 4), Stride = R.size("stride", 2, 2, 3);
   int Padding = R.size("padding", 1, 0, 1);
   int OutSide = (Side + 2 * Padding - Size) / Stride + 1;

@@ -24,7 +24,8 @@ __global__ void nBody(const float4 *Bodies, int BodyCount,
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(nBody) {
-  int Count = R.batch("tracers", 8192), Many = R.size("bodies", 200, 100, 300);
+  int Count = R.batch("tracers", 8192, 131072),
+      Many = R.size("bodies", 200, 100, 300);
   auto Bodies = R.random<float>(4 * Many, 0, 1);
   auto Tracers = R.random<float>(4 * Count, 0, 1);
   auto Pulls = R.zeros<float>(4 * Count);

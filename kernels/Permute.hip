@@ -24,7 +24,7 @@ __global__ void permute(float *Out, TensorView In, long Count) {
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(permute) {
-  int Batch = R.batch("batch", 3), Tokens = R.size("tokens", 49, 20, 70);
+  int Batch = R.batch("batch", 3, 128), Tokens = R.size("tokens", 49, 20, 70);
   int Heads = R.size("heads", 12, 4, 16), Depth = R.size("depth", 32, 16, 48);
   int Count = Batch * Tokens * Heads * Depth;
   auto In = R.random<float>(Count);

@@ -23,7 +23,8 @@ __global__ void quantGemv(const unsigned *Packed, const float *Scales,
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(quantGemv) {
-  int Batch = R.batch("batch", 4), Outputs = R.size("outputs", 2048, 900, 2500);
+  int Batch = R.batch("batch", 4, 56),
+      Outputs = R.size("outputs", 2048, 900, 2500);
   int Bits = 1 << R.size("log_bits", 2, 1, 3);
   int GroupSize = 1 << R.size("log_group", 5, 4, 6);
   int Groups = R.size("groups", 4, 2, 5), Inputs = Groups * GroupSize;

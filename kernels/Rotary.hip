@@ -21,7 +21,7 @@ __global__ void rotary(const __half *In, const float *Cosines,
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(rotary) {
-  int Batch = R.batch("batch", 2), Tokens = R.size("tokens", 77, 40, 128);
+  int Batch = R.batch("batch", 2, 160), Tokens = R.size("tokens", 77, 40, 128);
   int Heads = R.size("heads", 8, 4, 12), Pairs = R.size("pairs", 32, 16, 48);
   int Count = Batch * Tokens * Heads * Pairs;
   auto In = R.random<__half>(2 * Count), Out = R.zeros<__half>(2 * Count);

@@ -10,7 +10,7 @@ __global__ void saxpy(int Count, float A, const float *X, float *Y) {
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(saxpy) {
-  int Count = R.batch("count", 250000);
+  int Count = R.batch("count", 250000, 8000000);
   auto X = R.random<float>(Count), Y = R.random<float>(Count);
   R.launch(KERNEL(saxpy), {kernels::ceilDiv(Count, 256), 256})(
       Count, 2.5f, X.Device, Y.Device);

@@ -27,7 +27,7 @@ __global__ void softmax(const float *In, float *Out, int Rows, int Width,
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(softmax) {
-  int Rows = R.batch("rows", 591), Width = R.size("width", 197, 50, 400);
+  int Rows = R.batch("rows", 591, 18912), Width = R.size("width", 197, 50, 400);
   auto In = R.random<float>(Rows * Width, -20, 20);
   auto Out = R.zeros<float>(Rows * Width);
   R.launch(KERNEL(softmax), {kernels::ceilDiv(Rows, 4), dim3(R.warpSize(), 4)})(

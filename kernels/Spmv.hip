@@ -16,7 +16,8 @@ __global__ void spmv(int Rows, const int *Starts, const int *Columns,
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(spmv) {
-  int Rows = R.batch("rows", 20011), Longest = R.size("longest", 14, 5, 27);
+  int Rows = R.batch("rows", 20011, 400009),
+      Longest = R.size("longest", 14, 5, 27);
   std::vector<int> Starts(Rows + 1);
   for (int Row = 0; Row < Rows; ++Row)
     Starts[Row + 1] = Starts[Row] + int(R.uniform(1, Longest + 1));

@@ -29,8 +29,8 @@ using StencilBody = decltype(stencil(nullptr, nullptr, nullptr, 0, 0, 0, 0));
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(stencil) {
-  int NZ = R.batch("nz", 30), NY = R.size("ny", 36, 20, 50);
-  int NX = R.size("nx", 48, 20, 70), Radius = R.size("radius", 2, 1, 4);
+  int NZ = R.batch("nz", 30, 128), NY = R.size("ny", 36, 20, 50, 4);
+  int NX = R.size("nx", 48, 20, 70, 3), Radius = R.size("radius", 2, 1, 4);
   int Row = NX + 2 * Radius, Plane = Row * (NY + 2 * Radius);
   auto In = R.random<double>(Plane * (NZ + 2 * Radius));
   auto Weights = R.random<double>(Radius + 1), Out = R.zeros<double>(In.size());

@@ -33,7 +33,8 @@ __global__ void topK(const float *Scores, int *Routes, int Tokens, int Experts,
 
 #ifndef __HIPCC_RTC__
 WORKLOAD(topK) {
-  int Tokens = R.batch("tokens", 8192), Experts = R.size("experts", 60, 16, 64);
+  int Tokens = R.batch("tokens", 8192, 98304),
+      Experts = R.size("experts", 60, 16, 64);
   int K = R.size("k", 4, 2, 8);
   auto Scores = R.random<float>(Tokens * Experts);
   auto Routes = R.zeros<int>(Tokens * K);

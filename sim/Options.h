@@ -27,8 +27,8 @@ struct Options {
     setenv("HONESIM_GPUS", std::to_string(Gpus).c_str(), 1);
     setenv("HONESIM_STATS", StatsFile.c_str(), 1);
     setenv("HONESIM_SKEW_APPROX", SkewApprox ? "1" : "0", 1);
-    setenv("HONESIM_NOISE",
-           NoiseSeed ? std::to_string(*NoiseSeed).c_str() : "", 1);
+    setenv("HONESIM_NOISE", NoiseSeed ? std::to_string(*NoiseSeed).c_str() : "",
+           1);
   }
 
   static Options fromEnvironment() {

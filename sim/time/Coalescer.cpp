@@ -17,6 +17,9 @@ template <typename F> void forEachActive(uint64_t Mask, F Visit) {
 
 /// Whether each lane's address is \p Stride bytes after the one before.
 bool hasStride(const LaneAccess &Access, uint64_t Stride) {
+  if (Access.Addresses.back() - Access.Addresses.front() !=
+      (Lanes - 1) * Stride)
+    return false;
   uint64_t Differences = 0;
   for (unsigned Lane = 1; Lane < Lanes; ++Lane)
     Differences |=
@@ -76,42 +79,62 @@ struct QuadTable {
   }
 };
 
-/// Adds the sectors from \p Start up to \p End to the requests of one access.
+/// Collects the requests of one access.
 class RequestList {
 public:
-  RequestList(unsigned L1LineBytes, AddressMap *Map, std::vector<Request> &Out)
-      : L1LineBytes(L1LineBytes), Map(Map), Out(Out), First(Out.size()) {}
+  explicit RequestList(unsigned L1LineBytes) : L1LineBytes(L1LineBytes) {}
 
+  /// Adds the sectors from \p Start up to \p End.
   void add(uint64_t Start, uint64_t End) {
     while (Start < End) {
       uint64_t Last = std::min(Start | (L1LineBytes - 1), End - 1);
-      requestFor(Start).Sectors |= (2U << Last % LineBytes / SectorBytes) -
-                                   (1U << Start % LineBytes / SectorBytes);
+      Sectors[indexOf(Start & -L1LineBytes)] |=
+          (2U << Last % LineBytes / SectorBytes) -
+          (1U << Start % LineBytes / SectorBytes);
       Start = Last + 1;
     }
   }
 
-private:
-  Request &requestFor(uint64_t Address) {
-    uint64_t Key = Address & -uint64_t(L1LineBytes);
-    uint8_t Slot = Key * 0x9E3779B97F4A7C15 >> 56;
-    for (; Indices[Slot]; ++Slot)
-      if (Keys[Slot] == Key)
-        return Out[First + Indices[Slot] - 1];
-    Out.push_back(
-        {0, uint32_t((Map ? Map->physical(Address) : Address) / LineBytes)});
-    Keys[Slot] = Key;
-    Indices[Slot] = Out.size() - First;
-    return Out.back();
+  void appendTo(std::vector<Request> &Out, AddressMap *Map) const {
+    size_t First = Out.size();
+    Out.resize(First + Count);
+    for (unsigned Index = 0; Index < Count; ++Index) {
+      uint64_t Address = Map ? Map->physical(Lines[Index]) : Lines[Index];
+      Out[First + Index] = {Sectors[Index], uint32_t(Address / LineBytes)};
+    }
   }
 
-  unsigned L1LineBytes;
-  AddressMap *Map;
-  std::vector<Request> &Out;
-  size_t First;
-  /// A hash table of the lines so far: each lane touches at most two.
-  uint8_t Indices[256] = {};
-  uint64_t Keys[256];
+private:
+  unsigned indexOf(uint64_t Line) {
+    // Lanes mostly go upwards, and then there is nothing to search.
+    if (Line <= Highest) {
+      if (Count && Lines[Count - 1] == Line)
+        return Count - 1;
+      for (; Hashed < Count; ++Hashed)
+        slotOf(Lines[Hashed]) = Hashed + 1;
+      if (unsigned Known = slotOf(Line))
+        return Known - 1;
+    }
+    Highest = std::max(Highest, Line);
+    Lines[Count] = Line;
+    Sectors[Count] = 0;
+    return Count++;
+  }
+
+  uint8_t &slotOf(uint64_t Line) {
+    uint8_t Slot = Line * 0x9E3779B97F4A7C15 >> 56;
+    while (Slots[Slot] && Lines[Slots[Slot] - 1] != Line)
+      ++Slot;
+    return Slots[Slot];
+  }
+
+  const uint64_t L1LineBytes;
+  /// Each lane touches at most two lines.
+  uint64_t Lines[2 * Lanes], Highest = 0;
+  uint32_t Sectors[2 * Lanes];
+  unsigned Count = 0, Hashed = 0;
+  /// A hash table of the first Hashed lines, which holds their indices plus 1.
+  uint8_t Slots[256] = {};
 };
 
 } // namespace
@@ -141,21 +164,25 @@ unsigned sim::l1Cycles(const LaneAccess &Access, unsigned L1LineBytes) {
 
 void sim::appendRequests(const LaneAccess &Access, unsigned L1LineBytes,
                          AddressMap *Map, std::vector<Request> &Out) {
-  RequestList List(L1LineBytes, Map, Out);
+  RequestList List(L1LineBytes);
   const auto &All = Access.Addresses;
-  if (!~Access.Active &&
-      (hasStride(Access, Access.Bytes) || hasStride(Access, 0)))
-    return List.add(All.front(), All.back() + Access.Bytes);
-  // Neighbouring lanes mostly continue each other's range.
   uint64_t Start = 0, End = 0;
-  forEachActive(Access.Active, [&](unsigned Lane) {
-    if (All[Lane] < Start || All[Lane] > End) {
-      List.add(Start, End);
-      Start = End = All[Lane];
-    }
-    End = std::max(End, All[Lane] + Access.Bytes);
-  });
+  if (!~Access.Active &&
+      (hasStride(Access, Access.Bytes) || hasStride(Access, 0))) {
+    Start = All.front();
+    End = All.back() + Access.Bytes;
+  } else {
+    // Neighbouring lanes mostly continue each other's range.
+    forEachActive(Access.Active, [&](unsigned Lane) {
+      if (All[Lane] < Start || All[Lane] > End) {
+        List.add(Start, End);
+        Start = End = All[Lane];
+      }
+      End = std::max(End, All[Lane] + Access.Bytes);
+    });
+  }
   List.add(Start, End);
+  List.appendTo(Out, Map);
 }
 
 unsigned sim::mostOnOneAddress(const LaneAccess &Access) {

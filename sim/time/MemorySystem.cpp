@@ -77,7 +77,8 @@ double MemorySystem::reachL2(const Departure &From, Request What,
 }
 
 /// Moves a victim's dirty sectors out, and gives the cycles that they wait.
-double MemorySystem::writeBack(const Departure &From, L2Line &Victim) {
+double MemorySystem::writeBack(const Departure &From, uint32_t Line,
+                               L2Line &Victim) {
   unsigned Bytes = bytesOf(Victim.Dirty);
   Victim.Dirty = 0;
   FabricBytes += Bytes;
@@ -87,7 +88,7 @@ double MemorySystem::writeBack(const Departure &From, L2Line &Victim) {
                Own.FabricWrites.delay(From.Now, Bytes * FabricCost.Write,
                                       Speed.Fabric.Queueing));
   // A line that is new to the Infinity Cache pays now for leaving it later.
-  if (Contents.visitInfinityCache(Victim.Line))
+  if (Contents.visitInfinityCache(Line))
     return Delay;
   HbmBytes += Bytes;
   HbmWrites.reserve(From.Now, Bytes * HbmCost.Write);
@@ -115,10 +116,11 @@ MemorySystem::L2Line &MemorySystem::lineFor(const Departure &From,
   CacheContents::L2Set &Set = Contents.l2Set(From.Die, Line);
   L2Line *Found = Set.find(Line);
   if (!Found) {
-    Found = &Set.replace(Line);
+    Found = &Set.oldest();
+    uint32_t Evicted = std::exchange(Set.tagOf(*Found), Line);
     if (Found->Dirty)
-      Delay = writeBack(From, *Found);
-    *Found = {Line, 0, Launch, 0, 0, Found->IsListed};
+      Delay = writeBack(From, Evicted, *Found);
+    *Found = {0, Launch, 0, 0, Found->IsListed};
   } else if (Found->Launch != Launch) {
     if (int16_t(Contents.lastWrite(Line) - Found->Launch) > 0)
       Found->Valid = Found->Dirty;
@@ -128,6 +130,10 @@ MemorySystem::L2Line &MemorySystem::lineFor(const Departure &From,
   if (!Streams)
     Set.touch(*Found);
   return *Found;
+}
+
+void MemorySystem::prefetch(unsigned Die, uint32_t Line) const {
+  Contents.l2Set(Die, Line).prefetch();
 }
 
 double MemorySystem::read(const Departure &From, Request What, bool Streams) {
@@ -152,7 +158,8 @@ double MemorySystem::write(const Departure &From, Request What, bool Streams) {
   Line.Dirty |= What.Sectors;
   Contents.lastWrite(What.Line) = Launch;
   if (Shape.Dies > 1 && !std::exchange(Line.IsListed, true))
-    Contents.Written[From.Die].push_back(&Line);
+    Contents.Written[From.Die].emplace_back(
+        &Contents.l2Set(From.Die, What.Line), &Line);
   return Done + Delay + Speed.StoreDelay;
 }
 
@@ -181,10 +188,10 @@ double MemorySystem::release(double Now) {
   // An L2 also cleans lines while the fabric is idle, which hides this much.
   constexpr double Hidden = 0.5;
   for (unsigned Index = 0; Index < Shape.Dies; ++Index) {
-    for (L2Line *Line : Contents.Written[Index]) {
+    for (auto [Set, Line] : Contents.Written[Index]) {
       Line->IsListed = false;
       if (Line->Dirty)
-        writeBack({Index, Now, Now}, *Line);
+        writeBack({Index, Now, Now}, Set->tagOf(*Line), *Line);
     }
     Contents.Written[Index].clear();
   }

@@ -16,7 +16,6 @@ namespace sim {
 /// What the caches hold.
 struct CacheContents {
   struct L2Line {
-    uint32_t Line;
     float Ready;     ///< When its data arrives, if Launch is still running.
     uint16_t Launch; ///< The last that filled or wrote it.
     uint8_t Valid : 4, Dirty : 4; ///< A bit for each sector.
@@ -43,7 +42,7 @@ struct CacheContents {
   /// The launch that last wrote a line. Older copies of it are stale.
   std::vector<uint16_t> LastWrites;
   /// For each die, the lines that may be dirty.
-  std::vector<std::vector<L2Line *>> Written;
+  std::vector<std::vector<std::pair<L2Set *, L2Line *>>> Written;
   /// The blocks of code in each instruction cache, which two units share.
   std::vector<std::vector<uint32_t>> Code;
   uint16_t Launches = 0;
@@ -61,6 +60,9 @@ struct Departure {
 class MemorySystem {
 public:
   MemorySystem(const Chip &Shape, CacheContents &Contents);
+
+  /// Only speeds the simulator up, by fetching its own data for an access.
+  void prefetch(unsigned Die, uint32_t Line) const;
 
   double read(const Departure &From, Request What, bool Streams = false);
   double write(const Departure &From, Request What, bool Streams);
@@ -89,7 +91,7 @@ private:
   L2Line &lineFor(const Departure &From, uint32_t Line, bool Streams,
                   double &Delay);
   double fetch(const Departure &From, uint32_t Line, unsigned Bytes);
-  double writeBack(const Departure &From, L2Line &Victim);
+  double writeBack(const Departure &From, uint32_t Line, L2Line &Victim);
 
   const Chip &Shape;
   const Speeds &Speed;

@@ -207,13 +207,22 @@ void Replay::retire(ResidentWave &W) {
   }
 }
 
-void Replay::advance(ResidentWave &W) {
-  // Thousands of traces are read at once, so the host's caches hold none.
-  if (const ResidentWave *Following = W.Later) {
-    __builtin_prefetch(Following->Next);
-    __builtin_prefetch(Following->NextRequest);
-    __builtin_prefetch(Following->Later);
+/// Thousands of waves take turns, so the host's caches hold none of them.
+void Replay::prefetch() const {
+  if (const ResidentWave *Far = Events.peek(3)) {
+    __builtin_prefetch(Far);
+    __builtin_prefetch(&Far->Scalars);
+    __builtin_prefetch(&Far->Vectors);
   }
+  if (const ResidentWave *Near = Events.peek(1)) {
+    __builtin_prefetch(Near->Next);
+    __builtin_prefetch(Near->NextRequest);
+    __builtin_prefetch(Near->Home);
+  }
+}
+
+void Replay::advance(ResidentWave &W) {
+  prefetch();
   if (!W.StepsLeft)
     return retire(W);
   if (W.Next->Does != Action::Barrier)

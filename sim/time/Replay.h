@@ -61,9 +61,8 @@ private:
     float Done[Size];
   };
 
-  struct ResidentWave {
+  struct alignas(64) ResidentWave {
     double Time;
-    ResidentWave *Later;
     const Step *Next, *End;
     const Request *NextRequest;
     const WaveTrace *Trace;
@@ -97,6 +96,7 @@ private:
   ComputeUnit *findRoom(unsigned DieIndex, const Group &New);
   void startGroups(unsigned DieIndex);
   void start(Group &New, ComputeUnit &Unit);
+  void prefetch() const;
   void advance(ResidentWave &W);
   double act(ResidentWave &W, double Now);
   void compute(ResidentWave &W, double From);

@@ -35,11 +35,20 @@ Departure UnitCaches::depart(double Now, double At, uint32_t Line) {
   return {Die, Now, translate(Port.reserve(At, 1), Line)};
 }
 
+uint32_t UnitCaches::tagOf(Request Where) const {
+  return Shape.L1LineBytes == LineBytes ? Where.Line : halfLine(Where);
+}
+
+bool UnitCaches::holds(Request Where, uint32_t Base) {
+  Where.Line += Base;
+  uint32_t Tag = tagOf(Where);
+  return Sets[Tag % std::size(Sets)].find(Tag);
+}
+
 /// Looks one line up at time \p At, which a stall moves on.
 double UnitCaches::load(double Now, double &At, const Step &What,
                         Request Where) {
-  bool IsWhole = Shape.L1LineBytes == LineBytes;
-  uint32_t Tag = IsWhole ? Where.Line : halfLine(Where);
+  uint32_t Tag = tagOf(Where);
   auto &Set = Sets[Tag % std::size(Sets)];
   float *Ready = Set.find(Tag);
   if (!Ready || What.SkipsL1) {
@@ -47,7 +56,7 @@ double UnitCaches::load(double Now, double &At, const Step &What,
       Ready = &Set.replace(Tag);
     // A miss needs a line to land in, and waits if that one's own is under way.
     At = std::max<double>(At, *Ready);
-    Where.Sectors = IsWhole ? 15 : halfSectors(Where);
+    Where.Sectors = Shape.L1LineBytes == LineBytes ? 15 : halfSectors(Where);
     *Ready = Memory.read(depart(Now, At, Where.Line), Where, What.Streams);
   }
   Set.touch(*Ready);
@@ -58,7 +67,12 @@ UnitCaches::Progress UnitCaches::access(double Now, const Step &What,
                                         const Request *Requests,
                                         uint32_t Base) {
   double Start = Tags.reserve(Now, What.PipeCycles), At = Start, Done = Start;
-  for (Request Where : std::span(Requests, What.Requests)) {
+  std::span All(Requests, What.Requests);
+  // If the first line misses, the others probably do too.
+  if (!All.empty() && (What.Does != Action::Load || !holds(All[0], Base)))
+    for (Request Where : All)
+      Memory.prefetch(Die, Where.Line + Base);
+  for (Request Where : All) {
     Where.Line += Base;
     Bytes += std::popcount(unsigned(Where.Sectors)) * SectorBytes;
     if (What.Does == Action::Load) {

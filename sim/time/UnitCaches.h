@@ -42,6 +42,8 @@ private:
     float Ready = 0;
   };
 
+  uint32_t tagOf(Request Where) const;
+  bool holds(Request Where, uint32_t Base);
   double translate(double At, uint32_t Line);
   Departure depart(double Now, double At, uint32_t Line);
   double load(double Now, double &At, const Step &What, Request Where);

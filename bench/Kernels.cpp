@@ -28,25 +28,21 @@ Column measure(const char *Title, Way How, const Setup &With) {
 
 /// The default mode once its trials are over. \p With names a cache that holds
 /// the variants already, so that few launches are needed to get there.
-Column measureDefaultMode(const Setup &With) {
-  auto Train = [&](const char *Launches, const Words &Arguments) {
-    Setup Longer = With;
-    Longer.Arguments = Arguments;
-    Longer.Arguments.insert(Longer.Arguments.end(), {"--launches", Launches});
-    return measure("trials", Way::Auto, Longer).Kernels;
-  };
-  // A clear win ends a trial early. The other kernels need a long one.
-  Words Open = With.Arguments;
-  SuiteRun Short = Train("6", With.Arguments);
-  for (const KernelRun &Kernel : Short) {
-    erase_if(Open, [&](StringRef Word) {
+Column measureDefaultMode(const Setup &With, const SuiteRun &Kernels) {
+  Setup Common = With;
+  for (const KernelRun &Kernel : Kernels)
+    erase_if(Common.Arguments, [&](StringRef Word) {
       return Word.equals_insensitive(Kernel.Name);
     });
-    if (Kernel.InTrial)
-      Open.push_back(Kernel.Name);
-  }
-  if (any_of(Short, [](const KernelRun &Kernel) { return Kernel.InTrial; }))
-    Train("28", Open);
+  errs() << "Running the kernels: trials...\n";
+  // A clear win ends a trial early. The other kernels need a long one.
+  for (const KernelRun &Kernel : Kernels)
+    for (const char *Launches : {"6", "28"}) {
+      Setup One = Common;
+      append_range(One.Arguments, Words{Kernel.Name, "--launches", Launches});
+      if (!Check(runSuite(Way::Auto, One)).front().InTrial)
+        break;
+    }
   return measure("default", Way::Auto, With);
 }
 
@@ -149,7 +145,7 @@ int main(int Count, char **Arguments) {
       measure("plain", Way::Plain, With), measure("off", Way::Off, With),
       measure("hipRTC", Way::Rtc, With), measure("eager", Way::Eager, Cached)};
   const auto &[Plain, Off, Rtc, Eager] = Ways;
-  Column Default = measureDefaultMode(Cached);
+  Column Default = measureDefaultMode(Cached, Eager.Kernels);
 
   outs() << '\n'
          << sourceOfTimes(With) << "\nThe default mode, after its trials";

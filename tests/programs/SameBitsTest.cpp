@@ -104,10 +104,10 @@ TEST_P(Pitfalls, GiveRightValuesInVariants) {
 
 TEST_P(Pitfalls, StayRightWithFactsThatLlvmMishandlesColdAndWarm) {
   Folder Cache;
-  Setup With{{},
-             {"--gpu", GetParam()},
-             {"HONE_CACHE_DIR=" + Cache / "cache"},
-             program("faults")};
+  bench::Setup With{{},
+                    {"--gpu", GetParam()},
+                    {"HONE_CACHE_DIR=" + Cache / "cache"},
+                    program("faults")};
   runOrThrow(Way::Off, With);
   for (bool IsWarm : {false, true})
     for (const KernelRun &Kernel : runOrThrow(Way::Eager, With)) {

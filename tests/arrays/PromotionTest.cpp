@@ -59,6 +59,7 @@ protected:
     Spec.DynamicLds = Bounds::exactly(0);
     Function &Kernel = *M->getFunction("kernel");
     KernelInfo Info = describeArguments(Kernel, {});
+    Info.MayPoll = false;
     Job J(Kernel, Machine, Info, Spec,
           GpuLimits::of(Machine.getTargetCPU(), 64));
     applyFacts(J);

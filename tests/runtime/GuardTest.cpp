@@ -175,9 +175,9 @@ TEST(History, FirstVariantHasEveryFact) {
   EXPECT_THAT(Setting.newestFacts(),
               ElementsAre("arg0%16=0", "arg0!=0", "arg0@1:260", "arg0[65536]",
                           "arg1%4=0", "arg1!=0", "arg1@1:140737488355328",
-                          "arg1[65276]", "arg2=0", "arg3=100", "arg4=8",
-                          "arg5=1", "arg6=0", "grid=40,1,1", "block=64,1,1",
-                          "lds=0"));
+                          "arg1[65276]", "arg1^1", "arg2=0", "arg3=100",
+                          "arg4=8", "arg5=1", "arg6=0", "grid=40,1,1",
+                          "block=64,1,1", "lds=0"));
 }
 
 TEST(History, WhatChangesOnEveryLaunchTakesFourVariantsAtMost) {

@@ -35,7 +35,8 @@ static ArrayRef<const char *> formsOf(char Domain) {
       "__umulhi($u, $u)",
       "unsigned(short($u))",
       "unsigned(uint8_t($u))",
-      "unsigned($l >> 32)",
+      // A high word that is known to be 0 would make a division undefined.
+      "unsigned($l * 0x100000001 >> 32)",
       "unsigned($l)",
       "unsigned(int($F))",
       "unsigned($F)",

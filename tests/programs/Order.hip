@@ -200,3 +200,18 @@ WORKLOAD(waitForAllBlocks) {
                                 R.zeros<unsigned>(1).Device, 32, 300);
   R.expect(Out, std::vector<double>(Out.size(), 300));
 }
+
+/// Once the first test is known to hold, the sum must still read what the last
+/// lane stored.
+__global__ void sumAfterCollision(int *Cell, unsigned Writers, unsigned Adder) {
+  if (threadIdx.x < Writers)
+    *Cell = threadIdx.x;
+  if (threadIdx.x == Adder)
+    *Cell += 100;
+}
+
+WORKLOAD(sumAfterCollision) {
+  auto Cell = R.zeros<int>(1);
+  R.launch(KERNEL(sumAfterCollision), {1, 8})(Cell.Device, 33U, 4U);
+  R.expect(Cell, {107});
+}

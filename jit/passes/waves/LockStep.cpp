@@ -330,11 +330,15 @@ bool isWaveBarrier(const Instruction &I) {
 
 void groupAddresses(Job &J, AddressGroups &Groups) {
   LinearForms Forms(J);
-  std::map<std::pair<Value *, std::vector<Term>>, size_t> Known;
+  // Facts may remove a branch that kept the original's compiler from combining
+  // two accesses, so a group stays within one block.
+  std::map<std::tuple<BasicBlock *, Value *, std::vector<Term>>, size_t> Known;
   for (Instruction &I : instructions(J.Kernel))
     if (Use *Address = addressOf(I); Address && Forms.positionOf(&I)) {
       auto [Base, Offset] = Forms.address(**Address);
-      Groups[&I] = Known.try_emplace({Base, Offset.Terms}, Known.size() + 1)
+      Groups[&I] = Known
+                       .try_emplace({I.getParent(), Base, Offset.Terms},
+                                    Known.size() + 1)
                        .first->second;
     }
 }

@@ -131,12 +131,24 @@ void protectSine(Instruction &I) {
     putResultBehindAssembly(I);
 }
 
+/// Where an atomic becomes a loop around plain arithmetic, a constant amount
+/// can fold that away, and with it the flush of a denormal (LLVM 19).
+void protectFlushingAtomic(Instruction &I) {
+  auto *Update = dyn_cast<AtomicRMWInst>(&I);
+  if (Update && Update->isFloatingPointOperation() &&
+      isa<Constant>(Update->getValOperand()) &&
+      I.getFunction()->getDenormalMode(APFloat::IEEEsingle()) !=
+          DenormalMode::getIEEE())
+    putBehindAssembly(Update->getOperandUse(1));
+}
+
 } // namespace
 
 void avoidFloatFaults(Instruction &I) {
-  for (auto *Protect : {protectDifferenceFromZero, protectChoiceOfZeros,
-                        protectChoiceOfBound, protectMaximumOfOneValue,
-                        protectNegatedPair, protectExtendedBits, protectSine})
+  for (auto *Protect :
+       {protectDifferenceFromZero, protectChoiceOfZeros, protectChoiceOfBound,
+        protectMaximumOfOneValue, protectNegatedPair, protectExtendedBits,
+        protectSine, protectFlushingAtomic})
     Protect(I);
 }
 

@@ -4,6 +4,7 @@ project(hone VERSION 0.1.0 LANGUAGES C CXX
 
 option(HONE_BUILD_TESTS "Build the tests, benchmarks and simulator" ${PROJECT_IS_TOP_LEVEL})
 option(HONE_WERROR "Treat compiler warnings as errors" OFF)
+option(HONE_ASSERTIONS "Keep assertions in a release build" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(HoneOptions)

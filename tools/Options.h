@@ -3,7 +3,7 @@
 #ifndef HONE_TOOLS_OPTIONS_H
 #define HONE_TOOLS_OPTIONS_H
 
-#include "jit/model/Record.h"
+#include "jit/model/Json.h"
 #include <CLI/CLI.hpp>
 
 namespace hone {

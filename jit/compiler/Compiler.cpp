@@ -136,6 +136,8 @@ Expected<Variant> compile(const CodeObject &Original, const Snapshot &Source,
       return Result;
     Result->CompileMs =
         1e3 * (TimeRecord::getCurrentTime().getProcessTime() - Start);
+    if (Result->Merged != Merging() && !Spec.Choices.MergeThreads)
+      Result->Alternatives.emplace_back(Spec.Choices).MergeThreads = 1;
     if (Next.Objection.empty())
       return Result;
     if (!Next.CanRetreat)

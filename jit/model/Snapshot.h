@@ -4,7 +4,7 @@
 #ifndef HONE_JIT_MODEL_SNAPSHOT_H
 #define HONE_JIT_MODEL_SNAPSHOT_H
 
-#include "jit/model/Record.h"
+#include "jit/model/Json.h"
 
 namespace hone {
 

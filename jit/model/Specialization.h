@@ -4,7 +4,7 @@
 #ifndef HONE_JIT_MODEL_SPECIALIZATION_H
 #define HONE_JIT_MODEL_SPECIALIZATION_H
 
-#include "jit/model/Record.h"
+#include "jit/model/Json.h"
 
 namespace hone {
 
@@ -63,8 +63,7 @@ struct FieldFact {
 
   uint64_t fullMask() const { return UINT64_MAX >> (64 - 8 * Size); }
   bool isExact() const { return Mask == fullMask(); }
-  /// Checks the facts about bits on the zero-extended \p
-  /// Value.
+  /// Checks the facts about bits on the zero-extended \p Value.
   bool admits(uint64_t Value) const {
     return (Value & Mask) == Bits && (Value || !NonZero);
   }
@@ -109,6 +108,8 @@ struct Tuning {
   bool UseOverlap = true;
   /// The offsets of fields whose facts are not used.
   std::vector<uint32_t> UnusedFields;
+  /// The names of optional passes that are not run.
+  std::vector<std::string> SkippedPasses;
 
   bool operator==(const Tuning &) const = default;
   static void members(auto &Self, auto &&Visit) {
@@ -119,6 +120,7 @@ struct Tuning {
     Visit("arrays", Self.Arrays);
     Visit("use_overlap", Self.UseOverlap);
     Visit("unused_fields", Self.UnusedFields);
+    Visit("skipped_passes", Self.SkippedPasses);
   }
 };
 

@@ -13,10 +13,47 @@ struct CompileOptions {
   bool Checked = false;
   /// Fill in Variant::Original and Variant::Specialized.
   bool Listings = false;
+  /// Fill in Variant::Passes, with the IR after those that PrintAfter names.
+  bool ListPasses = false;
+  std::vector<std::string> PrintAfter{};
+  /// Run only this many optional passes, and keep the variant even if it is no
+  /// faster. This is for finding the pass that changes a result.
+  std::optional<uint32_t> PassLimit{};
 
   static void members(auto &Self, auto &&Visit) {
     Visit("checked", Self.Checked);
     Visit("listings", Self.Listings);
+    Visit("list_passes", Self.ListPasses);
+    Visit("print_after", Self.PrintAfter);
+    Visit("pass_limit", Self.PassLimit);
+  }
+};
+
+/// One run of a pass.
+struct PassRun {
+  std::string Name;
+  /// Its position among the optional passes, from 1; 0 if it is required.
+  uint32_t Number = 0;
+  double Ms = 0;
+  std::string Ir;
+
+  static void members(auto &Self, auto &&Visit) {
+    Visit("name", Self.Name);
+    Visit("number", Self.Number);
+    Visit("ms", Self.Ms);
+    Visit("ir", Self.Ir);
+  }
+};
+
+/// What a pass did to a kernel, or why it did nothing.
+struct Remark {
+  std::string Pass, Text;
+  bool IsApplied = false;
+
+  static void members(auto &Self, auto &&Visit) {
+    Visit("pass", Self.Pass);
+    Visit("text", Self.Text);
+    Visit("applied", Self.IsApplied);
   }
 };
 
@@ -49,11 +86,16 @@ struct Listing {
 /// variant does the work of Threads original ones, and a block that of Blocks.
 struct Merging {
   Dim3 Threads{1, 1, 1}, Blocks{1, 1, 1};
+  /// If set, the variant is for one geometry, and is launched with this grid
+  /// and block in its place.
+  std::optional<Geometry> Reshaped;
 
   bool hasThreads() const { return Threads != Dim3{1, 1, 1}; }
 
   /// The geometry to launch, for one that the specialization admits.
   Geometry apply(Geometry Launch) const {
+    if (Reshaped)
+      return {Reshaped->Grid, Reshaped->Block, Launch.DynamicLds};
     for (unsigned D = 0; D < 3; ++D) {
       Launch.Block[D] = Launch.Block[D] * Blocks[D] / Threads[D];
       Launch.Grid[D] = (Launch.Grid[D] - 1) / Blocks[D] + 1;
@@ -65,6 +107,7 @@ struct Merging {
   static void members(auto &Self, auto &&Visit) {
     Visit("threads", Self.Threads);
     Visit("blocks", Self.Blocks);
+    Visit("reshaped", Self.Reshaped);
   }
 };
 
@@ -80,8 +123,15 @@ struct Variant {
   Merging Merged;
   Resources Before, After;
   std::vector<ArrayReport> Arrays;
+  /// The resource that the cost model expects to limit the variant's launch.
+  std::string Bound;
+  std::vector<Remark> Remarks;
+  /// Other choices that may be faster on the real GPU, most promising first.
+  /// If this variant changes the launch's geometry, one of them keeps it.
+  std::vector<Tuning> Alternatives;
   double CompileMs = 0; ///< CPU time.
   std::optional<Listing> Original, Specialized;
+  std::vector<PassRun> Passes;
 
   /// Object, ready to load, given the device address of each of Globals.
   llvm::Expected<std::string> bind(llvm::ArrayRef<uint64_t> Addresses) const;
@@ -92,9 +142,13 @@ struct Variant {
     Visit("before", Self.Before);
     Visit("after", Self.After);
     Visit("arrays", Self.Arrays);
+    Visit("bound", Self.Bound);
+    Visit("remarks", Self.Remarks);
+    Visit("alternatives", Self.Alternatives);
     Visit("compile_ms", Self.CompileMs);
     Visit("original", Self.Original);
     Visit("specialized", Self.Specialized);
+    Visit("passes", Self.Passes);
   }
 };
 

@@ -4,7 +4,7 @@
 #ifndef HONE_RUNTIME_RECORD_DOCUMENT_H
 #define HONE_RUNTIME_RECORD_DOCUMENT_H
 
-#include "jit/model/Record.h"
+#include "jit/model/Json.h"
 #include "jit/model/Support.h"
 #include "jit/session/Files.h"
 

@@ -3,7 +3,7 @@
 #ifndef HONE_RUNTIME_REPLAY_COMPARE_H
 #define HONE_RUNTIME_REPLAY_COMPARE_H
 
-#include "jit/model/Record.h"
+#include "jit/model/Json.h"
 
 namespace hone {
 

@@ -4,7 +4,7 @@
 #ifndef HONE_RUNTIME_TUNE_STATISTICS_H
 #define HONE_RUNTIME_TUNE_STATISTICS_H
 
-#include "jit/model/Record.h"
+#include "jit/model/Json.h"
 
 namespace hone {
 

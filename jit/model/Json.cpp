@@ -1,4 +1,4 @@
-#include "jit/model/Record.h"
+#include "jit/model/Json.h"
 #include "jit/model/Support.h"
 
 using namespace llvm;

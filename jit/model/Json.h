@@ -11,8 +11,8 @@
 // A member that the text lacks keeps its default, so a stored format can grow.
 // An enum is stored by name, and needs an `enumNames(E)` beside it.
 
-#ifndef HONE_JIT_MODEL_RECORD_H
-#define HONE_JIT_MODEL_RECORD_H
+#ifndef HONE_JIT_MODEL_JSON_H
+#define HONE_JIT_MODEL_JSON_H
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -22,7 +22,7 @@
 namespace hone {
 
 template <typename T>
-concept Record =
+concept JsonStruct =
     requires(T &Value) { T::members(Value, [](const char *, auto &) {}); };
 
 template <typename T>
@@ -50,7 +50,7 @@ concept Sequence =
 
 /// Keys are sorted, so equal values give equal text.
 template <typename T> void encode(const T &Value, llvm::json::OStream &Out) {
-  if constexpr (Record<T>) {
+  if constexpr (JsonStruct<T>) {
     llvm::SmallVector<llvm::StringRef, 16> Keys;
     T::members(Value, [&](const char *Key, const auto &Member) {
       if constexpr (detail::Optional<decltype(Member)>)
@@ -90,7 +90,7 @@ bool decode(const llvm::json::Value &Source, T &Value, llvm::json::Path Path) {
       Path.report(Otherwise);
     return Good;
   };
-  if constexpr (Record<T>) {
+  if constexpr (JsonStruct<T>) {
     const llvm::json::Object *Object = Source.getAsObject();
     bool Good = Expect(Object, "expected object");
     T::members(Value, [&](const char *Key, auto &Member) {
@@ -156,7 +156,7 @@ bool decodeParts(llvm::StringRef Text, T &Value, llvm::json::Path Path) {
       Path.report("malformed or incomplete JSON");
     return Good && IsWellFormed;
   };
-  if constexpr (Record<T>) {
+  if constexpr (JsonStruct<T>) {
     if (Text.size() > MaxWholeJson)
       return Finish(forEachJsonPart(Text, '{', [&](auto Name, auto Part) {
         T::members(Value, [&](const char *Key, auto &Member) {

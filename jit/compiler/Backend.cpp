@@ -3,8 +3,8 @@
 #include "jit/compiler/Steps.h"
 #include "jit/model/Support.h"
 #include "jit/passes/Compatibility.h"
-#include "jit/passes/Passes.h"
 #include "jit/passes/pins/Pins.h"
+#include "jit/passes/waves/Atomics.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -47,7 +47,7 @@ struct FirstError : DiagnosticHandler {
 /// lanes, but adds floats in another order. It is also fragile around calls,
 /// and LLVM 19 can let its results overwrite those of lanes that are switched
 /// off.
-StringRef wayToCombineAtomics(Job &J) {
+StringRef wayToCombineAtomics(KernelView &K) {
   auto Calls = [](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
     return Call && !Call->isInlineAsm() && !isa<IntrinsicInst>(Call);
@@ -57,27 +57,29 @@ StringRef wayToCombineAtomics(Job &J) {
            (cast<AtomicRMWInst>(I).isFloatingPointOperation() ||
             !I.use_empty());
   };
-  if (any_of(instructions(J.Kernel), Calls))
+  if (any_of(instructions(K.Kernel), Calls))
     return "Iterative";
-  if (!hasSharedAtomics(J))
+  if (!hasSharedAtomics(K))
     return "None";
-  return any_of(instructions(J.Kernel), ShowsOrder) ? "Iterative" : "DPP";
+  return any_of(instructions(K.Kernel), ShowsOrder) ? "Iterative" : "DPP";
 }
 
-Error setOptions(Job &J, bool Checked) {
+Error setOptions(KernelView &K, bool Checked) {
   auto Flag = [](bool Value) -> StringRef { return Value ? "true" : "false"; };
   // CodeGenPrepare takes time quadratic in the length of a block.
   constexpr size_t MaxPreparedBlock = 1500;
-  bool HasLongBlock = any_of(J.Kernel, [](const BasicBlock &Block) {
+  bool HasLongBlock = any_of(K.Kernel, [](const BasicBlock &Block) {
     return Block.size() > MaxPreparedBlock;
   });
-  bool HidesLatency = J.Spec.Choices.Scheduler == Schedule::Latency;
+  bool HidesLatency = K.Spec.Choices.Scheduler == Schedule::Latency;
+  bool FormedAddresses =
+      !is_contained(K.Spec.Choices.SkippedPasses, "form-addresses");
   using Option = std::pair<StringRef, StringRef>;
   const Option All[] = {
       // formAddresses has done their work, and they would undo it.
-      {"amdgpu-scalar-ir-passes", Flag(J.Cautious.IsConventional)},
-      {"disable-lsr", Flag(!J.Cautious.IsConventional)},
-      {"amdgpu-atomic-optimizer-strategy", wayToCombineAtomics(J)},
+      {"amdgpu-scalar-ir-passes", Flag(!FormedAddresses)},
+      {"disable-lsr", Flag(FormedAddresses)},
+      {"amdgpu-atomic-optimizer-strategy", wayToCombineAtomics(K)},
       {"disable-cgp", Flag(HasLongBlock)},
       // promoteArrays has placed every array, and the report says where.
       {"disable-promote-alloca-to-vector", "true"},
@@ -95,7 +97,7 @@ Error setOptions(Job &J, bool Checked) {
   for (auto [Name, Value] : concat<const Option>(All, optionsAgainstFaults()))
     HONE_TRY(setLlvmOption(Name, Value));
   // The steps of an approximation must be fused as the original's were.
-  J.Machine.Options.AllowFPOpFusion = J.Kernel.hasFnAttribute(FusesAnyProduct)
+  K.Machine.Options.AllowFPOpFusion = K.Kernel.hasFnAttribute(FusesAnyProduct)
                                           ? FPOpFusion::Fast
                                           : FPOpFusion::Standard;
   return Error::success();
@@ -141,25 +143,25 @@ Expected<TargetMachine &> targetMachineFor(StringRef TargetId) {
   return *Machine;
 }
 
-Expected<std::string> generateCode(Job &J, bool Checked) {
-  Module &M = *J.Kernel.getParent();
+Expected<std::string> generateCode(KernelView K, bool Checked) {
+  Module &M = *K.Kernel.getParent();
   std::string Problem;
   if (raw_string_ostream OS(Problem); verifyModule(M, &OS))
     return failure("internal error: invalid IR: {0}",
                    StringRef(Problem).trim());
 
-  HONE_TRY(setOptions(J, Checked));
+  HONE_TRY(setOptions(K, Checked));
   SmallString<0> Object;
   raw_svector_ostream OS(Object);
   legacy::PassManager Passes;
-  Passes.add(new TargetLibraryInfoWrapperPass(J.Machine.getTargetTriple()));
-  if (J.Machine.addPassesToEmitFile(Passes, OS, nullptr,
+  Passes.add(new TargetLibraryInfoWrapperPass(K.Machine.getTargetTriple()));
+  if (K.Machine.addPassesToEmitFile(Passes, OS, nullptr,
                                     CodeGenFileType::ObjectFile))
     return failure("internal error: LLVM cannot emit AMDGPU objects");
   M.getContext().setDiagnosticHandler(std::make_unique<FirstError>(Problem));
   Passes.run(M);
   // The next job's own passes must not find these.
-  J.Machine.Options.AllowFPOpFusion = FPOpFusion::Standard;
+  K.Machine.Options.AllowFPOpFusion = FPOpFusion::Standard;
   HONE_TRY(setLlvmOption("disable-licm-promotion", "false"));
   M.getContext().setDiagnosticHandler(std::make_unique<DiagnosticHandler>());
   if (!Problem.empty())

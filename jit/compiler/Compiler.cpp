@@ -12,24 +12,16 @@ using namespace llvm;
 namespace hone {
 namespace {
 
-/// How to compile, and afterwards what was wrong with that.
-struct Attempt {
-  Specialization Spec;
-  Caution Cautious = {};
-  std::string Objection = {};
-  /// Whether Spec and Cautious have been changed to something safer.
-  bool CanRetreat = false;
-};
-
 /// Gives up the next thing that may have cost \p Rejected registers or code;
 /// false if none is left.
-bool takeFewerResources(Attempt &Next, const Job &Rejected) {
-
+bool takeFewerResources(Tuning &Choices, const PassRunner &Rejected) {
   constexpr uint32_t CautiousUnrollBudget = 48;
-  Tuning &Choices = Next.Spec.Choices;
-  if (Rejected.HasPairs)
-    Next.Cautious.AvoidsPairs = true;
-  else if (!Choices.MergeThreads && Rejected.Result.Merged != Merging())
+  if (Rejected.hasApplied("shorten-math") || Rejected.hasApplied("pack-pairs"))
+    append_range(Choices.SkippedPasses,
+                 std::array{"shorten-math", "pack-pairs"});
+  else if (!Choices.MergeThreads &&
+           any_of(std::array{"merge-threads", "merge-blocks", "pack-blocks"},
+                  [&](StringRef Name) { return Rejected.hasApplied(Name); }))
     Choices.MergeThreads = 1;
   else if (!Choices.UnrollBudget)
     Choices.UnrollBudget = CautiousUnrollBudget;
@@ -47,62 +39,58 @@ struct Compilation {
   const CompileOptions &Options;
   TargetMachine &Machine;
 
-  Expected<CodeObject> link(Job &J) const {
-    auto Relocatable = generateCode(J, Options.Checked);
+  /// Fills in the code of \p Made, and what that uses.
+  Error link(const KernelView &K, Variant &Made) const {
+    auto Relocatable = generateCode(K, Options.Checked);
     if (!Relocatable)
       return Relocatable.takeError();
     HONE_TRY(linkCodeObject(Original.targetId(), *Relocatable)
-                 .moveInto(J.Result.Object));
-    auto Linked = CodeObject::parse(J.Result.Object);
-    if (!Linked)
-      return Linked;
-    HONE_TRY(checkInterface(*Linked, Original, J));
-    J.Result.After = Linked->kernel(Info.Name)->Used;
-    return Linked;
+                 .moveInto(Made.Object));
+    CodeObject Linked;
+    HONE_TRY(CodeObject::parse(Made.Object).moveInto(Linked));
+    HONE_TRY(checkInterface(Linked, Original, Made, K));
+    Made.Before = Metadata.Used;
+    Made.After = Linked.kernel(Info.Name)->Used;
+    if (!Options.Listings)
+      return Error::success();
+    HONE_TRY(
+        disassemble(Original, Info.Name, Machine).moveInto(Made.Original->Isa));
+    return disassemble(Linked, Info.Name, Machine)
+        .moveInto(Made.Specialized->Isa);
   }
 
-  /// Sets the objection to a variant that works but does not win, and what to
-  /// try next.
-  Error review(Job &J, const CodeObject &Linked, Attempt &This) const {
-    std::vector<MachineInstruction> Old, New;
-    if (Options.Listings || isComparable(J)) {
-      HONE_TRY(disassemble(Original, Info.Name, Machine).moveInto(Old));
-      HONE_TRY(disassemble(Linked, Info.Name, Machine).moveInto(New));
-    }
-    if (Options.Listings) {
-      J.Result.Original->Isa = listingOf(Old);
-      J.Result.Specialized->Isa = listingOf(New);
-    }
-    This.Objection = toString(checkCost(J, Metadata, This.Spec));
-    if (!This.Objection.empty()) {
-      This.CanRetreat = takeFewerResources(This, J);
-    } else if (isComparable(J)) {
-      This.Objection = toString(checkLength(J, Old, New));
-      This.CanRetreat = !std::exchange(This.Cautious.IsConventional, true);
-    }
-    return Error::success();
-  }
-
-  Expected<Variant> run(Attempt &This) const {
+  Expected<Variant> run(Specialization Spec) const {
     LLVMContext Context;
     Context.setDiscardValueNames(!Options.Listings);
     auto M = isolateKernel(Source.Bitcode, Info.Name, Context);
     if (!M)
       return inContext("the snapshot is damaged", M.takeError());
-    Job J(*(*M)->getFunction(Info.Name), Machine, Info, This.Spec,
-          GpuLimits::of(Original.processor(), Metadata.WaveSize));
-    J.Cautious = This.Cautious;
-    J.Result.Before = Metadata.Used;
+    Variant Made;
     if (Options.Listings)
-      J.Result.Original = {to_string(**M), ""};
-    HONE_TRY(optimize(J));
+      Made.Original = {to_string(**M), ""};
+    Facts Given{Info, Spec, Machine,
+                GpuLimits::of(Original.processor(), Metadata.WaveSize),
+                Metadata.Used};
+    PassRunner Passes(*(*M)->getFunction(Info.Name), Given, Options);
+    HONE_TRY(optimize(Passes));
     if (Options.Listings)
-      J.Result.Specialized = {to_string(**M), ""};
-    auto Linked = link(J);
-    if (!Linked)
-      return Linked.takeError();
-    HONE_TRY(review(J, *Linked, This));
-    return std::move(J.Result);
+      Made.Specialized = {to_string(**M), ""};
+    KernelView K = Passes.view();
+    Made.Merged = K.launch().Merged;
+    Made.Globals = std::move(Passes.Report.Globals);
+    Made.Arrays = std::move(Passes.Report.Arrays);
+    Made.Remarks = std::move(Passes.Report.Remarks);
+    Made.Passes = std::move(Passes.Log);
+    HONE_TRY(link(K, Made));
+
+    Error Objection =
+        Options.PassLimit ? Error::success() : checkCost(Made, K, Metadata);
+    if (!Objection)
+      return Made;
+    if (!takeFewerResources(Spec.Choices, Passes))
+      return Objection;
+    consumeError(std::move(Objection));
+    return run(std::move(Spec));
   }
 };
 
@@ -125,24 +113,18 @@ Expected<Variant> compile(const CodeObject &Original, const Snapshot &Source,
     return Machine.takeError();
 
   Compilation Request{Original, *Metadata, Source, *Info, Options, *Machine};
-  Attempt Next{Spec};
-
-  std::erase_if(Next.Spec.Fields, [&](const FieldFact &Fact) {
+  Specialization Used = Spec;
+  std::erase_if(Used.Fields, [&](const FieldFact &Fact) {
     return is_contained(Spec.Choices.UnusedFields, Fact.Offset);
   });
-  while (true) {
-    auto Result = Request.run(Next);
-    if (!Result)
-      return Result;
-    Result->CompileMs =
-        1e3 * (TimeRecord::getCurrentTime().getProcessTime() - Start);
-    if (Result->Merged != Merging() && !Spec.Choices.MergeThreads)
-      Result->Alternatives.emplace_back(Spec.Choices).MergeThreads = 1;
-    if (Next.Objection.empty())
-      return Result;
-    if (!Next.CanRetreat)
-      return createStringError(Next.Objection);
-  }
+  auto Result = Request.run(std::move(Used));
+  if (!Result)
+    return Result;
+  if (Result->Merged != Merging() && !Spec.Choices.MergeThreads)
+    Result->Alternatives.emplace_back(Spec.Choices).MergeThreads = 1;
+  Result->CompileMs =
+      1e3 * (TimeRecord::getCurrentTime().getProcessTime() - Start);
+  return Result;
 }
 
 } // namespace hone

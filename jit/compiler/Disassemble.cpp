@@ -1,6 +1,6 @@
 // A kernel's machine code as text.
 
-#include "jit/compiler/MachineCode.h"
+#include "jit/compiler/Steps.h"
 #include "jit/model/Support.h"
 #include "llvm-c/Disassembler.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -11,12 +11,10 @@ using namespace llvm;
 
 namespace hone {
 
-Expected<std::vector<MachineInstruction>>
-disassemble(const CodeObject &Object, StringRef Kernel,
-            const TargetMachine &Machine) {
-  std::vector<MachineInstruction> Decoded;
+Expected<std::string> disassemble(const CodeObject &Object, StringRef Kernel,
+                                  const TargetMachine &Machine) {
   if (Object.processor() < "gfx8" && !Object.processor().starts_with("gfx1"))
-    return Decoded;
+    return "LLVM has no disassembler for this target.\n";
   CodeObject::Symbol Code = Object.symbols().lookup(Kernel);
   std::string Features =
       formatv("+wavefrontsize{0}", Object.kernel(Kernel)->WaveSize);
@@ -31,6 +29,7 @@ disassemble(const CodeObject &Object, StringRef Kernel,
   std::memcpy(Bytes.data(), Object.bytes().data() + *Code.FileOffset,
               Code.Size);
 
+  std::string Text;
   for (uint64_t At = 0; At < Bytes.size();) {
     std::array<char, 256> Line{"<unknown>"};
     size_t Size = LLVMDisasmInstruction(Decoder, &Bytes[At], Bytes.size() - At,
@@ -38,18 +37,9 @@ disassemble(const CodeObject &Object, StringRef Kernel,
     // Padding, as before the entry of a kernel with preloaded arguments.
     if (StringRef Instruction = StringRef(Line.data()).trim();
         Instruction != "s_nop 0")
-      Decoded.push_back({At, Instruction.str()});
+      Text += formatv("{0:x-5}  {1}\n", At, Instruction);
     At += std::max<size_t>(Size, 4);
   }
-  return Decoded;
-}
-
-std::string listingOf(ArrayRef<MachineInstruction> Code) {
-  if (Code.empty())
-    return "LLVM has no disassembler for this target.\n";
-  std::string Text;
-  for (const MachineInstruction &I : Code)
-    Text += formatv("{0:x-5}  {1}\n", I.Address, I.Text);
   return Text;
 }
 

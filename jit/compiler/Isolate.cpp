@@ -3,29 +3,24 @@
 
 #include "jit/compiler/Steps.h"
 #include "jit/model/Support.h"
-#include "jit/passes/Passes.h"
+#include "jit/passes/facts/Inline.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
 namespace hone {
 
-/// Inlining stops when the kernel has this many IR instructions.
-static constexpr unsigned InlineBudget = 6000;
-
-static SmallVector<CallBase *> callsOf(Function &F) {
-  SmallVector<CallBase *> Calls;
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallBase>(&I))
-      if (Call->getCalledFunction() &&
-          !Call->getCalledFunction()->isDeclaration())
-        Calls.push_back(Call);
-  return Calls;
+/// The original owns these variables; see passes/facts/ShareGlobals.cpp.
+static void declareSharedGlobals(Module &M) {
+  for (GlobalVariable &Variable : M.globals())
+    if (Variable.isExternallyInitialized()) {
+      Variable.setInitializer(nullptr);
+      Variable.setComdat(nullptr);
+      Variable.setLinkage(GlobalValue::ExternalLinkage);
+    }
 }
 
 /// One variable's initializer may be all that uses another.
@@ -79,30 +74,6 @@ isolateKernel(StringRef Bitcode, StringRef Kernel, LLVMContext &Context) {
     if (F.removeDeadConstantUsers(); F.isDeclaration() && F.use_empty())
       F.eraseFromParent();
   return Loaded;
-}
-
-void inlineCallees(Function &Kernel) {
-  SmallVector<CallBase *> Calls = callsOf(Kernel);
-  unsigned Size = Kernel.getInstructionCount();
-  for (size_t Next = 0; Next < Calls.size(); ++Next) {
-    Function &Callee = *Calls[Next]->getCalledFunction();
-    // The device library keeps printing, asserting and allocating out of line.
-    bool IsService = Callee.getName().starts_with("__ockl_") ||
-                     Callee.getName().starts_with("__assert");
-    unsigned Grown = Size + Callee.getInstructionCount();
-    if (IsService || !Callee.doesNotRecurse() || Grown > InlineBudget ||
-        Callee.hasFnAttribute(Attribute::Cold))
-      continue;
-    InlineFunctionInfo Inlined;
-    if (!InlineFunction(*Calls[Next], Inlined, /*MergeAttributes=*/true)
-             .isSuccess())
-      continue;
-    Size = Grown;
-    for (CallBase *Call : Inlined.InlinedCallSites)
-      if (Call->getCalledFunction() &&
-          !Call->getCalledFunction()->isDeclaration())
-        Calls.push_back(Call);
-  }
 }
 
 } // namespace hone

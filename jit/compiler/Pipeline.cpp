@@ -3,184 +3,128 @@
 
 #include "jit/compiler/Steps.h"
 #include "jit/model/Support.h"
-#include "jit/passes/Passes.h"
-#include "jit/passes/pins/Opaque.h"
-#include "jit/passes/pins/Pins.h"
-#include "jit/passes/waves/LockStep.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolution.h"
-#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
 namespace hone {
 
-/// A nest whose inner bounds depend on outer counters takes one round a level.
-static constexpr unsigned MaxUnrollRounds = 6;
+static constexpr StringLiteral Combine = "instcombine<no-verify-fixpoint>";
+
+static bool hasLoops(PassRunner &P) {
+  return !P.view().get<LoopAnalysis>().empty();
+}
 
 /// Folds constants until they reveal no more of them.
-static void foldConstants(Job &J) {
+static void foldConstants(PassRunner &P) {
   constexpr unsigned MaxRounds = 8;
   for (unsigned Round = 0; Round < MaxRounds; ++Round) {
-    J.runLlvm(
-        "sroa,sccp,early-cse,simplifycfg,instcombine<no-verify-fixpoint>");
-    bool FoundArguments = foldArgumentLoads(J);
-    if (!revealHarmlessOperands(J.Kernel) && !FoundArguments)
+    P.run({"sroa", "sccp", "early-cse", "simplifycfg", Combine});
+    if (!P.run({"fold-argument-loads", "reveal-harmless"}))
       return;
-    J.forgetAnalyses();
   }
 }
 
-static bool hasLoops(Job &J) { return !J.get<LoopAnalysis>().empty(); }
-
-static void useRanges(Job &J) {
-  J.runLlvm("correlated-propagation");
-  narrowIntegers(J);
-  J.runLlvm("instcombine<no-verify-fixpoint>,simplifycfg");
+static void useRanges(PassRunner &P) {
+  P.run({"correlated-propagation", "narrow-integers", Combine, "simplifycfg"});
 }
 
-static void simplifyLoops(Job &J) {
-  if (!hasLoops(J))
-    return;
-  J.runLlvm("loop-mssa(loop-rotate,licm),loop(indvars-narrow,loop-deletion)");
-  exposeTripCounts(J);
-  countPointerSteps(J);
+static void specialize(PassRunner &P) {
+  P.run({"hide-operands", "drop-promises", "inline-callees", "list-arrays",
+         "spell-out-copies", "group-addresses"});
+  P.run({"apply-facts", "bound-lane-ids", "instsimplify", "dce",
+         "keep-lock-step", "merge-blocks"});
+  foldConstants(P);
+  P.run({"infer-address-spaces"});
+  useRanges(P);
+  P.run({"mark-overlap"});
 }
 
-static Error specialize(Job &J) {
-  // Inlining folds too, so callees are covered first.
-  for (Function &F : *J.Kernel.getParent()) {
-    hidePartialOperands(F);
-    dropPromises(F);
-  }
-  inlineCallees(J.Kernel);
-  J.forgetAnalyses();
-  listArrays(J);
-  spellOutCopies(J);
-  AddressGroups Groups;
-  groupAddresses(J, Groups);
-  applyFacts(J);
-  boundLaneIds(J);
-  J.runLlvm("instsimplify,dce");
-  HONE_TRY(keepLockStep(J, Groups));
-  mergeBlocks(J);
-  foldConstants(J);
-  J.runLlvm("infer-address-spaces");
-  useRanges(J);
-  markOverlap(J);
-  return Error::success();
-}
-
-static void removeLoops(Job &J) {
-  for (unsigned Round = 0; Round < MaxUnrollRounds; ++Round) {
-    simplifyLoops(J);
-    if (!unrollFully(J))
+static void removeLoops(PassRunner &P) {
+  // A nest whose inner bounds depend on outer counters takes a round a level.
+  constexpr unsigned MaxRounds = 6;
+  for (unsigned Round = 0; Round < MaxRounds && hasLoops(P); ++Round) {
+    P.run({"loop-mssa(loop-rotate,licm)", "loop(indvars-narrow,loop-deletion)",
+           "loop-simplify", "expose-trip-counts", "count-pointer-steps",
+           "loop-simplify", "lcssa"});
+    if (!P.run({"unroll-fully"}))
       return;
-    J.HasNewLoops = true;
-    foldConstants(J);
-    useRanges(J);
+    foldConstants(P);
+    useRanges(P);
   }
 }
 
-static void cleanUp(Job &J) {
-  foldFloatTests(J);
-  liftShuffles(J);
-  J.runLlvm("gvn,dse,adce,instcombine<no-verify-fixpoint>,"
-            "simplifycfg<hoist-common-insts;sink-common-insts;"
-            "bonus-inst-threshold=6>");
+static void cleanUp(PassRunner &P) {
+  constexpr StringLiteral ShareCode =
+      "simplifycfg<hoist-common-insts;sink-common-insts;"
+      "bonus-inst-threshold=6>";
+  P.run({"fold-float-tests", "lift-shuffles", "gvn", "dse", "adce", Combine,
+         ShareCode});
 }
 
-static void widen(Job &J) {
-  if (packBlocks(J))
-    J.runLlvm("instcombine<no-verify-fixpoint>,simplifycfg");
-  hoistUsualSides(J);
+/// Gives each wave more to do at once.
+static void widen(PassRunner &P) {
+  if (P.run({"pack-blocks"}))
+    P.run({Combine, "simplifycfg"});
+  if (P.run({"hoist-usual-sides"}))
+    P.run({"simplifycfg"});
   // An outer test can go once those inside it have.
   constexpr unsigned MaxDepth = 8;
-  for (unsigned Depth = 0;
-       Depth < MaxDepth && !J.Cautious.IsConventional && flattenBranches(J);
-       ++Depth)
-    J.runLlvm("simplifycfg,early-cse,adce");
-  promoteArrays(J);
-  bool Merged = mergeThreads(J);
-  if (lowerShuffles(J) || Merged)
-    J.runLlvm(
-        "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,early-cse");
+  for (unsigned Depth = 0; Depth < MaxDepth && P.run({"convert-ifs"}); ++Depth)
+    P.run({"simplifycfg", "early-cse", "adce"});
+  if (P.run({"promote-arrays"}))
+    P.run({"dce", "mem2reg", "infer-address-spaces", "early-cse", Combine});
+  P.run({"loop-simplify"});
+  if (P.run({"merge-threads", "lower-shuffles"}))
+    P.run({"early-cse", Combine, "simplifycfg", "early-cse"});
 }
 
-static void tuneLoops(Job &J) {
-  if (!hasLoops(J))
-    return;
-  unsigned Size = J.Kernel.getInstructionCount();
-  J.HasNewLoops |= unrollPartly(J);
-  J.runLlvm("loop-unroll<O3>,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
-            "simplifycfg");
-  // LLVM's passes do not tell whether they have unrolled.
-  constexpr double GrowthWithoutUnrolling = 1.1;
-  J.HasNewLoops |=
-      J.Kernel.getInstructionCount() > GrowthWithoutUnrolling * Size;
+static void tuneLoops(PassRunner &P) {
+  if (hasLoops(P))
+    P.run({"loop-simplify", "lcssa", "unroll-partly", "loop-unroll<O3>",
+           "early-cse<memssa>", Combine, "simplifycfg"});
 }
 
-static void legalize(Job &J) {
-  resolveFlatPointers(J);
-  chainFloatAtomics(J);
-  if (!J.Cautious.IsConventional)
-    formAddresses(J);
-  expandDivisions(J);
-  Module &M = *J.Kernel.getParent();
-  for (Function &F : M)
-    pinDivisions(F, Expand::All);
-  J.forgetAnalyses();
-  poolConstants(J);
-  J.runLlvm("instsimplify,adce");
-  scaleCounters(J);
-  keepConstants(J);
-  for (Function &F : M)
-    pinSelection(F, J.analyses());
-}
-
-static void lower(Job &J) {
-  expandFloatDivisions(J);
-  if (!J.Cautious.AvoidsPairs && shortenMath(J)) {
-    J.HasShortcuts = J.HasPairs = true;
-    J.runLlvm("dce,instcombine<no-verify-fixpoint>");
-  }
-  J.runLlvm("infer-alignment");
+static void packArithmetic(PassRunner &P) {
+  P.run({"expand-float-divisions"});
+  if (P.run({"shorten-math"}))
+    P.run({"dce", Combine});
+  P.run({"infer-alignment"});
   // Merged threads are packed already.
-  if (!J.Result.Merged.hasThreads()) {
-    avoidVectorizerFaults(J.Kernel);
-    J.forgetAnalyses();
-    J.runLlvm("slp-vectorizer,instcombine<no-verify-fixpoint>");
-  }
-  if (!J.Result.Merged.hasThreads() && !J.Cautious.AvoidsPairs &&
-      packPairs(J)) {
-    J.HasPairs = true;
-    J.runLlvm("dce,early-cse,loop-mssa(licm)");
-  }
-  revealOperands(*J.Kernel.getParent());
-  J.forgetAnalyses();
-  J.runLlvmOnModule("globaldce");
-  redirectSharedGlobals(J);
-  J.UncountedLoops =
-      count_if(J.get<LoopAnalysis>().getLoopsInPreorder(), [&](Loop *L) {
-        return !J.get<ScalarEvolutionAnalysis>().getSmallConstantTripCount(L);
-      });
-  legalize(J);
-  describeEntry(J);
+  if (P.hasApplied("merge-threads"))
+    return;
+  P.run({"guard-vectorizer", "slp-vectorizer", Combine});
+  if (P.run({"pack-pairs"}))
+    P.run({"dce", "early-cse", "loop-mssa(licm)"});
 }
 
-Error optimize(Job &J) {
+static void lower(PassRunner &P) {
+  P.run({"reveal-operands"});
+  P.runOnModule("globaldce");
+  // A pointer that sat in a private array until that was unrolled is still
+  // flat. The back end would find its address space too late.
+  P.run({"share-globals", "infer-address-spaces", "chain-float-atomics",
+         "form-addresses", "expand-divisions", "pin-divisions",
+         "pool-constants", "instsimplify", "adce", "scale-counters",
+         "keep-constants", "pin-selection", "describe-entry"});
+  // This finds the registers and hidden arguments that are no longer needed.
+  P.runOnModule("amdgpu-attributor");
+}
+
+Error optimize(PassRunner &P) {
   // A sum of integers is shortest as a chain of three-way additions.
   HONE_TRY(setLlvmOption("slp-vectorize-hor", "false"));
-  HONE_TRY(specialize(J));
-  removeLoops(J);
-  cleanUp(J);
-  widen(J);
-  tuneLoops(J);
-  if (lowerMasks(J))
-    J.runLlvm(
-        "early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm)");
-  lower(J);
-  return Error::success();
+  specialize(P);
+  removeLoops(P);
+  cleanUp(P);
+  widen(P);
+  tuneLoops(P);
+  if (P.run({"lower-masks"}))
+    P.run({"early-cse<memssa>", Combine, "loop-mssa(licm)"});
+  packArithmetic(P);
+  lower(P);
+  return P.Report.Refusal.empty() ? Error::success()
+                                  : createStringError(P.Report.Refusal);
 }
 
 } // namespace hone

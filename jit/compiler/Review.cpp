@@ -28,9 +28,9 @@ Error checkRequest(const Specialization &Spec, const KernelInfo &Info,
 }
 
 Error checkInterface(const CodeObject &Linked, const CodeObject &Original,
-                     const Job &J) {
-  const KernelMetadata *Old = Original.kernel(J.Spec.Kernel);
-  const KernelMetadata *New = Linked.kernel(J.Spec.Kernel);
+                     const Variant &Made, const Facts &Given) {
+  const KernelMetadata *Old = Original.kernel(Given.Spec.Kernel);
+  const KernelMetadata *New = Linked.kernel(Given.Spec.Kernel);
   auto Differs = [](StringRef What) {
     return failure("internal error: the variant's {0} is not the original's",
                    What);
@@ -45,14 +45,14 @@ Error checkInterface(const CodeObject &Linked, const CodeObject &Original,
     return Differs("wave size");
   if (New->Arguments != Old->Arguments)
     return Differs("argument layout");
-  for (const std::string &Name : J.Result.Globals)
+  for (const std::string &Name : Made.Globals)
     if (!Original.symbols().contains(Name))
       return failure("the code object has no symbol for the variable {0}",
                      Name);
   // The original's launch has checked that its own LDS fits.
   if (New->Used.LdsBytes > Old->Used.LdsBytes &&
-      uint64_t(New->Used.LdsBytes) + J.Spec.DynamicLds.Max >
-          J.Limits.MaxBlockLdsBytes)
+      uint64_t(New->Used.LdsBytes) + Given.Spec.DynamicLds.Max >
+          Given.Limits.MaxBlockLdsBytes)
     return failure("the variant's LDS may not fit beside the launch's");
   return Error::success();
 }
@@ -61,9 +61,10 @@ static uint32_t volume(const Dim3 &Sides) {
   return Sides[0] * Sides[1] * Sides[2];
 }
 
-Error checkCost(const Job &J, const KernelMetadata &Original,
-                const Specialization &Asked) {
-  const Resources &Before = J.Result.Before, &After = J.Result.After;
+Error checkCost(const Variant &Made, const KernelView &K,
+                const KernelMetadata &Original) {
+  const Specialization &Asked = K.Spec;
+  const Resources &Before = Made.Before, &After = Made.After;
   if (After.Spills > Before.Spills && After.ScratchBytes >= Before.ScratchBytes)
     return failure("no gain: it would spill {0} registers", After.Spills);
   if (After.ScratchBytes > Before.ScratchBytes)
@@ -73,18 +74,18 @@ Error checkCost(const Job &J, const KernelMetadata &Original,
 
   // A merged thread keeps as many memory accesses in flight as those it stands
   // for, so occupancy is compared in original blocks.
-  auto Occupancy = [&](const Resources &Used, const Specialization &Spec) {
-    uint32_t Threads = Spec.blockSize().value_or(Original.MaxBlockSize);
-    return J.Limits.occupancy(Used, Threads, Spec.DynamicLds.Min) /
-           divideCeil(Threads, J.Limits.WaveSize);
+  auto Occupancy = [&](const Resources &Used, const auto &Launch) {
+    uint32_t Threads = Launch.blockSize().value_or(Original.MaxBlockSize);
+    return K.Limits.occupancy(Used, Threads, Asked.DynamicLds.Min) /
+           divideCeil(Threads, K.Limits.WaveSize);
   };
   // Such blocks are never joined, and a merged one has no more waves than it
   // had. Its LDS may not grow, since that of the launch need not be known.
-  if (J.Info.MayPoll &&
+  if (K.Info.MayPoll &&
       (After.LdsBytes > Before.LdsBytes ||
-       (J.Limits.wavesFor(After) < J.Limits.wavesFor(Before) &&
-        !(J.Result.Merged.hasThreads() &&
-          Occupancy(After, J.Spec) >= Occupancy(Before, Asked)))))
+       (K.Limits.wavesFor(After) < K.Limits.wavesFor(Before) &&
+        !(Made.Merged.hasThreads() &&
+          Occupancy(After, K.launch()) >= Occupancy(Before, Asked)))))
     return failure("no gain without a risk: its blocks may wait for each "
                    "other, and fewer would be resident");
   // No more are resident than the launch has.
@@ -96,48 +97,10 @@ Error checkCost(const Job &J, const KernelMetadata &Original,
           ? std::ceil(Launched / Asked.ComputeUnits) / GpuLimits::UnitsPerCu
           : HUGE_VAL;
   double Old = std::min(Occupancy(Before, Asked), Needed);
-  double New = Occupancy(After, J.Spec) * volume(J.Result.Merged.Blocks);
+  double New = Occupancy(After, K.launch()) * volume(Made.Merged.Blocks);
   if (New < Old && After.ScratchBytes == Before.ScratchBytes)
     return failure("no gain: occupancy would fall by {0:P0}", 1 - New / Old);
   return Error::success();
-}
-
-/// Whether \p New, which is \p J's code, is longer; none if that cannot be
-/// told.
-static std::optional<bool> isLonger(const CodeWeight &New,
-                                    const CodeWeight &Old, const Job &J) {
-  // Among many loops, one more or less is the back end's doing. The few that
-  // are hot may be longer even if the sum is not.
-  constexpr size_t ManyLoops = 8;
-  constexpr double Margin = 1.04;
-  if (!J.HasNewLoops && Old.Loops >= ManyLoops &&
-      AbsoluteDifference(Old.Loops, New.Loops) <= 1 &&
-      Margin * New.Flat > Old.Flat)
-    return true;
-  // Unrolled loops compare only by their true trips.
-  bool AreAlike = New.UncountedLoops == Old.UncountedLoops &&
-                  (J.HasNewLoops ? New.UncountedLoops == J.UncountedLoops
-                                 : New.Loops == Old.Loops);
-  return AreAlike ? std::optional(New.Nested > Old.Nested) : std::nullopt;
-}
-
-Error checkLength(const Job &J, ArrayRef<MachineInstruction> Original,
-                  ArrayRef<MachineInstruction> Variant) {
-  // A wave whose arguments are preloaded starts after a header.
-  constexpr uint64_t HeaderBytes = 256;
-  if (any_of(J.Kernel.args(), std::mem_fn(&Argument::hasInRegAttr)))
-    Variant = Variant.drop_while(
-        [](const MachineInstruction &I) { return I.Address < HeaderBytes; });
-  std::optional<CodeWeight> Old = weigh(Original), New = weigh(Variant);
-  // A second attempt gets no benefit of the doubt.
-  if (Old && New && isLonger(*New, *Old, J).value_or(J.Cautious.IsConventional))
-    return failure("no gain: it would run more instructions");
-  return Error::success();
-}
-
-bool isComparable(const Job &J) {
-  return !J.HasShortcuts && J.Result.Merged == Merging() &&
-         J.Result.After.ScratchBytes == J.Result.Before.ScratchBytes;
 }
 
 } // namespace hone

@@ -3,8 +3,7 @@
 #ifndef HONE_JIT_COMPILER_STEPS_H
 #define HONE_JIT_COMPILER_STEPS_H
 
-#include "jit/compiler/MachineCode.h"
-#include "jit/passes/Job.h"
+#include "jit/passes/PassRunner.h"
 
 namespace hone {
 
@@ -15,12 +14,9 @@ llvm::Expected<std::unique_ptr<llvm::Module>>
 isolateKernel(llvm::StringRef Bitcode, llvm::StringRef Kernel,
               llvm::LLVMContext &Context);
 
-/// Inlines the calls through which facts are worth carrying.
-void inlineCallees(llvm::Function &Kernel);
-
 // Pipeline.cpp
 
-llvm::Error optimize(Job &J);
+llvm::Error optimize(PassRunner &Passes);
 
 // Backend.cpp
 
@@ -34,7 +30,7 @@ llvm::Expected<llvm::TargetMachine &>
 targetMachineFor(llvm::StringRef TargetId);
 
 /// Verifies the module, and compiles it to a relocatable object.
-llvm::Expected<std::string> generateCode(Job &J, bool Checked);
+llvm::Expected<std::string> generateCode(KernelView K, bool Checked);
 
 // Review.cpp
 
@@ -42,23 +38,22 @@ llvm::Expected<std::string> generateCode(Job &J, bool Checked);
 llvm::Error checkRequest(const Specialization &Spec, const KernelInfo &Info,
                          const KernelMetadata &Original);
 
-/// Whether \p Linked can stand in for the kernel of \p Original.
+/// Whether \p Linked, the code of \p Made, can stand in for the kernel of \p
+/// Original.
 llvm::Error checkInterface(const CodeObject &Linked, const CodeObject &Original,
-                           const Job &J);
+                           const Variant &Made, const Facts &Given);
 
-/// Whether the variant leaves a real GPU no worse off than \p Original does,
-/// when launched as \p Asked.
-llvm::Error checkCost(const Job &J, const KernelMetadata &Original,
-                      const Specialization &Asked);
+/// Whether \p Made, which is \p K's code, leaves a real GPU no worse off than
+/// \p Original does.
+llvm::Error checkCost(const Variant &Made, const KernelView &K,
+                      const KernelMetadata &Original);
 
-/// Whether the variant does its work in the same threads and memory as the
-/// original, and in one way only.
-bool isComparable(const Job &J);
+// Disassemble.cpp
 
-/// Whether such a variant is no longer than the original where it counts.
-llvm::Error checkLength(const Job &J,
-                        llvm::ArrayRef<MachineInstruction> Original,
-                        llvm::ArrayRef<MachineInstruction> Variant);
+/// The machine code of \p Kernel as text.
+llvm::Expected<std::string> disassemble(const CodeObject &Object,
+                                        llvm::StringRef Kernel,
+                                        const llvm::TargetMachine &Machine);
 
 } // namespace hone
 

@@ -16,33 +16,16 @@ add_library(hone-pins STATIC
 target_link_libraries(hone-pins PUBLIC hone-llvm-headers)
 
 add_library(hone-passes STATIC
-  ApplyFacts.cpp
-  Buffers.cpp
-  Copies.cpp
-  Cost.cpp
-  Divide.cpp
-  Entry.cpp
-  Evaluator.cpp
-  FlatPointers.cpp
-  Flatten.cpp
-  FormAddresses.cpp
-  Hoist.cpp
-  Job.cpp
-  Likelihood.cpp
-  LinearForm.cpp
-  LowerMasks.cpp
-  Mask.cpp
-  Memory.cpp
-  Narrow.cpp
-  Overlap.cpp
-  PointerCounters.cpp
-  Promises.cpp
-  Ranges.cpp
-  ScaleCounters.cpp
-  ShareGlobals.cpp
-  Sums.cpp
-  TripCounts.cpp
-  Unroll.cpp
+  KernelView.cpp
+  PassRunner.cpp
+  analysis/Buffers.cpp
+  analysis/Cost.cpp
+  analysis/Evaluator.cpp
+  analysis/Facts.cpp
+  analysis/Likelihood.cpp
+  analysis/LinearForm.cpp
+  analysis/Memory.cpp
+  analysis/Ranges.cpp
   arrays/Accesses.cpp
   arrays/Array.cpp
   arrays/Comparisons.cpp
@@ -59,6 +42,18 @@ add_library(hone-passes STATIC
   arrays/Transfers.cpp
   arrays/Travel.cpp
   arrays/Vectors.cpp
+  branches/Hoist.cpp
+  branches/IfConversion.cpp
+  branches/LowerMasks.cpp
+  branches/Mask.cpp
+  facts/ApplyFacts.cpp
+  facts/Entry.cpp
+  facts/Geometry.cpp
+  facts/Inline.cpp
+  facts/Overlap.cpp
+  facts/Pinning.cpp
+  facts/Promises.cpp
+  facts/ShareGlobals.cpp
   floats/DivideFloats.cpp
   floats/FloatBounds.cpp
   floats/KeepConstants.cpp
@@ -69,10 +64,18 @@ add_library(hone-passes STATIC
   floats/PoolConstants.cpp
   floats/ShortMath.cpp
   floats/UsualSides.cpp
+  integers/Divide.cpp
+  integers/Narrow.cpp
+  loops/PointerCounters.cpp
+  loops/ScaleCounters.cpp
+  loops/TripCounts.cpp
+  loops/Unroll.cpp
+  memory/Copies.cpp
+  memory/FormAddresses.cpp
+  memory/Sums.cpp
   merge/BlockPlan.cpp
   merge/Estimate.cpp
   merge/Independence.cpp
-  merge/Lanes.cpp
   merge/MergeBlocks.cpp
   merge/MergeThreads.cpp
   merge/MergedShuffles.cpp
@@ -80,6 +83,7 @@ add_library(hone-passes STATIC
   merge/Predicate.cpp
   merge/Replicate.cpp
   merge/StoreOrder.cpp
+  merge/SubThreads.cpp
   waves/Atomics.cpp
   waves/BlockThreads.cpp
   waves/Dpp.cpp

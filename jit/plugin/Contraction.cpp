@@ -2,7 +2,7 @@
 // Folding and unrolling change which products it finds, so the choice is made
 // here, before the snapshot, and written out as calls of llvm.fma.
 
-#include "jit/passes/Ids.h"
+#include "jit/passes/analysis/Ids.h"
 #include "jit/passes/pins/Pins.h"
 #include "jit/plugin/LookAhead.h"
 #include "jit/plugin/Plugin.h"

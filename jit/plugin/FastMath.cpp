@@ -2,7 +2,7 @@
 // passes than the original. So the choices that it allows are made once, before
 // the snapshot, and its flags are then taken away.
 
-#include "jit/passes/Ids.h"
+#include "jit/passes/analysis/Ids.h"
 #include "jit/passes/pins/Pins.h"
 #include "jit/plugin/Plugin.h"
 #include "llvm/ADT/MapVector.h"

@@ -2,7 +2,7 @@
 // the pipeline could give them different shifts, scans, conversions and
 // variables, so those are settled here.
 
-#include "jit/passes/Ids.h"
+#include "jit/passes/analysis/Ids.h"
 #include "jit/plugin/Plugin.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"

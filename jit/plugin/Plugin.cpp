@@ -2,7 +2,7 @@
 
 #include "jit/plugin/Plugin.h"
 #include "jit/passes/Compatibility.h"
-#include "jit/passes/Ids.h"
+#include "jit/passes/analysis/Ids.h"
 #include "jit/passes/pins/Opaque.h"
 #include "jit/passes/pins/Pins.h"
 #include "jit/plugin/LookAhead.h"

@@ -3,7 +3,6 @@
 #include "jit/compiler/Comgr.h"
 #include "jit/compiler/Steps.h"
 #include "jit/passes/Compatibility.h"
-#include "jit/passes/Passes.h"
 #include "jit/plugin/Plugin.h"
 #include "runtime/hsa/Queue.h"
 #include "tests/arrays/ArrayKernel.h"
@@ -39,8 +38,9 @@ protected:
     must(Gpu->write(uint64_t(In.get()), Noise));
   }
 
+  /// Without a \p Preparation, the arrays stay in scratch memory.
   Variant build(const std::string &Ir, Dim3 Block,
-                function_ref<void(Job &)> Optimize) {
+                const std::vector<Placement> &Wishes, StringRef Preparation) {
     TargetMachine &Machine = must(targetMachineFor(Target));
     LLVMContext Context;
     SMDiagnostic Problem;
@@ -57,18 +57,23 @@ protected:
     for (unsigned D = 0; D < 3; ++D)
       Spec.Block[D] = Bounds::exactly(Block[D]);
     Spec.DynamicLds = Bounds::exactly(0);
+    Spec.Choices.Arrays = Wishes;
     Function &Kernel = *M->getFunction("kernel");
     KernelInfo Info = describeArguments(Kernel, {});
     Info.MayPoll = false;
-    Job J(Kernel, Machine, Info, Spec,
-          GpuLimits::of(Machine.getTargetCPU(), 64));
-    applyFacts(J);
-    J.runLlvm("mem2reg");
-    Optimize(J);
-    J.runLlvmOnModule("globaldce");
-    std::string Object = must(generateCode(J, /*Checked=*/true));
-    J.Result.Object = must(linkCodeObject(Target, Object));
-    return std::move(J.Result);
+    Facts Given{Info, Spec, Machine, GpuLimits::of(Machine.getTargetCPU(), 64)};
+    PassRunner Passes(Kernel, Given);
+    Passes.run({"apply-facts", "mem2reg"});
+    if (!Preparation.empty())
+      Passes.run({Preparation, "promote-arrays", "dce", "mem2reg",
+                  "infer-address-spaces", "early-cse",
+                  "instcombine<no-verify-fixpoint>"});
+    Passes.runOnModule("globaldce");
+    Variant Built;
+    Built.Arrays = Passes.Report.Arrays;
+    Built.Object = must(linkCodeObject(
+        Target, must(generateCode(Passes.view(), /*Checked=*/true))));
+    return Built;
   }
 
   std::vector<uint8_t> run(const Variant &Built, Dim3 Block) {
@@ -109,14 +114,9 @@ TEST_F(Promotion, KeepsResultsInEveryPlace) {
     std::string Ir = drawArrayKernel(Block);
     const char *Preparation = Preparations[draw(std::size(Preparations))];
     std::vector<Placement> Wishes{Placement(draw(4)), Placement(draw(4))};
-    Variant Promoted = build(Ir, Block, [&](Job &J) {
-      J.Spec.Choices.Arrays = Wishes;
-      J.runLlvm(Preparation);
-      listArrays(J);
-      promoteArrays(J);
-    });
+    Variant Promoted = build(Ir, Block, Wishes, Preparation);
     RC_LOG() << Ir << Preparation << "\n" << toJsonText(Promoted);
-    std::vector<uint8_t> Wanted = run(build(Ir, Block, [](Job &) {}), Block);
+    std::vector<uint8_t> Wanted = run(build(Ir, Block, {}, ""), Block);
     RC_ASSERT(size_t(count(Wanted, 0)) < Wanted.size());
     RC_ASSERT(run(Promoted, Block) == Wanted);
     for (const ArrayReport &Array : Promoted.Arrays) {

@@ -4,4 +4,3 @@ target_link_libraries(hone-opt PRIVATE hone-compiler hone-plugin-steps)
 
 add_test(NAME passes COMMAND ${HONE_LIT} --verbose --workers=1 ${CMAKE_CURRENT_SOURCE_DIR}
   -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS_BINARY_DIR} -Dfilecheck=${HONE_FILECHECK})
-hone_test(weight-tests SOURCES WeightTest.cpp LIBRARIES hone-compiler)

@@ -1,15 +1,14 @@
 // hone-opt: runs Hone's passes on a kernel in an IR file, for lit.
 //
-//   hone-opt FILE --kernel=NAME --fact=arg1=4 --run=facts --run=instcombine
+//   hone-opt FILE --kernel=NAME --fact=arg1=4 --run=apply-facts --run=dce
 //
-// A name that is none of Hone's is one of LLVM's function passes.
+// A step is a name in jit/passes/Passes.def, a function pass of LLVM, or
+// `optimize` for the whole pipeline.
 
 #include "jit/compiler/Steps.h"
 #include "jit/model/FactText.h"
 #include "jit/passes/Compatibility.h"
-#include "jit/passes/Passes.h"
 #include "jit/passes/pins/Pins.h"
-#include "jit/passes/waves/LockStep.h"
 #include "jit/plugin/Plugin.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
@@ -26,49 +25,10 @@ static cl::opt<std::string> KernelName("kernel", cl::Required);
 static cl::opt<std::string> Gpu("gpu", cl::init("gfx942"));
 static cl::opt<std::string> Choices("tuning", cl::init("{}"));
 static cl::opt<unsigned> ComputeUnits("compute-units", cl::init(1));
-static cl::list<std::string> Facts("fact");
+static cl::list<std::string> FactTexts("fact");
 static cl::list<std::string> Steps("run");
 static cl::opt<std::string> Output("object",
                                    cl::desc("Compile in checked mode to here"));
-
-static const StringMap<std::function<void(Job &)>> OwnPasses = {
-    {"addresses", formAddresses},
-    {"divide", expandDivisions},
-    {"facts", applyFacts},
-    {"facts-and-lock-step",
-     [](Job &J) {
-       AddressGroups Groups;
-       groupAddresses(J, Groups);
-       applyFacts(J);
-       ExitOnError("hone-opt: ")(keepLockStep(J, Groups));
-     }},
-    {"copies", spellOutCopies},
-    {"pool-constants", poolConstants},
-    {"masks", lowerMasks},
-    {"merge-blocks", mergeBlocks},
-    {"merge-threads", mergeThreads},
-    {"pack-blocks", packBlocks},
-    {"pairs", packPairs},
-
-    {"narrow", narrowIntegers},
-    {"optimize", [](Job &J) { ExitOnError("hone-opt: ")(optimize(J)); }},
-    {"overlap", markOverlap},
-    {"flatten", flattenBranches},
-    {"pointer-counters", countPointerSteps},
-    {"scale-counters", scaleCounters},
-    {"trip-counts", exposeTripCounts},
-    {"unroll", unrollFully},
-    {"unroll-partly", unrollPartly},
-    {"divide-floats", expandFloatDivisions},
-    {"entry", describeEntry},
-    {"float-bounds", foldFloatTests},
-    {"promises", [](Job &J) { dropPromises(J.Kernel); }},
-    {"lift-shuffles", liftShuffles},
-    {"lower-shuffles", lowerShuffles},
-    {"pin-selection", [](Job &J) { pinSelection(J.Kernel, J.analyses()); }},
-    {"list-arrays", listArrays},
-    {"arrays", promoteArrays},
-};
 
 int main(int Argc, char **Argv) {
   cl::ParseCommandLineOptions(Argc, Argv);
@@ -94,27 +54,37 @@ int main(int Argc, char **Argv) {
 
   KernelInfo Info = describeArguments(Kernel, findHostConstants(*M));
   Info.MayPoll = mayPoll(Kernel);
-  Specialization Spec = Check(parseFacts(Facts, Info));
+  Specialization Spec = Check(parseFacts(FactTexts, Info));
   Spec.Choices = Check(fromJsonText<Tuning>(Choices));
   Spec.ComputeUnits = ComputeUnits;
   bool IsRadeon = StringRef(Gpu).starts_with("gfx1");
-  Job J(Kernel, Machine, Info, Spec, GpuLimits::of(Gpu, IsRadeon ? 32 : 64));
+  Facts Given{Info, Spec, Machine, GpuLimits::of(Gpu, IsRadeon ? 32 : 64)};
+  PassRunner Passes(Kernel, Given);
   outs() << "; refusal: '" << findRefusal(Kernel) << "'\n";
   for (const std::string &Step : Steps) {
-    if (OwnPasses.contains(Step))
-      OwnPasses.at(Step)(J);
+    if (Step == "optimize")
+      Check(optimize(Passes));
+    else if (Step == "amdgpu-attributor")
+      Passes.runOnModule(Step);
     else
-      J.runLlvm(Step);
+      Passes.run({Step});
+    if (!Passes.Report.Refusal.empty())
+      Check(createStringError(Passes.Report.Refusal));
     if (verifyModule(*M, &errs()))
       return 1;
   }
 
+  Variant Result;
+  Result.Merged = Passes.view().launch().Merged;
+  Result.Arrays = Passes.Report.Arrays;
+  Result.Globals = Passes.Report.Globals;
+  Result.Remarks = Passes.Report.Remarks;
   outs() << "; fields: " << toJsonText(Info.Fields)
-         << "\n; result: " << toJsonText(J.Result) << "\n"
+         << "\n; result: " << toJsonText(Result) << "\n"
          << *M;
   if (!Output.empty())
     Check(writeToOutput(Output, [&](raw_ostream &OS) {
-      OS << Check(generateCode(J, /*Checked=*/true));
+      OS << Check(generateCode(Passes.view(), /*Checked=*/true));
       return Error::success();
     }));
   cl::PrintOptionValues();

@@ -1,6 +1,6 @@
 ; Inputs that broke LLVM's alloca promotion. tests/programs/Arrays.hip and
 ; tests/arrays/ check the values that such kernels compute.
-; DEFINE: %{promote} = %hone-opt %s --fact=block=64 --fact=lds=0 --object=%t.o --run=facts --run=list-arrays --run=arrays
+; DEFINE: %{promote} = %hone-opt %s --fact=block=64 --fact=lds=0 --object=%t.o --run=list-arrays --run=apply-facts --run=promote-arrays --run=dce --run=mem2reg --run=infer-address-spaces --run=early-cse --run='instcombine<no-verify-fixpoint>'
 ; DEFINE: %{check} = FileCheck %s --implicit-check-not=alloca --implicit-check-not='ptr addrspace(5) %'
 ; RUN: %{promote} --kernel=other_type | %{check} --check-prefix=OTHER
 ; RUN: %{promote} --kernel=cast_users | %{check} --check-prefix=USERS
@@ -10,7 +10,7 @@
 ; RUN: %{promote} --kernel=doubles | %{check} --check-prefix=DOUBLES
 ; RUN: %{promote} --kernel=choices | %{check} --check-prefix=CHOICE
 ; RUN: %{promote} --kernel=halves | %{check} --check-prefix=HALF
-; RUN: %hone-opt %s --fact=block=64 --fact=lds=0 --fact=arg2=9 --object=%t.o --run=facts --run=list-arrays --run=arrays --kernel=late \
+; RUN: %hone-opt %s --fact=block=64 --fact=lds=0 --fact=arg2=9 --object=%t.o --run=list-arrays --run=apply-facts --run=promote-arrays --run=dce --run=mem2reg --run=infer-address-spaces --run=early-cse --run='instcombine<no-verify-fixpoint>' --kernel=late \
 ; RUN:   | %{check} --check-prefix=LATE
 
 ; r289307: LLVM moved the array to LDS and retyped the users of the cast. The

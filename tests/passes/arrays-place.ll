@@ -1,4 +1,4 @@
-; DEFINE: %{promote} = %hone-opt %s --object=%t.o --run=facts --run=list-arrays --run=arrays
+; DEFINE: %{promote} = %hone-opt %s --object=%t.o --run=list-arrays --run=apply-facts --run=promote-arrays --run=dce --run=mem2reg --run=infer-address-spaces --run=early-cse --run='instcombine<no-verify-fixpoint>'
 ; DEFINE: %{lanes} = %{promote} --kernel=per_lane
 
 ; 32 rows, each of 96 words: the block's 80 threads rounded up to the banks.

@@ -1,4 +1,4 @@
-; DEFINE: %{promote} = %hone-opt %s --fact=block=64 --fact=lds=0 --run=facts --run=list-arrays --run=arrays
+; DEFINE: %{promote} = %hone-opt %s --fact=block=64 --fact=lds=0 --run=list-arrays --run=apply-facts --run=promote-arrays --run=dce --run=mem2reg --run=infer-address-spaces --run=early-cse --run='instcombine<no-verify-fixpoint>'
 ; RUN: %{promote} --kernel=corner | FileCheck %s --check-prefix=CORNER
 ; RUN: %{promote} --kernel=crosses_rows | FileCheck %s --check-prefix=CROSSES
 ; RUN: %{promote} --kernel=parts | FileCheck %s --check-prefix=PARTS

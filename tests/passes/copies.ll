@@ -1,4 +1,4 @@
-; RUN: %hone-opt %s --kernel=copies --run=copies | FileCheck %s
+; RUN: %hone-opt %s --kernel=copies --run=spell-out-copies | FileCheck %s
 
 ; Both words are read before either is written. A copy of bytes stays.
 ; CHECK: [[FIRST:%.*]] = load i32, {{.*}} align 8

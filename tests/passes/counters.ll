@@ -1,6 +1,6 @@
 ; RUN: %hone-opt %s --kernel=scaled --run=scale-counters | FileCheck %s --check-prefix=SCALED
 ; RUN: %hone-opt %s --kernel=stored --run=scale-counters | FileCheck %s --check-prefix=STORED
-; RUN: %hone-opt %s --kernel=stepped --run=pointer-counters | FileCheck %s --check-prefix=STEPPED
+; RUN: %hone-opt %s --kernel=stepped --run=count-pointer-steps | FileCheck %s --check-prefix=STEPPED
 
 ; SCALED: getelementptr i8, ptr addrspace(3) %lds, i32 %i
 ; SCALED: add i32 %i, 24

@@ -1,5 +1,5 @@
-; RUN: %hone-opt %s --kernel=small --fact=block=256 --fact=arg1=7 --run=facts --run=divide | FileCheck %s --check-prefix=SMALL
-; RUN: %hone-opt %s --kernel=wide --fact=arg2=7 --run=facts --run=divide | FileCheck %s --check-prefix=WIDE
+; RUN: %hone-opt %s --kernel=small --fact=block=256 --fact=arg1=7 --run=apply-facts --run=expand-divisions | FileCheck %s --check-prefix=SMALL
+; RUN: %hone-opt %s --kernel=wide --fact=arg2=7 --run=apply-facts --run=expand-divisions | FileCheck %s --check-prefix=WIDE
 
 ; ceil(2^32 / 7) needs no shift or correction below 256.
 ; SMALL: mul i64 %{{.*}}, 613566757

@@ -1,6 +1,6 @@
-; RUN: %hone-opt %s --kernel=k --run=entry --object=%t | FileCheck %s --check-prefix=MI300
-; RUN: %hone-opt %s --kernel=k --run=entry --gpu=gfx90a | FileCheck %s --check-prefix=MI200
-; RUN: %hone-opt %s --kernel=k --run=promises | FileCheck %s --check-prefix=WRAPS
+; RUN: %hone-opt %s --kernel=k --run=describe-entry --run=amdgpu-attributor --object=%t | FileCheck %s --check-prefix=MI300
+; RUN: %hone-opt %s --kernel=k --run=describe-entry --run=amdgpu-attributor --gpu=gfx90a | FileCheck %s --check-prefix=MI200
+; RUN: %hone-opt %s --kernel=k --run=drop-promises | FileCheck %s --check-prefix=WRAPS
 
 ; Preloading passes over an unused argument and a gap, and ends at a short one.
 ; MI300: @k(i32 inreg %unused, ptr addrspace(1) inreg {{.*}}%out, i16 %short, i32 %n)

@@ -1,4 +1,4 @@
-; DEFINE: %{flatten} = %hone-opt %s --kernel=edge --fact=block=256 --run=facts --run=flatten --run=masks
+; DEFINE: %{flatten} = %hone-opt %s --kernel=edge --fact=block=256 --run=apply-facts --run=convert-ifs --run=lower-masks
 ; RUN: %{flatten} --fact='arg0[1024]' | FileCheck %s --check-prefix=REDIRECTED
 ; RUN: %{flatten} --fact='arg0[4096]' | FileCheck %s --check-prefix=FREE
 ; RUN: %{flatten} | FileCheck %s --check-prefix=KEPT

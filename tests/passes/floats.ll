@@ -1,10 +1,10 @@
-; DEFINE: %{divide} = %hone-opt %s --kernel=divide --run=facts --run=divide-floats --run=dce
+; DEFINE: %{divide} = %hone-opt %s --kernel=divide --run=apply-facts --run=expand-float-divisions --run=dce
 ; RUN: %{divide} --fact=arg2=3 | FileCheck %s --check-prefix=ODD
 ; RUN: %{divide} --fact=arg2=98 | FileCheck %s --check-prefix=EVEN
 ; RUN: %{divide} --fact=arg2=0 | FileCheck %s --check-prefix=DIVIDED
 ; RUN: %{divide} --fact=arg2=3 --gpu=gfx1100 | FileCheck %s --check-prefix=DIVIDED
 ; RUN: %{divide} | FileCheck %s --check-prefix=DIVIDED
-; DEFINE: %{bound} = %hone-opt %s --kernel=softened --run=facts --run=float-bounds
+; DEFINE: %{bound} = %hone-opt %s --kernel=softened --run=apply-facts --run=fold-float-tests
 ; RUN: %{bound} --fact=arg2=0.01 | FileCheck %s --check-prefix=FOLDED
 ; RUN: %{bound} --fact=arg2=1e-30 | FileCheck %s --check-prefix=TESTED
 ; RUN: %hone-opt %s --kernel=halved --run=pin-selection | FileCheck %s --check-prefix=HALF

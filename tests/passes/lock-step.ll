@@ -1,4 +1,4 @@
-; DEFINE: %{order} = %hone-opt %s --fact=block=64 --run=facts-and-lock-step
+; DEFINE: %{order} = %hone-opt %s --fact=block=64 --run=group-addresses --run=apply-facts --run=keep-lock-step
 
 ; Two branches stay apart, and in their order, if their lanes may meet.
 ; RUN: %{order} --kernel=branches | FileCheck %s --check-prefix=JOINED
@@ -49,8 +49,8 @@ done:
 }
 
 ; Threads merge unless their stores may collide with different values.
-; DEFINE: %{merge} = %hone-opt %s --kernel=scatter --fact=block=256 --run=facts --run=instsimplify \
-; DEFINE:   --tuning='{"merge_threads":4}' --run=merge-threads
+; DEFINE: %{merge} = %hone-opt %s --kernel=scatter --fact=block=256 --run=apply-facts --run=instsimplify \
+; DEFINE:   --tuning='{"merge_threads":4}' --run=loop-simplify --run=merge-threads
 ; RUN: %{merge} --fact=arg2=0 --fact=arg3=1 | FileCheck %s --check-prefix=MERGED
 ; RUN: %{merge} --fact=arg2=1 --fact=arg3=0 | FileCheck %s --check-prefix=MERGED
 ; RUN: %{merge} --fact=arg2=1 --fact=arg3=1 | FileCheck %s --check-prefix=UNMERGED

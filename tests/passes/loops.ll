@@ -1,11 +1,11 @@
-; DEFINE: %{loop} = %hone-opt %s --kernel=strided --fact=block=64 --run=facts
-; RUN: %{loop} --fact=arg1=256 --run=trip-counts | FileCheck %s --check-prefix=EXACT
-; RUN: %{loop} --fact=arg1=1000 --run=trip-counts | FileCheck %s --check-prefix=KEPT
-; RUN: %{loop} --fact=arg1=0x100000000000 --run=trip-counts | FileCheck %s --check-prefix=KEPT
-; RUN: %{loop} --fact=arg1=256 --run=trip-counts --run=unroll | FileCheck %s --check-prefix=UNROLLED
-; RUN: %{loop} --fact=arg1=256000 --run=trip-counts --run=unroll | FileCheck %s --check-prefix=ROLLED
-; RUN: %{loop} --fact=arg1=256 --run=narrow | FileCheck %s --check-prefix=NARROW
-; RUN: %{loop} --run=narrow | FileCheck %s --check-prefix=WIDE
+; DEFINE: %{loop} = %hone-opt %s --kernel=strided --fact=block=64 --run=apply-facts
+; RUN: %{loop} --fact=arg1=256 --run=loop-simplify --run=expose-trip-counts | FileCheck %s --check-prefix=EXACT
+; RUN: %{loop} --fact=arg1=1000 --run=loop-simplify --run=expose-trip-counts | FileCheck %s --check-prefix=KEPT
+; RUN: %{loop} --fact=arg1=0x100000000000 --run=loop-simplify --run=expose-trip-counts | FileCheck %s --check-prefix=KEPT
+; RUN: %{loop} --fact=arg1=256 --run=loop-simplify --run=expose-trip-counts --run=loop-simplify --run=lcssa --run=unroll-fully | FileCheck %s --check-prefix=UNROLLED
+; RUN: %{loop} --fact=arg1=256000 --run=loop-simplify --run=expose-trip-counts --run=loop-simplify --run=lcssa --run=unroll-fully | FileCheck %s --check-prefix=ROLLED
+; RUN: %{loop} --fact=arg1=256 --run=narrow-integers | FileCheck %s --check-prefix=NARROW
+; RUN: %{loop} --run=narrow-integers | FileCheck %s --check-prefix=WIDE
 
 ; EXACT: [[MORE:%.*]] = icmp ne i32 %{{.*}}, 4
 ; EXACT: br i1 [[MORE]]
@@ -43,7 +43,7 @@ done:
 
 ; A weight that follows the inner counter and an argument is the same on each
 ; outer trip, so the inner loop goes although it is past the plain budget.
-; RUN: %hone-opt %s --kernel=separable --tuning='{"unroll_budget":32}' --run=unroll | FileCheck %s --check-prefix=SEPARABLE
+; RUN: %hone-opt %s --kernel=separable --tuning='{"unroll_budget":32}' --run=loop-simplify --run=lcssa --run=unroll-fully | FileCheck %s --check-prefix=SEPARABLE
 ; SEPARABLE-COUNT-4: store volatile float
 define amdgpu_kernel void @separable(ptr addrspace(1) %out, float %x, i32 %rows) {
 entry:

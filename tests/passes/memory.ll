@@ -1,18 +1,18 @@
-; DEFINE: %{opt} = %hone-opt %s --fact=block=64 --run=facts
-; DEFINE: %{apart} = %{opt} --fact=arg0@1 --fact=arg1@2 --run=overlap
+; DEFINE: %{opt} = %hone-opt %s --fact=block=64 --run=apply-facts
+; DEFINE: %{apart} = %{opt} --fact=arg0@1 --fact=arg1@2 --run=mark-overlap
 ; RUN: %{apart} --kernel=copy | FileCheck %s --check-prefix=APART
 ; RUN: %{apart} --kernel=copy --fact=arg0^1 --fact='arg0[256]' | FileCheck %s --check-prefix=APART
 ; RUN: %{apart} --kernel=copy --fact=arg0^1 --fact='arg0[252]' | FileCheck %s --check-prefix=TOGETHER
 ; RUN: %{apart} --kernel=fromEnd --fact=arg0^1 | FileCheck %s --check-prefix=TOGETHER
 ; RUN: %{apart} --kernel=fromChosenEnd --fact=arg0^1 | FileCheck %s --check-prefix=TOGETHER
-; RUN: %{opt} --kernel=copy --fact=arg0@1:256 --fact=arg1@1:256 --run=overlap | FileCheck %s --check-prefix=APART
-; RUN: %{opt} --kernel=copy --fact=arg0@1:252 --fact=arg1@1:256 --run=overlap | FileCheck %s --check-prefix=TOGETHER
-; RUN: %{opt} --kernel=copy --run=addresses | FileCheck %s --check-prefix=OFFSET
-; RUN: %{opt} --kernel=gather --run=addresses | FileCheck %s --check-prefix=WIDE
-; RUN: %{opt} --kernel=rows --fact='arg0[4096]' --run=addresses | FileCheck %s --check-prefix=BIASED
-; RUN: %{opt} --kernel=rows --fact='arg0[4096]' --fact=arg0^1 --run=addresses | FileCheck %s --check-prefix=UNBIASED
-; RUN: %{opt} --kernel=gather --run=facts-and-lock-step | FileCheck %s --check-prefix=ORDERED
-; RUN: %{opt} --kernel=copy --run=facts-and-lock-step | FileCheck %s --check-prefix=FREE
+; RUN: %{opt} --kernel=copy --fact=arg0@1:256 --fact=arg1@1:256 --run=mark-overlap | FileCheck %s --check-prefix=APART
+; RUN: %{opt} --kernel=copy --fact=arg0@1:252 --fact=arg1@1:256 --run=mark-overlap | FileCheck %s --check-prefix=TOGETHER
+; RUN: %{opt} --kernel=copy --run=form-addresses | FileCheck %s --check-prefix=OFFSET
+; RUN: %{opt} --kernel=gather --run=form-addresses | FileCheck %s --check-prefix=WIDE
+; RUN: %{opt} --kernel=rows --fact='arg0[4096]' --run=form-addresses | FileCheck %s --check-prefix=BIASED
+; RUN: %{opt} --kernel=rows --fact='arg0[4096]' --fact=arg0^1 --run=form-addresses | FileCheck %s --check-prefix=UNBIASED
+; RUN: %{opt} --kernel=gather --run=group-addresses --run=apply-facts --run=keep-lock-step | FileCheck %s --check-prefix=ORDERED
+; RUN: %{opt} --kernel=copy --run=group-addresses --run=apply-facts --run=keep-lock-step | FileCheck %s --check-prefix=FREE
 
 ; APART: load i32, {{.*}}!invariant.load
 ; TOGETHER: load i32

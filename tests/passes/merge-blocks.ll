@@ -1,4 +1,4 @@
-; DEFINE: %{merge} = %hone-opt %s --fact=block=32 --fact=grid=801 --fact=lds=0 --run=facts --run=merge-blocks
+; DEFINE: %{merge} = %hone-opt %s --fact=block=32 --fact=grid=801 --fact=lds=0 --run=apply-facts --run=merge-blocks
 ; RUN: %{merge} --kernel=global | FileCheck %s --check-prefix=MERGED
 ; RUN: %{merge} --kernel=local | FileCheck %s --check-prefix=KEPT
 ; RUN: %{merge} --kernel=backwards | FileCheck %s --check-prefix=KEPT

@@ -1,5 +1,5 @@
 ; DEFINE: %{merge} = %hone-opt %s --fact=block=256 --fact=grid=8 --tuning='{"merge_threads":4}' \
-; DEFINE:   --run=facts --run=merge-threads --run=masks
+; DEFINE:   --run=apply-facts --run=loop-simplify --run=merge-threads --run=lower-masks
 ; RUN: %{merge} --kernel=guarded | FileCheck %s --check-prefix=GUARDED
 ; RUN: %{merge} --kernel=exchange | FileCheck %s --check-prefix=EXCHANGE
 ; RUN: %{merge} --kernel=leavesEarly | FileCheck %s --check-prefix=MERGED

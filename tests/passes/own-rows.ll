@@ -1,5 +1,5 @@
 ; Lanes that keep to their own elements need no fence between iterations.
-; DEFINE: %{order} = %hone-opt %s --kernel=update --fact=block=64 --run=facts-and-lock-step
+; DEFINE: %{order} = %hone-opt %s --kernel=update --fact=block=64 --run=group-addresses --run=apply-facts --run=keep-lock-step
 ; RUN: %{order} --fact=arg1=8 --fact=arg2=1 | FileCheck %s --check-prefix=APART
 ; RUN: %{order} --fact=arg1=1 --fact=arg2=64 | FileCheck %s --check-prefix=APART
 ; RUN: %{order} --fact=arg1=35 --fact=arg2=5 | FileCheck %s --check-prefix=SHARED

@@ -1,4 +1,4 @@
-; DEFINE: %{pack} = %hone-opt %s --fact=grid=1000 --fact=lds=0 --run=facts --run=pack-blocks
+; DEFINE: %{pack} = %hone-opt %s --fact=grid=1000 --fact=lds=0 --run=apply-facts --run=pack-blocks
 ; RUN: %{pack} --kernel=tile --fact=block=8 | FileCheck %s --check-prefix=PACKED
 ; RUN: %{pack} --kernel=tile --fact=block=8 --compute-units=304 | FileCheck %s --check-prefix=FEWER
 ; RUN: %{pack} --kernel=tile --fact=block=33 | FileCheck %s --check-prefix=KEPT

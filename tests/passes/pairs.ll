@@ -1,4 +1,4 @@
-; DEFINE: %{pair} = %hone-opt %s --run=pairs --run=dce
+; DEFINE: %{pair} = %hone-opt %s --run=pack-pairs --run=dce
 ; RUN: %{pair} --kernel=neighbours | FileCheck %s --check-prefix=PAIRED
 ; RUN: %{pair} --kernel=neighbours --gpu=gfx1100 | FileCheck %s --check-prefix=SINGLE
 ; RUN: %{pair} --kernel=chain | FileCheck %s --check-prefix=SINGLE

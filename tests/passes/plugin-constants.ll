@@ -1,4 +1,4 @@
-; RUN: %hone-opt %s --kernel=reads --fact=const0+8=3 --run=facts | FileCheck %s
+; RUN: %hone-opt %s --kernel=reads --fact=const0+8=3 --run=apply-facts | FileCheck %s
 
 @buffer = addrspace(4) externally_initialized global [64 x i64] zeroinitializer
 @leaked = addrspace(4) externally_initialized global i32 0

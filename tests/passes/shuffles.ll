@@ -1,4 +1,4 @@
-; DEFINE: %{shuffle} = %hone-opt %s --run=facts --run=lift-shuffles --run=lower-shuffles --run=dce
+; DEFINE: %{shuffle} = %hone-opt %s --run=apply-facts --run=lift-shuffles --run=lower-shuffles --run=dce
 ; RUN: %{shuffle} --kernel=butterfly --fact=arg2=1 | FileCheck %s --check-prefix=QUAD
 ; RUN: %{shuffle} --kernel=butterfly --fact=arg2=16 | FileCheck %s --check-prefix=SWIZZLE
 ; RUN: %{shuffle} --kernel=butterfly --fact=arg2=32 | FileCheck %s --check-prefix=KEPT

@@ -2,9 +2,9 @@
 // launch.
 
 #include "jit/passes/Compatibility.h"
-#include "jit/passes/Ids.h"
-#include "jit/passes/Likelihood.h"
-#include "jit/passes/Memory.h"
+#include "jit/passes/analysis/Ids.h"
+#include "jit/passes/analysis/Likelihood.h"
+#include "jit/passes/analysis/Memory.h"
 #include "jit/passes/arrays/Array.h"
 #include "jit/passes/arrays/IndexRanges.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
@@ -18,8 +18,8 @@ namespace {
 
 class AccessFinder {
 public:
-  explicit AccessFinder(Job &J)
-      : J(J), Layout(J.Kernel.getDataLayout()), Forms(J), Ranges(J) {}
+  explicit AccessFinder(KernelView &K)
+      : K(K), Layout(K.Kernel.getDataLayout()), Forms(K), Ranges(K) {}
 
   PrivateArray describe(AllocaInst &Alloca) {
     PrivateArray Array{};
@@ -144,7 +144,7 @@ private:
     Access.IsBounded = At.Range.Low >= 0 && At.Range.High <= Inside.High;
     At.restrict(Inside);
     Access.IsPerLane = any_of(At.Terms, [&](const Subscript &T) {
-      return J.get<UniformityInfoAnalysis>().isDivergent(T.Variable);
+      return K.get<UniformityInfoAnalysis>().isDivergent(T.Variable);
     });
   }
 
@@ -156,7 +156,7 @@ private:
     }
     ArrayAccess Access{&Address, At};
     Instruction &I = Access.instruction();
-    Access.Weight = tripsAround(*I.getParent(), J);
+    Access.Weight = tripsAround(*I.getParent(), K);
     classify(Array, Access);
     if (Array.Escapes && !Access.IsPlain)
       Access.At.Range = {0, 0};
@@ -169,7 +169,7 @@ private:
     Array.Accesses.push_back(std::move(Access));
   }
 
-  Job &J;
+  KernelView &K;
   const DataLayout &Layout;
   LinearForms Forms;
   IndexRanges Ranges;
@@ -177,10 +177,10 @@ private:
 
 } // namespace
 
-std::vector<PrivateArray> findArrays(Job &J) {
-  AccessFinder Finder(J);
+std::vector<PrivateArray> findArrays(KernelView &K) {
+  AccessFinder Finder(K);
   std::vector<PrivateArray> Arrays;
-  for (AllocaInst *Alloca : allocasOf(J.Kernel))
+  for (AllocaInst *Alloca : allocasOf(K.Kernel))
     Arrays.push_back(Finder.describe(*Alloca));
   return Arrays;
 }

@@ -74,7 +74,7 @@ llvm::Value *markedPointerOf(llvm::Instruction &Marker);
 // Accesses.cpp
 
 /// Describes each alloca of the kernel. Changes no IR.
-std::vector<PrivateArray> findArrays(Job &J);
+std::vector<PrivateArray> findArrays(KernelView &K);
 
 // Vectors.cpp
 
@@ -84,8 +84,8 @@ llvm::SmallVector<llvm::AllocaInst *> demoteVectors(llvm::Function &Kernel);
 // Pointers.cpp
 
 /// Moves allocas to the entry block, and turns each phi, select and comparison
-/// of pointers into them into one of integers.
-void simplifyPointers(Job &J);
+/// of pointers into them into one of integers. True if there was such a one.
+bool simplifyPointers(KernelView &K);
 
 // Transfers.cpp
 

@@ -41,8 +41,8 @@ bool holdsAt(Value &Condition, bool Outcome, const UseSite &Site,
 /// What `Counted != Bound` implies if only that test ends the loop that counts:
 /// a counter that may not wrap has yet to reach its bound.
 CmpInst::Predicate beforeEnd(Value &Counted, Value &Bound, ICmpInst &Test,
-                             Job &J) {
-  Loop *L = J.get<LoopAnalysis>().getLoopFor(Test.getParent());
+                             KernelView &K) {
+  Loop *L = K.get<LoopAnalysis>().getLoopFor(Test.getParent());
   if (!L || L->getLatchCmpInst() != &Test ||
       L->getExitingBlock() != L->getLoopLatch() || !L->isLoopInvariant(&Bound))
     return CmpInst::ICMP_NE;
@@ -65,11 +65,11 @@ CmpInst::Predicate beforeEnd(Value &Counted, Value &Bound, ICmpInst &Test,
 }
 
 void addComparisons(Value &Tested, const APInt &Shift, const UseSite &Site,
-                    Job &J, SmallVectorImpl<PassedComparison> &Passed) {
+                    KernelView &K, SmallVectorImpl<PassedComparison> &Passed) {
   for (User *U : firstUsersOf(Tested))
     if (auto *Test = dyn_cast<ICmpInst>(U))
       for (bool Outcome : {false, true}) {
-        if (!holdsAt(*Test, Outcome, Site, J.get<DominatorTreeAnalysis>()))
+        if (!holdsAt(*Test, Outcome, Site, K.get<DominatorTreeAnalysis>()))
           continue;
         bool IsLeft = Test->getOperand(0) == &Tested;
         Value *Bound = Test->getOperand(IsLeft);
@@ -78,7 +78,7 @@ void addComparisons(Value &Tested, const APInt &Shift, const UseSite &Site,
         if (!Outcome)
           Relation = CmpInst::getInversePredicate(Relation);
         if (Relation == CmpInst::ICMP_NE)
-          Relation = beforeEnd(Tested, *Bound, *Test, J);
+          Relation = beforeEnd(Tested, *Bound, *Test, K);
         Passed.push_back({Shift, Relation, Bound});
       }
 }
@@ -86,7 +86,7 @@ void addComparisons(Value &Tested, const APInt &Shift, const UseSite &Site,
 } // namespace
 
 SmallVector<PassedComparison, 1>
-comparisonsPassedBy(Value &V, const UseSite &Site, Job &J) {
+comparisonsPassedBy(Value &V, const UseSite &Site, KernelView &K) {
   SmallVector<PassedComparison, 1> Passed;
   if (isa<Constant>(V))
     return Passed;
@@ -99,10 +99,10 @@ comparisonsPassedBy(Value &V, const UseSite &Site, Job &J) {
     Base = Inner;
     Own = *Addend;
   }
-  addComparisons(*Base, -Own, Site, J, Passed);
+  addComparisons(*Base, -Own, Site, K, Passed);
   for (User *U : firstUsersOf(*Base))
     if (match(U, m_AddLike(m_Specific(Base), m_APInt(Addend))))
-      addComparisons(*U, *Addend - Own, Site, J, Passed);
+      addComparisons(*U, *Addend - Own, Site, K, Passed);
   return Passed;
 }
 

@@ -3,7 +3,7 @@
 #ifndef HONE_JIT_PASSES_ARRAYS_COMPARISONS_H
 #define HONE_JIT_PASSES_ARRAYS_COMPARISONS_H
 
-#include "jit/passes/Job.h"
+#include "jit/passes/KernelView.h"
 #include "llvm/IR/Instructions.h"
 
 namespace hone {
@@ -27,7 +27,7 @@ struct PassedComparison {
 
 /// Some of the comparisons that are sure to hold of \p V at \p Site.
 llvm::SmallVector<PassedComparison, 1>
-comparisonsPassedBy(llvm::Value &V, const UseSite &Site, Job &J);
+comparisonsPassedBy(llvm::Value &V, const UseSite &Site, KernelView &K);
 
 } // namespace hone
 

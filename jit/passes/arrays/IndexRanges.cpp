@@ -1,5 +1,5 @@
 #include "jit/passes/arrays/IndexRanges.h"
-#include "jit/passes/Memory.h"
+#include "jit/passes/analysis/Memory.h"
 #include "jit/passes/arrays/Array.h"
 #include "jit/passes/arrays/Travel.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -62,7 +62,7 @@ IndexRanges::Node &IndexRanges::nodeOf(Value &V, unsigned Width) {
   if (Node *Found = Known.lookup({&V, Width}))
     return *Found;
   ConstantRange Limit =
-      isa<AllocaInst>(V) ? ConstantRange::getFull(Width) : J.rangeOf(V);
+      isa<AllocaInst>(V) ? ConstantRange::getFull(Width) : K.rangeOf(V);
   Node &N = Nodes.emplace_back(Node{&V, Limit, Limit});
   Known[{&V, Width}] = &N;
   SaveAndRestore Deeper(Depth, Depth + 1);
@@ -78,7 +78,7 @@ IndexRanges::Node &IndexRanges::nodeOf(Value &V, unsigned Width) {
 IndexRanges::Input IndexRanges::inputOf(Value &V, const UseSite &Site) {
   unsigned Width = V.getType()->getIntegerBitWidth();
   Input In{&nodeOf(V, Width), {}};
-  for (const PassedComparison &Test : comparisonsPassedBy(V, Site, J))
+  for (const PassedComparison &Test : comparisonsPassedBy(V, Site, K))
     In.Passed.emplace_back(Test, &nodeOf(*Test.Bound, Width));
   return In;
 }
@@ -97,10 +97,10 @@ void IndexRanges::connect(Node &N) {
     if (isa<AllocaInst>(Object) && isWholeInteger(*Load, Width))
       N.Inputs.push_back({&nodeOf(*Object, Width), {}});
   } else if (auto *Phi = dyn_cast<PHINode>(I)) {
-    N.Travel = travelOf(*Phi, J);
+    N.Travel = travelOf(*Phi, K);
     for (auto [From, Incoming] : zip(Phi->blocks(), Phi->incoming_values())) {
       N.Inputs.push_back(inputOf(*Incoming, {From, Block}));
-      N.Inputs.back().IsRepeat = isBackEdge(From, Block, J);
+      N.Inputs.back().IsRepeat = isBackEdge(From, Block, K);
     }
   } else if (match(I, m_Select(m_Value(Test), m_Value(A), m_Value(B)))) {
     N.Inputs = {inputOf(*A, {Block, nullptr, Test, true}),
@@ -162,7 +162,7 @@ void IndexRanges::solve() {
 ConstantRange IndexRanges::rangeAt(Value &V, Instruction &Place) {
   Input In = inputOf(V, {Place.getParent()});
   solve();
-  return both(In.range(), J.rangeAt(V, Place));
+  return both(In.range(), K.rangeAt(V, Place));
 }
 
 } // namespace hone

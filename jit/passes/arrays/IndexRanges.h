@@ -14,7 +14,7 @@ namespace hone {
 /// The kernel must not change while this is in use.
 class IndexRanges {
 public:
-  explicit IndexRanges(Job &J) : J(J) {}
+  explicit IndexRanges(KernelView &K) : K(K) {}
 
   /// The values that the integer \p V can have at \p Place.
   llvm::ConstantRange rangeAt(llvm::Value &V, llvm::Instruction &Place);
@@ -51,7 +51,7 @@ private:
   void connectContents(Node &N, llvm::AllocaInst &Array);
   void solve();
 
-  Job &J;
+  KernelView &K;
   std::deque<Node> Nodes;
   llvm::DenseMap<std::pair<llvm::Value *, unsigned>, Node *> Known;
   /// The nodes that are not solved yet, each after its inputs if it can be.

@@ -5,7 +5,7 @@
 // Legality: each thread has its own cells. Planner.cpp gives a kernel that may
 // poll no more LDS than its original had.
 
-#include "jit/passes/Ids.h"
+#include "jit/passes/analysis/Ids.h"
 #include "jit/passes/arrays/Storage.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
@@ -18,16 +18,16 @@ namespace {
 constexpr int64_t BankBytes = 4;
 
 /// The thread's number in its block. A wave has consecutive ones.
-Value *threadNumber(IRBuilder<> &Builder, const Specialization &Spec) {
+Value *threadNumber(IRBuilder<> &Builder, const LaunchShape &Launch) {
   Value *Number = Builder.getInt32(0);
   for (unsigned D : {2, 1, 0}) {
-    if (Spec.Block[D].Max == 1)
+    if (Launch.Block[D].Max == 1)
       continue;
     Builder.GetInsertBlock()->getParent()->removeFnAttr(
         std::string("amdgpu-no-workitem-id-") + "xyz"[D]);
     Value *Id = Builder.CreateIntrinsic(ThreadIds[D], ArrayRef<Type *>(), {});
     Number = Builder.CreateAdd(
-        Builder.CreateMul(Number, Builder.getInt32(Spec.Block[D].Max)), Id);
+        Builder.CreateMul(Number, Builder.getInt32(Launch.Block[D].Max)), Id);
   }
   return Number;
 }
@@ -48,11 +48,12 @@ GlobalVariable *createLds(const Storage &Owner, Align Alignment) {
 /// banks. So a lane stays in its own bank whatever its index is.
 class InterleavedLds final : public CellStorage {
 public:
-  InterleavedLds(const PrivateArray &Array, const Job &J, int64_t CellBytes)
+  InterleavedLds(const PrivateArray &Array, const KernelView &K,
+                 int64_t CellBytes)
       : CellStorage(Array, Placement::Lds, "each lane has its own bank",
                     CellBytes),
-        Spec(J.Spec), RowBytes(alignTo(*mostThreads(Spec) * CellBytes,
-                                       J.Limits.LdsBanks * BankBytes)) {
+        Launch(K.launch()), RowBytes(alignTo(*mostThreads(Launch) * CellBytes,
+                                             K.Limits.LdsBanks * BankBytes)) {
     Cost.LdsBytes = Cells * RowBytes;
     Cost.add(1, CellBytes < BankBytes ? 4 : 1);
     for (const ArrayAccess &Access : Array.Accesses) {
@@ -70,7 +71,7 @@ public:
 
 private:
   void create(IRBuilder<> &Builder) override {
-    Value *Thread = threadNumber(Builder, Spec);
+    Value *Thread = threadNumber(Builder, Launch);
     Value *Column = Builder.CreateMul(
         Thread, Builder.getInt32(std::max(CellBytes, BankBytes)));
     // Short cells share a word with those of threads a multiple of the bank
@@ -97,7 +98,7 @@ private:
     Builder.CreateStore(V, pointerTo(Builder, P));
   }
 
-  const Specialization &Spec;
+  const LaunchShape Launch;
   const int64_t RowBytes;
   Value *Base = nullptr;
 };
@@ -106,14 +107,14 @@ private:
 /// spreads the lanes over the banks while they use one index.
 class ContiguousLds final : public LinearStorage {
 public:
-  ContiguousLds(const PrivateArray &Array, const Job &J)
+  ContiguousLds(const PrivateArray &Array, const KernelView &K)
       : LinearStorage(Array, Placement::Lds,
                       "its bytes stay in order, as some of its uses need"),
-        Spec(J.Spec) {
+        Launch(K.launch()) {
     Alignment = std::max(Alignment, Align(BankBytes));
     Stride =
         (divideCeil(Array.Size, Alignment.value()) | 1) * Alignment.value();
-    Cost.LdsBytes = Stride * *mostThreads(Spec);
+    Cost.LdsBytes = Stride * *mostThreads(Launch);
     Cost.add(1, 1);
     priceAccesses(Price::LdsDelay);
   }
@@ -121,32 +122,32 @@ public:
 private:
   void create(IRBuilder<> &Builder) override {
     Base = Builder.CreatePtrAdd(createLds(*this, Alignment),
-                                Builder.CreateMul(threadNumber(Builder, Spec),
+                                Builder.CreateMul(threadNumber(Builder, Launch),
                                                   Builder.getInt32(Stride)));
   }
 
-  const Specialization &Spec;
+  const LaunchShape Launch;
   uint64_t Stride;
 };
 
 } // namespace
 
-std::optional<uint32_t> mostThreads(const Specialization &Spec) {
+std::optional<uint32_t> mostThreads(const LaunchShape &Launch) {
   uint64_t Threads = 1;
-  for (Bounds Side : Spec.Block)
+  for (Bounds Side : Launch.Block)
     Threads = SaturatingMultiply<uint64_t>(Threads, Side.Max);
   if (Threads > MaxBlockThreads)
     return std::nullopt;
   return Threads;
 }
 
-void offerLds(const PrivateArray &Array, const Job &J, Offers &Found) {
-  if (!mostThreads(J.Spec))
+void offerLds(const PrivateArray &Array, const KernelView &K, Offers &Found) {
+  if (!mostThreads(K.launch()))
     return;
   if (!Array.isPlain())
-    return Found.push_back(std::make_unique<ContiguousLds>(Array, J));
+    return Found.push_back(std::make_unique<ContiguousLds>(Array, K));
   for (int64_t CellBytes : CellStorage::cellSizes(Array))
-    Found.push_back(std::make_unique<InterleavedLds>(Array, J, CellBytes));
+    Found.push_back(std::make_unique<InterleavedLds>(Array, K, CellBytes));
 }
 
 } // namespace hone

@@ -3,7 +3,7 @@
 #ifndef HONE_JIT_PASSES_ARRAYS_OFFSET_H
 #define HONE_JIT_PASSES_ARRAYS_OFFSET_H
 
-#include "jit/passes/LinearForm.h"
+#include "jit/passes/analysis/LinearForm.h"
 #include "llvm/IR/IRBuilder.h"
 
 namespace hone {

@@ -1,6 +1,6 @@
 #include "jit/passes/arrays/Planner.h"
-#include "jit/passes/Likelihood.h"
-#include "jit/passes/Memory.h"
+#include "jit/passes/analysis/Likelihood.h"
+#include "jit/passes/analysis/Memory.h"
 #include <cmath>
 
 using namespace llvm;
@@ -41,28 +41,28 @@ static uint32_t staticLdsBytes(Module &M) {
   return Bytes;
 }
 
-ArrayPlanner::ArrayPlanner(Job &J)
-    : J(J), Threads(mostThreads(J.Spec).value_or(MaxBlockThreads)),
-      UsefulWaves(J.Limits.MaxWaves) {
+ArrayPlanner::ArrayPlanner(KernelView &K)
+    : K(K), Threads(mostThreads(K.launch()).value_or(MaxBlockThreads)),
+      UsefulWaves(K.Limits.MaxWaves) {
   Used.Vgprs = OtherVgprs;
-  Used.LdsBytes = staticLdsBytes(*J.Kernel.getParent());
-  for (BasicBlock &Block : J.Kernel)
-    Work += tripsAround(Block, J) * Block.size();
+  Used.LdsBytes = staticLdsBytes(*K.Kernel.getParent());
+  for (BasicBlock &Block : K.Kernel)
+    Work += tripsAround(Block, K) * Block.size();
 
   double Blocks = 1;
-  for (Bounds Side : J.Spec.Grid)
+  for (Bounds Side : K.launch().Grid)
     Blocks *= Side.Max;
-  if (J.Spec.ComputeUnits)
-    UsefulWaves = std::ceil(Blocks / J.Spec.ComputeUnits) *
-                  divideCeil(Threads, J.Limits.WaveSize) /
+  if (K.Spec.ComputeUnits)
+    UsefulWaves = std::ceil(Blocks / K.Spec.ComputeUnits) *
+                  divideCeil(Threads, K.Limits.WaveSize) /
                   GpuLimits::UnitsPerCu;
 
   auto Volume = [](const Dim3 &D) { return D[0] * D[1] * D[2]; };
-  uint32_t Merged = Volume(J.Result.Merged.Threads);
+  uint32_t Merged = Volume(K.launch().Merged.Threads);
   OriginalWaves =
-      J.Limits.occupancy(J.Result.Before,
-                         Threads * Merged / Volume(J.Result.Merged.Blocks),
-                         J.Spec.DynamicLds.Min) /
+      K.Limits.occupancy(K.Original,
+                         Threads * Merged / Volume(K.launch().Merged.Blocks),
+                         K.Spec.DynamicLds.Min) /
       Merged;
 }
 
@@ -77,7 +77,7 @@ double ArrayPlanner::occupancyWith(const Price &Extra) const {
   Resources Total = Used;
   Total.Vgprs += Extra.Vgprs;
   Total.LdsBytes += Extra.LdsBytes;
-  return J.Limits.occupancy(Total, Threads, J.Spec.DynamicLds.Min);
+  return K.Limits.occupancy(Total, Threads, K.Spec.DynamicLds.Min);
 }
 
 bool ArrayPlanner::fits(const Price &Extra) const {
@@ -85,15 +85,15 @@ bool ArrayPlanner::fits(const Price &Extra) const {
     return true;
   if (Used.Vgprs + Extra.Vgprs > AddressableVgprs ||
       (Extra.LdsBytes &&
-       Used.LdsBytes + Extra.LdsBytes + J.Spec.DynamicLds.Max >
-           J.Limits.MaxBlockLdsBytes))
+       Used.LdsBytes + Extra.LdsBytes + K.Spec.DynamicLds.Max >
+           K.Limits.MaxBlockLdsBytes))
     return false;
   double Waves = occupancyWith(Extra);
-  if (J.Info.MayPoll && (Waves < OriginalWaves ||
+  if (K.Info.MayPoll && (Waves < OriginalWaves ||
                          (Extra.LdsBytes && Used.LdsBytes + Extra.LdsBytes >
-                                                J.Result.Before.LdsBytes)))
+                                                K.Original.LdsBytes)))
     return false;
-  return Waves > 0 && Waves >= J.Spec.Choices.WavesPerUnit.value_or(0);
+  return Waves > 0 && Waves >= K.Spec.Choices.WavesPerUnit.value_or(0);
 }
 
 /// Fewer waves hide less latency, but not in proportion: they also share the
@@ -140,11 +140,11 @@ void ArrayPlanner::applyRules(const PrivateArray &Array, Offers &Ways,
 
 std::string ArrayPlanner::whyScratch(const PrivateArray &Array) const {
   Offers Lds;
-  offerLds(Array, J, Lds);
+  offerLds(Array, K, Lds);
   if (Lds.empty())
     return "LDS needs a known block size";
   const Price &Cost = Lds.front()->Cost;
-  if (!fits(Cost) && J.Info.MayPoll)
+  if (!fits(Cost) && K.Info.MayPoll)
     return "the blocks may wait for each other, so as many must stay resident";
   if (!fits(Cost))
     return formatv("it would take {0} bytes of LDS, which do not fit",
@@ -160,7 +160,7 @@ ArrayChoice ArrayPlanner::place(const PrivateArray &Array, Placement Wish,
   Offers Ways;
   offerRegisters(Array, Ways);
   offerTable(Array, Ways);
-  offerLds(Array, J, Ways);
+  offerLds(Array, K, Ways);
   offerScratch(Array, Ways);
   erase_if(Ways, [&](auto &Way) { return !fits(Way->Cost); });
   if (WasInRegisters)

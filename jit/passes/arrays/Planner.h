@@ -23,7 +23,7 @@ struct Urgency {
 /// Hands out a kernel's registers and LDS, first come, first served.
 class ArrayPlanner {
 public:
-  explicit ArrayPlanner(Job &J);
+  explicit ArrayPlanner(KernelView &K);
 
   /// Arrays with a higher value should be placed first.
   static Urgency urgency(const PrivateArray &Array);
@@ -41,7 +41,7 @@ private:
                   bool WasInRegisters) const;
   std::string whyScratch(const PrivateArray &Array) const;
 
-  Job &J;
+  KernelView &K;
   uint32_t Threads; ///< In a block, at most.
   Resources Used;   ///< An estimate, with the arrays placed so far.
   double Work = 0;  ///< The instructions that a thread executes.

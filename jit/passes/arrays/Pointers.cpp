@@ -5,7 +5,7 @@
 // Legality: each choice is among addresses in private arrays, whose distances
 // the program cannot see.
 
-#include "jit/passes/Memory.h"
+#include "jit/passes/analysis/Memory.h"
 #include "jit/passes/arrays/Array.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/MapVector.h"
@@ -31,13 +31,13 @@ bool isOnlyDereferenced(AllocaInst &Alloca) {
   });
 }
 
-void hoistAllocas(Job &J) {
-  BasicBlock &Entry = J.Kernel.getEntryBlock();
-  SmallVector<AllocaInst *> Allocas = allocasOf(J.Kernel);
+void hoistAllocas(KernelView &K) {
+  BasicBlock &Entry = K.Kernel.getEntryBlock();
+  SmallVector<AllocaInst *> Allocas = allocasOf(K.Kernel);
   for (AllocaInst *Alloca : reverse(Allocas))
     if (isa<ConstantInt>(Alloca->getArraySize()) &&
         (Alloca->isStaticAlloca() || isOnlyDereferenced(*Alloca) ||
-         !J.get<CycleAnalysis>().getCycle(Alloca->getParent())))
+         !K.get<CycleAnalysis>().getCycle(Alloca->getParent())))
       Alloca->moveBefore(Entry, Entry.begin());
 }
 
@@ -94,11 +94,11 @@ struct PointerWeb {
   MapVector<Instruction *, SmallVector<PointerOperand, 2>> Meetings;
 };
 
-MapVector<Value *, PointerWeb> findPointerWebs(Job &J) {
-  SetVector<Instruction *> Derived = findDerived(J.Kernel);
+MapVector<Value *, PointerWeb> findPointerWebs(KernelView &K) {
+  SetVector<Instruction *> Derived = findDerived(K.Kernel);
   if (none_of(Derived, IsaPred<PHINode, SelectInst, ICmpInst>))
     return {};
-  LinearForms Forms(J);
+  LinearForms Forms(K);
   EquivalenceClasses<Value *> Linked;
   DenseMap<Instruction *, SmallVector<PointerOperand, 2>> Operands;
   for (Instruction *I :
@@ -256,23 +256,20 @@ private:
 
 } // namespace
 
-void simplifyPointers(Job &J) {
-  if (removeUnreachableBlocks(J.Kernel))
-    J.forgetAnalyses();
-  hoistAllocas(J);
-  dropAssumptions(J.Kernel);
+bool simplifyPointers(KernelView &K) {
+  if (removeUnreachableBlocks(K.Kernel))
+    K.invalidate();
+  hoistAllocas(K);
+  dropAssumptions(K.Kernel);
   MapVector<Instruction *, Value *> Replacements;
-  for (auto &[Leader, Web] : findPointerWebs(J))
+  for (auto &[Leader, Web] : findPointerWebs(K))
     WebRewriter(Web).run(Replacements);
-  if (Replacements.empty())
-    return;
   // A comparison can be part of an offset in another web, so this comes last.
   for (auto [Old, New] : Replacements) {
     Old->replaceAllUsesWith(New);
     Old->eraseFromParent();
   }
-  J.forgetAnalyses();
-  J.runLlvm("instsimplify");
+  return !Replacements.empty();
 }
 
 } // namespace hone

@@ -8,10 +8,12 @@
 
 #include "jit/passes/Passes.h"
 #include "jit/passes/arrays/Planner.h"
+#include "jit/passes/facts/Geometry.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Scalar/InstSimplifyPass.h"
 
 using namespace llvm;
 
@@ -23,38 +25,39 @@ namespace {
 // alloca belongs to, and a mark if it was a vector.
 constexpr StringRef RowPrefix = "row.", WasVector = "vector.";
 
-SmallSetVector<unsigned, 2> rowsOf(const AllocaInst &Alloca, const Job &J) {
+SmallSetVector<unsigned, 2> rowsOf(const AllocaInst &Alloca,
+                                   KernelView &K) {
   SmallSetVector<unsigned, 2> Rows;
   for (StringRef Part : drop_begin(split(Alloca.getName(), RowPrefix)))
     if (unsigned Row;
-        !Part.consumeInteger(10, Row) && Row < J.Result.Arrays.size())
+        !Part.consumeInteger(10, Row) && Row < K.report().Arrays.size())
       Rows.insert(Row);
   return Rows;
 }
 
 /// The row stands unless the array is still there when promotion runs.
-void addRow(Job &J, AllocaInst &Alloca, StringRef Mark = "") {
+void addRow(KernelView &K, AllocaInst &Alloca, StringRef Mark = "") {
   std::string Type;
   raw_string_ostream OS(Type);
   Alloca.getAllocatedType()->print(OS, false, /*NoDetails=*/true);
   uint64_t Bytes = declaredBytes(Alloca);
   Alloca.getContext().setDiscardValueNames(false);
-  Alloca.setName(Mark + RowPrefix + Twine(J.Result.Arrays.size()) + ".");
-  J.Result.Arrays.push_back({Type, Bytes, Bytes, Placement::Registers,
-                             "every index became a constant"});
+  Alloca.setName(Mark + RowPrefix + Twine(K.report().Arrays.size()) + ".");
+  K.report().Arrays.push_back({Type, Bytes, Bytes, Placement::Registers,
+                               "every index became a constant"});
 }
 
 class Promoter {
 public:
-  explicit Promoter(Job &J) : J(J), Planner(J) {}
+  explicit Promoter(KernelView &K) : K(K), Planner(K) {}
 
   /// Decides on an array, and changes no IR.
   void plan(const PrivateArray &Array) {
     if (!Array.Obstacle.empty())
       return report(Array, Array.Size, Placement::Scratch, Array.Obstacle);
-    ArrayRef<Placement> Wishes = J.Spec.Choices.Arrays;
-    unsigned Row = rowsOf(*Array.Alloca, J).front();
-    const Resources &Original = J.Result.Before;
+    ArrayRef<Placement> Wishes = K.Spec.Choices.Arrays;
+    unsigned Row = rowsOf(*Array.Alloca, K).front();
+    const Resources &Original = K.Original;
     auto [Home, Reason] = Planner.place(
         Array, Row < Wishes.size() ? Wishes[Row] : Placement::Automatic,
         Array.Alloca->getName().contains(WasVector) ||
@@ -84,9 +87,9 @@ public:
 private:
   void report(const PrivateArray &Array, uint64_t Bytes, Placement Place,
               StringRef Reason) {
-    auto Rows = rowsOf(*Array.Alloca, J);
+    auto Rows = rowsOf(*Array.Alloca, K);
     for (unsigned Row : Rows) {
-      ArrayReport &Entry = J.Result.Arrays[Row];
+      ArrayReport &Entry = K.report().Arrays[Row];
       bool IsFirst = Reported.insert(Row).second;
       if (!Entry.DeclaredBytes)
         Entry.DeclaredBytes = declaredBytes(*Array.Alloca);
@@ -120,10 +123,10 @@ private:
       Retired.emplace_back(Marker, nullptr);
   }
 
-  Job &J;
+  KernelView &K;
   ArrayPlanner Planner;
   /// An alloca, so ahead of all users of arrays, and not among Retired.
-  Instruction *Start = &J.Kernel.getEntryBlock().front();
+  Instruction *Start = &K.Kernel.getEntryBlock().front();
   Offers Homes;
   SmallSet<unsigned, 8> Reported;
   std::vector<std::pair<Instruction *, Value *>> Retired;
@@ -131,29 +134,31 @@ private:
 
 } // namespace
 
-void listArrays(Job &J) {
-  SmallVector<AllocaInst *> Vectors = demoteVectors(J.Kernel);
-  SmallVector<AllocaInst *> Allocas = allocasOf(J.Kernel);
+PreservedAnalyses listArrays(KernelView &K) {
+  SmallVector<AllocaInst *> Vectors = demoteVectors(K.Kernel);
+  SmallVector<AllocaInst *> Allocas = allocasOf(K.Kernel);
   for (AllocaInst *Alloca : Allocas)
-    addRow(J, *Alloca, is_contained(Vectors, Alloca) ? WasVector : StringRef());
-  if (!Allocas.empty())
-    J.forgetAnalyses();
+    addRow(K, *Alloca, is_contained(Vectors, Alloca) ? WasVector : StringRef());
+  return changedAnything(!Allocas.empty());
 }
 
-void promoteArrays(Job &J) {
-  SmallVector<AllocaInst *> Allocas = allocasOf(J.Kernel);
+PreservedAnalyses promoteArrays(KernelView &K) {
+  SmallVector<AllocaInst *> Allocas = allocasOf(K.Kernel);
   if (Allocas.empty())
-    return;
+    return PreservedAnalyses::all();
   for (AllocaInst *Alloca : Allocas)
-    if (rowsOf(*Alloca, J).empty())
-      addRow(J, *Alloca);
+    if (rowsOf(*Alloca, K).empty())
+      addRow(K, *Alloca);
 
-  simplifyPointers(J);
-  std::vector<PrivateArray> Arrays = findArrays(J);
+  if (simplifyPointers(K)) {
+    InstSimplifyPass().run(K.Kernel, K.analyses());
+    K.invalidate();
+  }
+  std::vector<PrivateArray> Arrays = findArrays(K);
   bool Changed = expandTransfers(Arrays);
   if (Changed) {
-    J.forgetAnalyses();
-    Arrays = findArrays(J);
+    K.invalidate();
+    Arrays = findArrays(K);
   }
   std::vector<std::pair<Urgency, PrivateArray *>> Queue;
   for (PrivateArray &Array : Arrays) {
@@ -162,14 +167,13 @@ void promoteArrays(Job &J) {
   }
   stable_sort(Queue, [](auto &A, auto &B) { return A.first > B.first; });
 
-  Promoter Mover(J);
+  Promoter Mover(K);
   for (PrivateArray *Array : make_second_range(Queue))
     Mover.plan(*Array);
   if (!Mover.moveAll() && !Changed)
-    return;
-  applyGeometry(J);
-  J.runLlvm("dce,mem2reg,infer-address-spaces,early-cse,"
-            "instcombine<no-verify-fixpoint>");
+    return PreservedAnalyses::all();
+  applyGeometry(K, K.launch());
+  return changedAnything(true);
 }
 
 } // namespace hone

@@ -1,5 +1,5 @@
 #include "jit/passes/arrays/Storage.h"
-#include "jit/passes/Memory.h"
+#include "jit/passes/analysis/Memory.h"
 
 using namespace llvm;
 

@@ -96,14 +96,14 @@ using Offers = std::vector<std::unique_ptr<Storage>>;
 // Each of these adds the ways that can hold the array. They change no IR.
 
 void offerRegisters(const PrivateArray &Array, Offers &Found);
-void offerLds(const PrivateArray &Array, const Job &J, Offers &Found);
+void offerLds(const PrivateArray &Array, const KernelView &K, Offers &Found);
 void offerTable(const PrivateArray &Array, Offers &Found);
 void offerScratch(const PrivateArray &Array, Offers &Found);
 
 constexpr uint32_t MaxBlockThreads = 1024;
 
 /// The number of threads in a block, at most; none if the facts give no limit.
-std::optional<uint32_t> mostThreads(const Specialization &Spec);
+std::optional<uint32_t> mostThreads(const LaunchShape &Launch);
 
 } // namespace hone
 

@@ -13,7 +13,8 @@ namespace {
 /// Finds by how much values exceed a loop's counter on the same trip.
 class Growth {
 public:
-  Growth(PHINode &Counter, Loop &L, Job &J) : Counter(Counter), L(L), J(J) {}
+  Growth(PHINode &Counter, Loop &L, KernelView &K)
+      : Counter(Counter), L(L), K(K) {}
 
   ConstantRange of(Value &V, unsigned Depth = 256) {
     if (&V == &Counter)
@@ -36,10 +37,10 @@ private:
     if (match(&I, m_AddLike(m_Value(A), m_Value(B)))) {
       if (of(*A, Depth).isFullSet())
         std::swap(A, B);
-      return of(*A, Depth).add(J.rangeOf(*B));
+      return of(*A, Depth).add(K.rangeOf(*B));
     }
     if (match(&I, m_Sub(m_Value(A), m_Value(B))))
-      return of(*A, Depth).sub(J.rangeOf(*B));
+      return of(*A, Depth).sub(K.rangeOf(*B));
     if (match(&I, m_Select(m_Value(), m_Value(A), m_Value(B))))
       return of(*A, Depth).unionWith(of(*B, Depth));
     auto *Phi = dyn_cast<PHINode>(&I);
@@ -47,36 +48,36 @@ private:
       return ConstantRange::getFull(width());
 
     // That of an inner loop travels from its first value.
-    std::optional<ConstantRange> Travel = travelOf(*Phi, J);
+    std::optional<ConstantRange> Travel = travelOf(*Phi, K);
     ConstantRange Range = ConstantRange::getEmpty(width());
     for (auto [From, Incoming] : zip(Phi->blocks(), Phi->incoming_values()))
-      if (!Travel || !isBackEdge(From, Phi->getParent(), J))
+      if (!Travel || !isBackEdge(From, Phi->getParent(), K))
         Range = Range.unionWith(of(*Incoming, Depth));
     return Travel ? Range.add(*Travel) : Range;
   }
 
   PHINode &Counter;
   Loop &L;
-  Job &J;
+  KernelView &K;
   DenseMap<Value *, ConstantRange> Known;
 };
 
 } // namespace
 
-bool isBackEdge(const BasicBlock *From, const BasicBlock *To, Job &J) {
-  return J.get<DominatorTreeAnalysis>().dominates(To, From);
+bool isBackEdge(const BasicBlock *From, const BasicBlock *To, KernelView &K) {
+  return K.get<DominatorTreeAnalysis>().dominates(To, From);
 }
 
-std::optional<ConstantRange> travelOf(PHINode &Counter, Job &J) {
+std::optional<ConstantRange> travelOf(PHINode &Counter, KernelView &K) {
   unsigned Width = Counter.getType()->getIntegerBitWidth();
-  Loop *L = J.get<LoopAnalysis>().getLoopFor(Counter.getParent());
+  Loop *L = K.get<LoopAnalysis>().getLoopFor(Counter.getParent());
   if (!L || L->getHeader() != Counter.getParent())
     return std::nullopt;
   unsigned Trips =
-      J.get<ScalarEvolutionAnalysis>().getSmallConstantMaxTripCount(L);
+      K.get<ScalarEvolutionAnalysis>().getSmallConstantMaxTripCount(L);
   if (!Trips || !isUIntN(Width - 1, Trips))
     return std::nullopt;
-  Growth Grown(Counter, *L, J);
+  Growth Grown(Counter, *L, K);
   ConstantRange EachTrip = ConstantRange::getEmpty(Width);
   for (auto [From, Incoming] : zip(Counter.blocks(), Counter.incoming_values()))
     if (L->contains(From))

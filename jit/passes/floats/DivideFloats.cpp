@@ -9,9 +9,9 @@
 // divisor. Then the product must be the quotient itself, which a reciprocal
 // within 2^-54 ensures.
 
-#include "jit/passes/Ids.h"
-#include "jit/passes/Likelihood.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/analysis/Ids.h"
+#include "jit/passes/analysis/Likelihood.h"
 #include "jit/passes/pins/Pins.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -67,50 +67,51 @@ void multiplyInstead(Instruction &Division, Reciprocal By) {
 
 /// Where to compute the reciprocal; null if that would not pay.
 Instruction *placeForReciprocal(Value *Divisor,
-                                ArrayRef<Instruction *> Divisions, Job &J) {
+                                ArrayRef<Instruction *> Divisions,
+                                KernelView &K) {
   if (auto *Known = dyn_cast<Constant>(Divisor))
     return isa<ConstantFP>(Known) && Known->isNormalFP() ? Divisions[0]
                                                          : nullptr;
   Instruction *Place = Divisions[0];
   for (Instruction *Division : Divisions)
-    Place = J.get<DominatorTreeAnalysis>().findNearestCommonDominator(Place,
+    Place = K.get<DominatorTreeAnalysis>().findNearestCommonDominator(Place,
                                                                       Division);
-  for (Loop *L = J.get<LoopAnalysis>().getLoopFor(Place->getParent());
+  for (Loop *L = K.get<LoopAnalysis>().getLoopFor(Place->getParent());
        L && L->isLoopInvariant(Divisor) && L->getLoopPreheader();
        L = L->getParentLoop())
     Place = L->getLoopPreheader()->getTerminator();
 
   // It costs fourteen instructions, and saves six at each division.
   constexpr double MinUses = 3, ShareIfConditional = 0.5;
-  double Uses = 0, Once = tripsAround(*Place->getParent(), J);
+  double Uses = 0, Once = tripsAround(*Place->getParent(), K);
   for (Instruction *Division : Divisions)
     Uses +=
-        tripsAround(*Division->getParent(), J) *
+        tripsAround(*Division->getParent(), K) *
         (Division->getParent() == Place->getParent() ? 1 : ShareIfConditional);
   return Uses >= MinUses * Once ? Place : nullptr;
 }
 
 } // namespace
 
-void expandFloatDivisions(Job &J) {
-  if (!J.has("+full-rate-64-ops") || !keepsDenormals(J.Kernel))
-    return;
+PreservedAnalyses expandFloatDivisions(KernelView &K) {
+  if (!K.has("+full-rate-64-ops") || !keepsDenormals(K.Kernel))
+    return PreservedAnalyses::all();
   MapVector<Value *, SmallVector<Instruction *>> ByDivisor;
-  for (Instruction &I : instructions(J.Kernel))
+  for (Instruction &I : instructions(K.Kernel))
     if (I.getOpcode() == Instruction::FDiv && I.getType()->isFloatTy() &&
         !isApproximate(I))
       ByDivisor[I.getOperand(1)].push_back(&I);
   for (ArrayRef<Instruction *> Divisions : make_second_range(ByDivisor)) {
     // The divisor may be a division that has been replaced.
     Value *Divisor = Divisions[0]->getOperand(1);
-    if (Instruction *Place = placeForReciprocal(Divisor, Divisions, J)) {
+    if (Instruction *Place = placeForReciprocal(Divisor, Divisions, K)) {
       IRBuilder<> Builder(Place);
       Reciprocal By = reciprocalOf(Divisor, Builder);
       for (Instruction *Division : Divisions)
         multiplyInstead(*Division, By);
     }
   }
-  J.forgetAnalyses();
+  return keptBranches(true);
 }
 
 } // namespace hone

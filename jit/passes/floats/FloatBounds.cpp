@@ -53,9 +53,9 @@ static double floorOf(Value *V, unsigned Depth = 0) {
   return Unknown;
 }
 
-bool foldFloatTests(Job &J) {
+PreservedAnalyses foldFloatTests(KernelView &K) {
   bool Changed = false;
-  for (Instruction &I : instructions(J.Kernel)) {
+  for (Instruction &I : instructions(K.Kernel)) {
     auto *Test = dyn_cast<FCmpInst>(&I);
     const APFloat *Bound;
     if (!Test || Test->getPredicate() != CmpInst::FCMP_OLT ||
@@ -66,9 +66,7 @@ bool foldFloatTests(Job &J) {
     Test->replaceAllUsesWith(ConstantInt::getFalse(Test->getType()));
     Changed = true;
   }
-  if (Changed)
-    J.forgetAnalyses();
-  return Changed;
+  return keptBranches(Changed);
 }
 
 } // namespace hone

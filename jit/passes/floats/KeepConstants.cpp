@@ -4,10 +4,10 @@
 //
 // Legality: empty assembly changes no value.
 
-#include "jit/passes/Cost.h"
-#include "jit/passes/Ids.h"
-#include "jit/passes/Likelihood.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/analysis/Cost.h"
+#include "jit/passes/analysis/Ids.h"
+#include "jit/passes/analysis/Likelihood.h"
 #include "jit/passes/pins/Opaque.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -46,25 +46,25 @@ BasicBlock *blockOf(Use *U) {
   return cast<Instruction>(U->getUser())->getParent();
 }
 
-bool isNeededOften(const Value &Constant, ArrayRef<Use *> Uses, Job &J) {
+bool isNeededOften(const Value &Constant, ArrayRef<Use *> Uses, KernelView &K) {
   constexpr size_t MinBlocks = 4;
   SmallPtrSet<BasicBlock *, 8> Blocks;
   for (Use *U : Uses)
-    if (!isRare(*blockOf(U), J))
+    if (!isRare(*blockOf(U), K))
       Blocks.insert(blockOf(U));
   return Blocks.size() >= MinBlocks ||
          (isTable(Constant) && any_of(Blocks, [&](BasicBlock *Block) {
-            return J.get<LoopAnalysis>().getLoopFor(Block);
+            return K.get<LoopAnalysis>().getLoopFor(Block);
           }));
 }
 
 } // namespace
 
-void keepConstants(Job &J) {
+PreservedAnalyses keepConstants(KernelView &K) {
   constexpr unsigned MaxScalars = 20, MaxVectors = 6;
-  LoopInfo &Loops = J.get<LoopAnalysis>();
+  LoopInfo &Loops = K.get<LoopAnalysis>();
   UsesByConstant Uses;
-  for (Instruction &I : instructions(J.Kernel)) {
+  for (Instruction &I : instructions(K.Kernel)) {
     if (isa<GetElementPtrInst>(I) && isTable(*I.getOperand(0)))
       Uses[{I.getOperand(0), true}].push_back(&I.getOperandUse(0));
     else if (!Loops.getLoopFor(I.getParent()))
@@ -73,21 +73,21 @@ void keepConstants(Job &J) {
   std::array<unsigned, 2> Left{MaxVectors, MaxScalars};
   for (auto &[Key, All] : Uses) {
     auto [Constant, IsScalar] = Key;
-    if (!Left[IsScalar] || !isNeededOften(*Constant, All, J))
+    if (!Left[IsScalar] || !isNeededOften(*Constant, All, K))
       continue;
     --Left[IsScalar];
     BasicBlock *Home = blockOf(All[0]);
     for (Use *U : All)
-      Home = J.get<DominatorTreeAnalysis>().findNearestCommonDominator(
+      Home = K.get<DominatorTreeAnalysis>().findNearestCommonDominator(
           Home, blockOf(U));
     while (Loops.getLoopFor(Home))
-      Home = J.get<DominatorTreeAnalysis>()[Home]->getIDom()->getBlock();
+      Home = K.get<DominatorTreeAnalysis>()[Home]->getIDom()->getBlock();
     IRBuilder<> Builder(&*Home->getFirstNonPHIOrDbgOrAlloca());
     Value *Kept = throughRegister(Builder, Constant, IsScalar);
     for (Use *U : All)
       *U = Kept;
   }
-  J.forgetAnalyses();
+  return keptBranches(true);
 }
 
 } // namespace hone

@@ -1,6 +1,6 @@
 #include "jit/passes/floats/MathCall.h"
 #include "jit/passes/Compatibility.h"
-#include "jit/passes/Ids.h"
+#include "jit/passes/analysis/Ids.h"
 #include "jit/passes/floats/Packed.h"
 #include "jit/passes/pins/Opaque.h"
 #include "jit/passes/pins/Pins.h"
@@ -158,9 +158,9 @@ Value *MathCall::createWhole(IRBuilderBase &Builder, Value *Short) const {
       RootScale);
 }
 
-bool hasShortMath(const Job &J) {
-  return HasKnownMathSteps && J.has("+fast-fmaf") && keepsDenormals(J.Kernel) &&
-         !J.Kernel.hasFnAttribute(FusesAnyProduct);
+bool hasShortMath(const KernelView &K) {
+  return HasKnownMathSteps && K.has("+fast-fmaf") && keepsDenormals(K.Kernel) &&
+         !K.Kernel.hasFnAttribute(FusesAnyProduct);
 }
 
 ShortForm createShort(IRBuilderBase &Builder, MathKind Kind, Value *Pair) {

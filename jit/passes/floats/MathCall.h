@@ -5,7 +5,7 @@
 #ifndef HONE_JIT_PASSES_FLOATS_MATHCALL_H
 #define HONE_JIT_PASSES_FLOATS_MATHCALL_H
 
-#include "jit/passes/Job.h"
+#include "jit/passes/KernelView.h"
 #include "llvm/IR/IRBuilder.h"
 
 namespace hone {
@@ -28,8 +28,8 @@ struct MathCall {
                            llvm::Value *Short) const;
 };
 
-/// Whether the short forms are right for \p J's chip and floating-point mode.
-bool hasShortMath(const Job &J);
+/// Whether the short forms are right for \p K's chip and floating-point mode.
+bool hasShortMath(const KernelView &K);
 
 /// Each value is a vector of two.
 struct ShortForm {

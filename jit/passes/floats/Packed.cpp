@@ -1,5 +1,5 @@
 #include "jit/passes/floats/Packed.h"
-#include "jit/passes/Ids.h"
+#include "jit/passes/analysis/Ids.h"
 #include "jit/passes/waves/Shuffle.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -25,7 +25,7 @@ static bool scalesRareInput(const Instruction &I) {
                                                  m_SpecificFP(0x1p24))));
 }
 
-bool isPackable(const Instruction &I, const Job &J) {
+bool isPackable(const Instruction &I, const KernelView &K) {
   bool IsArithmetic = I.getOpcode() == Instruction::FAdd ||
                       I.getOpcode() == Instruction::FSub ||
                       I.getOpcode() == Instruction::FMul ||
@@ -33,8 +33,8 @@ bool isPackable(const Instruction &I, const Job &J) {
   if (!IsArithmetic || scalesRareInput(I) ||
       any_of(I.operand_values(), needsModifier))
     return false;
-  return (I.getType()->isFloatTy() && J.has("+packed-fp32-ops")) ||
-         (I.getType()->isHalfTy() && J.has("+vop3p"));
+  return (I.getType()->isFloatTy() && K.has("+packed-fp32-ops")) ||
+         (I.getType()->isHalfTy() && K.has("+vop3p"));
 }
 
 SmallVector<Value *, 3> packedOperandsOf(Instruction &I) {

@@ -3,13 +3,13 @@
 #ifndef HONE_JIT_PASSES_FLOATS_PACKED_H
 #define HONE_JIT_PASSES_FLOATS_PACKED_H
 
-#include "jit/passes/Job.h"
+#include "jit/passes/KernelView.h"
 #include "llvm/IR/IRBuilder.h"
 
 namespace hone {
 
 /// Whether the device does two of \p I in one instruction.
-bool isPackable(const llvm::Instruction &I, const Job &J);
+bool isPackable(const llvm::Instruction &I, const KernelView &K);
 
 /// The numbers that such an \p I works on.
 llvm::SmallVector<llvm::Value *, 3> packedOperandsOf(llvm::Instruction &I);

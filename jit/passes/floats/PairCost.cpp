@@ -1,6 +1,6 @@
 #include "jit/passes/floats/PairCost.h"
-#include "jit/passes/Cost.h"
-#include "jit/passes/Memory.h"
+#include "jit/passes/analysis/Cost.h"
+#include "jit/passes/analysis/Memory.h"
 #include "llvm/IR/PatternMatch.h"
 #include <map>
 
@@ -9,12 +9,12 @@ using namespace llvm::PatternMatch;
 
 namespace hone {
 
-PairCost::PairCost(Job &J) : Loops(J.get<LoopAnalysis>()) {
-  LinearForms Forms(J);
-  for (BasicBlock &Block : J.Kernel) {
+PairCost::PairCost(KernelView &K) : Loops(K.get<LoopAnalysis>()) {
+  LinearForms Forms(K);
+  for (BasicBlock &Block : K.Kernel) {
     findWideAccesses(Block, Forms);
     for (Instruction &I : Block) {
-      if (isa<LoadInst>(I) && J.get<UniformityInfoAnalysis>().isUniform(&I))
+      if (isa<LoadInst>(I) && K.get<UniformityInfoAnalysis>().isUniform(&I))
         Placed.insert(&I);
       for (Value *Operand :
            make_filter_range(I.operand_values(), IsaPred<ConstantFP>))

@@ -4,7 +4,7 @@
 #ifndef HONE_JIT_PASSES_FLOATS_PAIRCOST_H
 #define HONE_JIT_PASSES_FLOATS_PAIRCOST_H
 
-#include "jit/passes/LinearForm.h"
+#include "jit/passes/analysis/LinearForm.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 
@@ -12,7 +12,7 @@ namespace hone {
 
 class PairCost {
 public:
-  explicit PairCost(Job &J);
+  explicit PairCost(KernelView &K);
 
   /// The instructions that it takes to have the operands \p A and \p B side by
   /// side in \p Block.

@@ -6,9 +6,9 @@
 // Legality: each half of a packed instruction rounds as the single one does.
 // Only operations without effects move, and loads that no write precedes.
 
-#include "jit/passes/Hoist.h"
-#include "jit/passes/Ids.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/analysis/Ids.h"
+#include "jit/passes/branches/Hoist.h"
 #include "jit/passes/floats/Packed.h"
 #include "jit/passes/floats/PairCost.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -43,12 +43,12 @@ Value *withoutNegation(Value *V) {
 
 class Pairer {
 public:
-  Pairer(BasicBlock &Block, PairCost &Costs, Job &J)
+  Pairer(BasicBlock &Block, PairCost &Costs, KernelView &K)
       : Block(Block), Costs(Costs) {
 
     for (Instruction &I : Block) {
 
-      if (I.getType()->isFloatTy() && isPackable(I, J)) {
+      if (I.getType()->isFloatTy() && isPackable(I, K)) {
         Open.insert({&I, formOf(I)});
         Alike[formOf(I)].push_back(&I);
         Order.push_back(&I);
@@ -147,19 +147,17 @@ private:
 
 } // namespace
 
-bool packPairs(Job &J) {
+PreservedAnalyses packPairs(KernelView &K) {
   // Each pair makes LLVM number its block again.
   constexpr size_t MaxBlockSize = 3000;
-  if (!J.has("+packed-fp32-ops"))
-    return false;
-  PairCost Costs(J);
+  if (!K.has("+packed-fp32-ops"))
+    return PreservedAnalyses::all();
+  PairCost Costs(K);
   bool Changed = false;
-  for (BasicBlock *Block : ReversePostOrderTraversal(&J.Kernel))
+  for (BasicBlock *Block : ReversePostOrderTraversal(&K.Kernel))
     if (Block->size() <= MaxBlockSize)
-      Changed |= Pairer(*Block, Costs, J).run();
-  if (Changed)
-    J.forgetAnalyses();
-  return Changed;
+      Changed |= Pairer(*Block, Costs, K).run();
+  return keptBranches(Changed);
 }
 
 } // namespace hone

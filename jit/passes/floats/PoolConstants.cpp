@@ -4,9 +4,9 @@
 //
 // Legality: the table holds the same numbers, and a negation is exact.
 
-#include "jit/passes/Cost.h"
-#include "jit/passes/Ids.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/analysis/Cost.h"
+#include "jit/passes/analysis/Ids.h"
 #include "jit/passes/pins/Opaque.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -46,10 +46,10 @@ Use *poolableOperand(Instruction &I) {
   return nullptr;
 }
 
-std::vector<Batch> findBatches(Job &J) {
+std::vector<Batch> findBatches(KernelView &K) {
   std::vector<Batch> Batches;
-  for (BasicBlock &Block : J.Kernel) {
-    if (J.get<LoopAnalysis>().getLoopFor(&Block))
+  for (BasicBlock &Block : K.Kernel) {
+    if (K.get<LoopAnalysis>().getLoopFor(&Block))
       continue;
     Batches.emplace_back();
     for (Instruction &I : Block)
@@ -67,10 +67,10 @@ std::vector<Batch> findBatches(Job &J) {
 
 } // namespace
 
-void poolConstants(Job &J) {
-  std::vector<Batch> Batches = findBatches(J);
+PreservedAnalyses poolConstants(KernelView &K) {
+  std::vector<Batch> Batches = findBatches(K);
   if (Batches.empty())
-    return;
+    return PreservedAnalyses::all();
   // The table holds them negated. Negating is free, and keeps the back end from
   // picking the short multiply-add, whose addend must be a vector register.
   SmallVector<double> Numbers;
@@ -80,9 +80,9 @@ void poolConstants(Job &J) {
           -cast<ConstantFP>(Number)->getValue().convertToDouble());
     Numbers.resize((Index + 1) * BatchSize);
   }
-  Constant *Contents = ConstantDataArray::get(J.Kernel.getContext(), Numbers);
+  Constant *Contents = ConstantDataArray::get(K.Kernel.getContext(), Numbers);
   auto *Table = new GlobalVariable(
-      *J.Kernel.getParent(), Contents->getType(), /*isConstant=*/true,
+      *K.Kernel.getParent(), Contents->getType(), /*isConstant=*/true,
       GlobalValue::InternalLinkage, Contents, "hone.constants", nullptr,
       GlobalValue::NotThreadLocal, AMDGPUAS::CONSTANT_ADDRESS,
       /*isExternallyInitialized=*/true);
@@ -92,7 +92,7 @@ void poolConstants(Job &J) {
   // The back end would compute the address anew for each batch.
   Instruction *First = Batches.front().firstUser();
   for (const Batch &B : Batches)
-    First = J.get<DominatorTreeAnalysis>().findNearestCommonDominator(
+    First = K.get<DominatorTreeAnalysis>().findNearestCommonDominator(
         First, B.firstUser());
   IRBuilder<> Builder(First);
   Value *Start = throughRegister(Builder, Table, /*IsScalar=*/true);
@@ -110,7 +110,7 @@ void poolConstants(Job &J) {
           Loaded, find(B.Constants, Operand->get()) - B.Constants.begin()));
     }
   }
-  J.forgetAnalyses();
+  return keptBranches(true);
 }
 
 } // namespace hone

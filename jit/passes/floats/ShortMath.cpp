@@ -7,9 +7,9 @@
 // it was right; see MathCall.h. It is used only with denormals kept and
 // products unfused, for which its steps are the back end's.
 
-#include "jit/passes/Hoist.h"
-#include "jit/passes/Ids.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/analysis/Ids.h"
+#include "jit/passes/branches/Hoist.h"
 #include "jit/passes/floats/MathCall.h"
 #include "jit/passes/floats/Packed.h"
 #include "jit/passes/pins/Opaque.h"
@@ -58,7 +58,7 @@ Group takeGroup(SmallVectorImpl<Instruction *> &Calls) {
 }
 
 Value *needsWholeForm(IRBuilder<> &Builder, ArrayRef<ShortForm> Forms,
-                      const Job &J) {
+                      const KernelView &K) {
   Value *Largest = nullptr;
   for (const ShortForm &Form : Forms)
     for (uint64_t Half : {0, 1}) {
@@ -69,10 +69,10 @@ Value *needsWholeForm(IRBuilder<> &Builder, ArrayRef<ShortForm> Forms,
   Value *IsRare = Builder.CreateFCmpOGT(
       Largest, ConstantFP::get(Builder.getFloatTy(), Forms[0].Limit));
   return Builder.CreateIsNotNull(Builder.CreateIntrinsic(
-      Intrinsic::amdgcn_ballot, Builder.getIntNTy(J.Limits.WaveSize), IsRare));
+      Intrinsic::amdgcn_ballot, Builder.getIntNTy(K.Limits.WaveSize), IsRare));
 }
 
-void shorten(ArrayRef<MathCall> Calls, const Job &J) {
+void shorten(ArrayRef<MathCall> Calls, const KernelView &K) {
   Instruction *Place = Calls[0].Result;
   BasicBlock *Before = Place->getParent();
   IRBuilder<> Builder(Place);
@@ -82,7 +82,7 @@ void shorten(ArrayRef<MathCall> Calls, const Job &J) {
         createShort(Builder, Calls[N].Kind,
                     createPair(Builder, Calls[N].Input, Calls[N + 1].Input)));
   Instruction *IfRare = SplitBlockAndInsertIfThen(
-      needsWholeForm(Builder, Forms, J), Place->getIterator(),
+      needsWholeForm(Builder, Forms, K), Place->getIterator(),
       /*Unreachable=*/false,
       MDBuilder(Builder.getContext()).createUnlikelyBranchWeights());
   for (const ShortForm &Form : Forms) {
@@ -106,21 +106,20 @@ void shorten(ArrayRef<MathCall> Calls, const Job &J) {
 
 } // namespace
 
-bool shortenMath(Job &J) {
-  if (!hasShortMath(J))
-    return false;
+PreservedAnalyses shortenMath(KernelView &K) {
+  if (!hasShortMath(K))
+    return PreservedAnalyses::all();
   SmallVector<Instruction *> Calls;
-  for (Instruction &I : instructions(J.Kernel))
+  for (Instruction &I : instructions(K.Kernel))
     if (MathCall::endingIn(I) && Calls.size() < MaxCalls)
       Calls.push_back(&I);
   bool Changed = false;
   while (Calls.size() >= MinMathGroup)
     if (Group Next = takeGroup(Calls); !Next.empty()) {
-      shorten(Next, J);
+      shorten(Next, K);
       Changed = true;
     }
-  J.forgetAnalyses();
-  return Changed;
+  return changedAnything(Changed);
 }
 
 } // namespace hone

@@ -6,9 +6,9 @@
 // Legality: the side reads no memory, LLVM may speculate all of it, and it
 // forgets what its branch had implied.
 
-#include "jit/passes/Likelihood.h"
-#include "jit/passes/Mask.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/analysis/Likelihood.h"
+#include "jit/passes/branches/Mask.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
 
@@ -24,9 +24,9 @@ static bool isShortAndHarmless(BasicBlock &Side) {
          });
 }
 
-void hoistUsualSides(Job &J) {
+PreservedAnalyses hoistUsualSides(KernelView &K) {
   bool Changed = false;
-  for (BasicBlock &Head : J.Kernel)
+  for (BasicBlock &Head : K.Kernel)
     for (BasicBlock *Side : successors(&Head))
       if (BasicBlock *Rare = rareSuccessorOf(Head);
           Rare && Rare != Side && isShortAndHarmless(*Side)) {
@@ -35,10 +35,7 @@ void hoistUsualSides(Job &J) {
                     Side->getTerminator()->getIterator());
         Changed = true;
       }
-  if (!Changed)
-    return;
-  J.forgetAnalyses();
-  J.runLlvm("simplifycfg");
+  return keptBranches(Changed);
 }
 
 } // namespace hone

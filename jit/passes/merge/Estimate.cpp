@@ -1,11 +1,11 @@
 // Whether merging pays: a count of instructions, by how often they run.
 
-#include "jit/passes/Cost.h"
-#include "jit/passes/Ids.h"
-#include "jit/passes/Likelihood.h"
-#include "jit/passes/Mask.h"
-#include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/analysis/Cost.h"
+#include "jit/passes/analysis/Ids.h"
+#include "jit/passes/analysis/Likelihood.h"
+#include "jit/passes/analysis/Memory.h"
+#include "jit/passes/branches/Mask.h"
 #include "jit/passes/floats/MathCall.h"
 #include "jit/passes/floats/Packed.h"
 #include "jit/passes/merge/Steps.h"
@@ -47,9 +47,10 @@ double movesFor(const Instruction &I) {
 
 class Estimator {
 public:
-  Estimator(Job &J, LinearForms &Forms, Likelihoods &Odds,
-            BlockThreads &Threads, const Lanes &Shapes, ArrayRef<Fork> Forks)
-      : J(J), Forms(Forms), Shapes(Shapes), Odds(Odds), Threads(Threads),
+  Estimator(KernelView &K, LinearForms &Forms, Likelihoods &Odds,
+            BlockThreads &Threads, const SubThreads &Shapes,
+            ArrayRef<Fork> Forks)
+      : K(K), Forms(Forms), Shapes(Shapes), Odds(Odds), Threads(Threads),
         Count(Shapes.Plan.Count) {
     for (const Fork &F : Forks)
       for (ArrayRef<BasicBlock *> Side : F.Sides) {
@@ -58,7 +59,7 @@ public:
             !rareSuccessorOf(*F.Branch->getParent()))
           MaskedByData.insert(Side.begin(), Side.end());
       }
-    for (Instruction &I : instructions(J.Kernel))
+    for (Instruction &I : instructions(K.Kernel))
       if (isPlainAccess(I))
         Places.insert(placeOf(I, 0));
   }
@@ -68,15 +69,15 @@ public:
     double Before = 3 * Count, After = 3, Size = 0;
     DenseMap<BasicBlock *, double> Waves;
     for (DomTreeNode *Node :
-         depth_first(J.get<DominatorTreeAnalysis>().getRootNode())) {
+         depth_first(K.get<DominatorTreeAnalysis>().getRootNode())) {
       BasicBlock *Block = Node->getBlock();
       double Reaching = Waves[Block] =
           Node->getIDom()
               ? wavesEntering(*Block, Waves[Node->getIDom()->getBlock()])
               : Count;
-      double Trips = tripsAround(*Block, J);
+      double Trips = tripsAround(*Block, K);
       Takers By = takersOf(*Block);
-      bool IsRare = isRare(*Block, J);
+      bool IsRare = isRare(*Block, K);
       for (Instruction &I : *Block) {
         double Moves = Trips > 1 ? 0 : movesFor(I);
         double Cost = mergedCost(I) + Moves;
@@ -121,11 +122,11 @@ private:
     const ThreadSet &Running = Threads.running(Block);
     if (Running.all())
       return {1, 1, Count};
-    unsigned WaveSize = J.Limits.WaveSize, Lanes = 0;
+    unsigned WaveSize = K.Limits.WaveSize, Lanes = 0;
     BitVector Old(divideCeil(Running.size(), WaveSize)),
         New(divideCeil(Running.size() / Count, WaveSize));
     for (unsigned Thread : Running.set_bits()) {
-      auto [Merged, Lane] = Shapes.Plan.placeOf(Thread, J);
+      auto [Merged, Lane] = Shapes.Plan.placeOf(Thread, K);
       Old.set(Thread / WaveSize);
       New.set(Merged / WaveSize);
       Lanes |= 1U << Lane;
@@ -136,8 +137,8 @@ private:
 
   /// Whether partial unrolling would share \p I among iterations anyway.
   bool isLoopOverhead(Instruction &I) {
-    ScalarEvolution &Evolution = J.get<ScalarEvolutionAnalysis>();
-    Loop *L = J.get<LoopAnalysis>().getLoopFor(I.getParent());
+    ScalarEvolution &Evolution = K.get<ScalarEvolutionAnalysis>();
+    Loop *L = K.get<LoopAnalysis>().getLoopFor(I.getParent());
     if (!L || !L->isInnermost() || !Evolution.getSmallConstantTripCount(L))
       return false;
     return &I == L->getLatchCmpInst() ||
@@ -152,10 +153,10 @@ private:
     BasicBlock *From = Block.getSinglePredecessor();
     auto *Branch = From ? dyn_cast<BranchInst>(From->getTerminator()) : nullptr;
     if (!Branch || !Branch->isConditional() ||
-        tripsAround(Block, J) < tripsAround(*From, J) ||
+        tripsAround(Block, K) < tripsAround(*From, K) ||
         Threads.valueOf(*Branch->getCondition(), 0) ||
         Threads.running(Block) != Threads.running(*From) ||
-        J.get<UniformityInfoAnalysis>().isUniform(Branch->getCondition()))
+        K.get<UniformityInfoAnalysis>().isUniform(Branch->getCondition()))
       return Before;
     constexpr double ShareIfUnknown = 0.75;
     std::optional<double> Share =
@@ -177,7 +178,7 @@ private:
     if (!isPlainAccess(I))
       return 1;
     int64_t Size = sizeOfAccess(I);
-    ScalarEvolution &Evolution = J.get<ScalarEvolutionAnalysis>();
+    ScalarEvolution &Evolution = K.get<ScalarEvolutionAnalysis>();
     auto *Walk = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(*addressOf(I)));
     auto *Step =
         Walk ? dyn_cast<SCEVConstant>(Walk->getStepRecurrence(Evolution))
@@ -220,16 +221,16 @@ private:
     if (isa<StoreInst>(I))
       return Cost + (BranchCost + 1) * Masks;
     LinearAddress Where = Forms.address(*Pointer);
-    if (isReadable(Where, Size, Forms, J))
+    if (isReadable(Where, Size, Forms, K))
       return Cost;
-    return Cost + Masks * (readableBytes(*Where.Base, J) ? 1 : BranchCost);
+    return Cost + Masks * (readableBytes(*Where.Base, K) ? 1 : BranchCost);
   }
 
   double shuffleCost(Instruction &I) {
     double Cost = 0;
     for (unsigned Lane : seq(Count)) {
       std::optional<MergedShuffle> Merged =
-          mergeShuffle(I, Shapes.Plan, Lane, J);
+          mergeShuffle(I, Shapes.Plan, Lane, K);
       if (!Merged)
         return HUGE_VAL;
       Cost += Merged->Map.shift() != 0;
@@ -241,7 +242,7 @@ private:
     if (isShuffle(I))
       return shuffleCost(I);
     if (intrinsicOf(I) == Intrinsic::amdgcn_s_barrier)
-      return Threads.size() > Count * J.Limits.WaveSize;
+      return Threads.size() > Count * K.Limits.WaveSize;
     if (addressOf(I))
       return accessCost(I);
     if (!Shapes.shapeOf(I).Varies)
@@ -257,15 +258,15 @@ private:
                     })
                  ? Count
                  : 0;
-    if (Count >= MinMathGroup && hasShortMath(J) && MathCall::endingIn(I))
+    if (Count >= MinMathGroup && hasShortMath(K) && MathCall::endingIn(I))
       return ShortMathShare * instructionsFor(I) * Count;
     // A packed instruction cannot hold a constant, and may need a copy.
-    return isPackable(I, J) ? 0.6 * Count : instructionsFor(I) * Count;
+    return isPackable(I, K) ? 0.6 * Count : instructionsFor(I) * Count;
   }
 
-  Job &J;
+  KernelView &K;
   LinearForms &Forms;
-  const Lanes &Shapes;
+  const SubThreads &Shapes;
   Likelihoods &Odds;
   BlockThreads &Threads;
   const unsigned Count;
@@ -275,10 +276,10 @@ private:
 
 } // namespace
 
-double estimateMerged(Job &J, LinearForms &Forms, Likelihoods &Odds,
-                      BlockThreads &Threads, const Lanes &Shapes,
+double estimateMerged(KernelView &K, LinearForms &Forms, Likelihoods &Odds,
+                      BlockThreads &Threads, const SubThreads &Shapes,
                       ArrayRef<Fork> Forks) {
-  return Estimator(J, Forms, Odds, Threads, Shapes, Forks).run();
+  return Estimator(K, Forms, Odds, Threads, Shapes, Forks).run();
 }
 
 } // namespace hone

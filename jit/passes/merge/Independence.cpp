@@ -1,7 +1,7 @@
 // When threads may be regrouped.
 
-#include "jit/passes/Ids.h"
-#include "jit/passes/Memory.h"
+#include "jit/passes/analysis/Ids.h"
+#include "jit/passes/analysis/Memory.h"
 #include "jit/passes/merge/Steps.h"
 #include "jit/passes/pins/Opaque.h"
 #include "llvm/ADT/DepthFirstIterator.h"
@@ -30,8 +30,8 @@ static bool isIndependentCall(const CallBase &Call) {
          Id != Intrinsic::amdgcn_mbcnt_hi;
 }
 
-bool dependsOnWaves(Job &J, BlockThreads *Threads) {
-  return any_of(instructions(J.Kernel), [&](Instruction &I) {
+bool dependsOnWaves(KernelView &K, BlockThreads *Threads) {
+  return any_of(instructions(K.Kernel), [&](Instruction &I) {
     if (auto *Call = dyn_cast<CallBase>(&I))
       return !isIndependentCall(*Call);
     if (auto *Update = dyn_cast<AtomicRMWInst>(&I))
@@ -50,15 +50,15 @@ static bool reaches(BasicBlock *First, BasicBlock *End,
                 [&](BasicBlock *Block) { return any_of(*Block, Test); });
 }
 
-bool hasDividedBarrier(Job &J) {
+bool hasDividedBarrier(KernelView &K) {
   auto IsBarrier = [](Instruction &I) {
     return intrinsicOf(I) == Intrinsic::amdgcn_s_barrier;
   };
-  return any_of(instructions(J.Kernel), IsBarrier) &&
-         any_of(J.Kernel, [&](BasicBlock &Block) {
-           if (!J.get<UniformityInfoAnalysis>().hasDivergentTerminator(Block))
+  return any_of(instructions(K.Kernel), IsBarrier) &&
+         any_of(K.Kernel, [&](BasicBlock &Block) {
+           if (!K.get<UniformityInfoAnalysis>().hasDivergentTerminator(Block))
              return false;
-           auto *Join = J.get<PostDominatorTreeAnalysis>()[&Block]->getIDom();
+           auto *Join = K.get<PostDominatorTreeAnalysis>()[&Block]->getIDom();
            auto Waits = [&](BasicBlock *Next) {
              return reaches(Next, Join->getBlock(), IsBarrier);
            };
@@ -71,9 +71,9 @@ bool hasDividedBarrier(Job &J) {
          });
 }
 
-bool fillsDevice(uint64_t Blocks, uint64_t Waves, const Job &J) {
-  return J.Spec.ComputeUnits && Blocks >= J.Spec.ComputeUnits &&
-         Waves >= uint64_t(J.Spec.ComputeUnits) * GpuLimits::UnitsPerCu;
+bool fillsDevice(uint64_t Blocks, uint64_t Waves, const KernelView &K) {
+  return K.Spec.ComputeUnits && Blocks >= K.Spec.ComputeUnits &&
+         Waves >= uint64_t(K.Spec.ComputeUnits) * GpuLimits::UnitsPerCu;
 }
 
 } // namespace hone

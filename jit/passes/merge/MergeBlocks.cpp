@@ -7,10 +7,10 @@
 // LDS, fence or operation on a wave, and either keeps each wave together or is
 // proved not to rely on that.
 
-#include "jit/passes/Ids.h"
-#include "jit/passes/Mask.h"
-#include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/analysis/Ids.h"
+#include "jit/passes/analysis/Memory.h"
+#include "jit/passes/branches/Mask.h"
 #include "jit/passes/merge/Steps.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -24,15 +24,15 @@ namespace {
 /// Four waves, so that four threads can merge.
 constexpr uint32_t WantedWaves = 4;
 
-Instruction *findId(Job &J, Intrinsic::ID Id) {
-  for (Instruction &I : J.Kernel.getEntryBlock())
+Instruction *findId(KernelView &K, Intrinsic::ID Id) {
+  for (Instruction &I : K.Kernel.getEntryBlock())
     if (intrinsicOf(I) == Id)
       return &I;
   return nullptr;
 }
 
-bool sharesWithinBlock(Job &J) {
-  return any_of(instructions(J.Kernel), [](Instruction &I) {
+bool sharesWithinBlock(KernelView &K) {
+  return any_of(instructions(K.Kernel), [](Instruction &I) {
     return isa<FenceInst>(I) || I.isVolatile() ||
            intrinsicOf(I) == Intrinsic::amdgcn_s_barrier ||
            any_of(I.operand_values(), [](Value *V) {
@@ -49,16 +49,16 @@ bool sharesWithinBlock(Job &J) {
 
 /// Whether threads that share a wave may end up in different ones, or in
 /// another order.
-bool regroupsWaves(const Job &J) {
-  uint32_t Width = J.Spec.Block[0].Min, Lanes = J.Limits.WaveSize;
-  return Width % Lanes && (Lanes % Width || J.Spec.blockSize() != Width);
+bool regroupsWaves(const KernelView &K) {
+  uint32_t Width = K.launch().Block[0].Min, Lanes = K.Limits.WaveSize;
+  return Width % Lanes && (Lanes % Width || K.launch().blockSize() != Width);
 }
 
 /// Whether the ids reach nothing but sums in which they have the ratio \p
 /// Width. Those on the way are added to \p Partial.
 bool usesGlobalIdOnly(Instruction &Thread, Instruction &Block, int64_t Width,
-                      Job &J, SetVector<Instruction *> &Partial) {
-  LinearForms Forms(J);
+                      KernelView &K, SetVector<Instruction *> &Partial) {
+  LinearForms Forms(K);
   Partial.insert(&Thread);
   Partial.insert(&Block);
   for (size_t Next = 0; Next < Partial.size(); ++Next)
@@ -85,19 +85,19 @@ bool usesGlobalIdOnly(Instruction &Thread, Instruction &Block, int64_t Width,
 
 } // namespace
 
-void mergeBlocks(Job &J) {
-  Instruction *Block = findId(J, BlockIds[0]),
-              *Thread = findId(J, ThreadIds[0]);
-  std::optional<uint32_t> Threads = J.Spec.blockSize();
-  if (!Block || !Thread || !Threads || J.Spec.DynamicLds.Max)
-    return;
-  BlockPlan Plan = planBlocks(0, WantedWaves * J.Limits.WaveSize / *Threads, J);
+PreservedAnalyses mergeBlocks(KernelView &K) {
+  Instruction *Block = findId(K, BlockIds[0]),
+              *Thread = findId(K, ThreadIds[0]);
+  std::optional<uint32_t> Threads = K.launch().blockSize();
+  if (!Block || !Thread || !Threads || K.Spec.DynamicLds.Max)
+    return PreservedAnalyses::all();
+  BlockPlan Plan = planBlocks(0, WantedWaves * K.Limits.WaveSize / *Threads, K);
   SetVector<Instruction *> Partial;
-  if (Plan.Count == 1 || dependsOnWaves(J, nullptr) || sharesWithinBlock(J) ||
-      !usesGlobalIdOnly(*Thread, *Block, J.Spec.Block[0].Min, J, Partial))
-    return;
-  if (LaneOverlap Overlap(J); regroupsWaves(J) && reliesOnWaves(J, Overlap))
-    return;
+  if (Plan.Count == 1 || dependsOnWaves(K, nullptr) || sharesWithinBlock(K) ||
+      !usesGlobalIdOnly(*Thread, *Block, K.launch().Block[0].Min, K, Partial))
+    return PreservedAnalyses::all();
+  if (LaneOverlap Overlap(K); regroupsWaves(K) && reliesOnWaves(K, Overlap))
+    return PreservedAnalyses::all();
 
   // Thread t of the new block b stands in as thread t of the old block b *
   // Count, which has the same global id. Partial sums have new ranges, so
@@ -111,7 +111,8 @@ void mergeBlocks(Job &J) {
   IRBuilder<> Builder(Block);
   Block->replaceAllUsesWith(Builder.CreateMul(readId(Builder, BlockIds[0]),
                                               Builder.getInt32(Plan.Count)));
-  joinBlocks(Plan, J);
+  joinBlocks(Plan, K);
+  return changedAnything(true);
 }
 
 } // namespace hone

@@ -5,16 +5,19 @@
 // smaller blocks.
 //
 // Legality: Independence.cpp proves that the kernel cannot tell which wave a
-// thread is in, Lanes.h that each branch can be predicated, and StoreOrder.cpp
-// that colliding stores leave the same values. A merged thread does each
-// instruction for all its threads before the next, and fences keep that order.
+// thread is in, SubThreads.h that each branch can be predicated, and
+// StoreOrder.cpp that colliding stores leave the same values. A merged thread
+// does each instruction for all its threads before the next, and fences keep
+// that order.
 
-#include "jit/passes/Mask.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/branches/Mask.h"
+#include "jit/passes/facts/Geometry.h"
 #include "jit/passes/merge/Steps.h"
 #include "jit/passes/pins/Pins.h"
 #include "jit/passes/waves/LockStep.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Scalar/DCE.h"
 
 using namespace llvm;
 
@@ -26,57 +29,57 @@ constexpr unsigned MaxMerged = 4;
 constexpr double RequiredShare = 0.99;
 
 /// Whether threads that share a wave end up in different ones.
-bool splitsWaves(MergePlan Plan, const Job &J) {
-  unsigned Lanes = J.Limits.WaveSize;
-  return any_of(seq(*J.Spec.blockSize()), [&](unsigned Thread) {
-    return Plan.placeOf(Thread, J).first / Lanes !=
-           Plan.placeOf(alignDown(Thread, Lanes), J).first / Lanes;
+bool splitsWaves(MergePlan Plan, const KernelView &K) {
+  unsigned Lanes = K.Limits.WaveSize;
+  return any_of(seq(*K.launch().blockSize()), [&](unsigned Thread) {
+    return Plan.placeOf(Thread, K).first / Lanes !=
+           Plan.placeOf(alignDown(Thread, Lanes), K).first / Lanes;
   });
 }
 
 /// The share of the instructions that \p Plan leaves; infinite if it cannot be
 /// carried out, or would leave the GPU idle.
-double shareLeft(Job &J, LinearForms &Forms, Likelihoods &Odds,
+double shareLeft(KernelView &K, LinearForms &Forms, Likelihoods &Odds,
                  LaneOverlap &Overlap, MergePlan Plan) {
-  uint32_t Threads = *J.Spec.blockSize();
+  uint32_t Threads = *K.launch().blockSize();
   uint64_t Blocks = 1;
-  for (Bounds Side : J.Spec.Grid)
+  for (Bounds Side : K.launch().Grid)
     Blocks = SaturatingMultiply<uint64_t>(Blocks, std::max(Side.Min, 1U));
-  uint64_t OldWaves = divideCeil(Threads, J.Limits.WaveSize);
-  uint64_t NewWaves = divideCeil(Threads / Plan.Count, J.Limits.WaveSize);
-  bool IsForced = J.Spec.Choices.MergeThreads.has_value();
-  if (J.Spec.Block[Plan.Dimension].Min % Plan.Count ||
+  uint64_t OldWaves = divideCeil(Threads, K.Limits.WaveSize);
+  uint64_t NewWaves = divideCeil(Threads / Plan.Count, K.Limits.WaveSize);
+  bool IsForced = K.Spec.Choices.MergeThreads.has_value();
+  if (K.launch().Block[Plan.Dimension].Min % Plan.Count ||
       !(IsForced ||
-        fillsDevice(Blocks, SaturatingMultiply(Blocks, NewWaves), J)))
+        fillsDevice(Blocks, SaturatingMultiply(Blocks, NewWaves), K)))
     return HUGE_VAL;
-  Lanes Shapes(J, Forms, Plan);
+  SubThreads Shapes(K, Forms, Plan);
   auto Forks = Shapes.forks();
-  if (!Forks || !keepsStoreOrder(J, Shapes, *Forks, Overlap) ||
-      (splitsWaves(Plan, J) && reliesOnWaves(J, Overlap)))
+  if (!Forks || !keepsStoreOrder(K, Shapes, *Forks, Overlap) ||
+      (splitsWaves(Plan, K) && reliesOnWaves(K, Overlap)))
     return HUGE_VAL;
   // Lanes of a partly filled wave cost as much as those that work.
-  return estimateMerged(J, Forms, Odds, Overlap.threads(), Shapes, *Forks) *
+  return estimateMerged(K, Forms, Odds, Overlap.threads(), Shapes, *Forks) *
          double(NewWaves * Plan.Count) / double(OldWaves);
 }
 
-std::optional<MergePlan> choosePlan(Job &J) {
-  std::optional<uint32_t> Forced = J.Spec.Choices.MergeThreads;
+std::optional<MergePlan> choosePlan(KernelView &K) {
+  std::optional<uint32_t> Forced = K.Spec.Choices.MergeThreads;
   if (Forced && *Forced <= 1)
     return std::nullopt;
-  LaneOverlap Overlap(J);
-  if (!J.Spec.blockSize() || dependsOnWaves(J, &Overlap.threads()) ||
-      hasDividedBarrier(J) ||
-      any_of(instructions(J.Kernel), IsaPred<AllocaInst>))
+  LaneOverlap Overlap(K);
+  if (!K.launch().blockSize() || dependsOnWaves(K, &Overlap.threads()) ||
+      hasDividedBarrier(K) ||
+      any_of(instructions(K.Kernel), IsaPred<AllocaInst>))
     return std::nullopt;
-  LinearForms Forms(J);
-  Likelihoods Odds(J);
+  LinearForms Forms(K);
+  Likelihoods Odds(K);
   std::optional<MergePlan> Best;
   double Least = Forced ? HUGE_VAL : RequiredShare;
   for (unsigned Count = 2; Count <= MaxMerged; Count *= 2)
     for (unsigned Dimension = 0; Dimension < 2; ++Dimension) {
       if (Forced && Count != Forced)
         continue;
-      double Share = shareLeft(J, Forms, Odds, Overlap, {Dimension, Count});
+      double Share = shareLeft(K, Forms, Odds, Overlap, {Dimension, Count});
 
       if (Share < Least) {
         Least = Share;
@@ -86,59 +89,61 @@ std::optional<MergePlan> choosePlan(Job &J) {
   return Best;
 }
 
-/// Lane 0 may be inactive where another lane's address is derived from its own.
-void respellAddresses(Job &J) {
-  LinearForms Forms(J);
+/// Sub-thread 0 may be inactive where another's address is derived from its
+/// own.
+void respellAddresses(KernelView &K) {
+  LinearForms Forms(K);
   SmallVector<std::pair<Instruction *, LinearAddress>> Addresses;
-  for (Instruction &I : instructions(J.Kernel))
+  for (Instruction &I : instructions(K.Kernel))
     if (isa<GetElementPtrInst>(I) && I.getType()->isPointerTy())
       if (LinearAddress Address = Forms.address(I); Address.Base != &I)
         Addresses.emplace_back(&I, Address);
   for (auto &[Step, Address] : Addresses)
     Step->replaceAllUsesWith(spellAddress(Address, Step));
-  J.forgetAnalyses();
-  J.runLlvm("dce");
+  DCEPass().run(K.Kernel, K.analyses());
+  K.invalidate();
 }
 
-bool removeForks(Job &J, MergePlan Plan) {
-  LinearForms Forms(J);
-  Lanes Shapes(J, Forms, Plan);
+bool removeForks(KernelView &K, MergePlan Plan) {
+  LinearForms Forms(K);
+  SubThreads Shapes(K, Forms, Plan);
   auto Forks = Shapes.forks();
   if (!Forks || Forks->empty())
     return false;
   predicate(*Forks, Shapes);
-  J.forgetAnalyses();
+  K.invalidate();
   return true;
 }
 
 } // namespace
 
-bool mergeThreads(Job &J) {
-  J.runLlvm("loop-simplify");
-  std::optional<MergePlan> Plan = choosePlan(J);
+PreservedAnalyses mergeThreads(KernelView &K) {
+  std::optional<MergePlan> Plan = choosePlan(K);
   if (!Plan)
-    return false;
+    return PreservedAnalyses::all();
   // Threads that exchange values become parts of one thread, whose accesses the
   // compiler could then tell apart and reorder.
-  orderAccesses(J);
-  respellAddresses(J);
+  orderAccesses(K);
+  respellAddresses(K);
   // Predication forgets facts, so in rare cases it makes more branches fork.
-  while (removeForks(J, *Plan))
+  while (removeForks(K, *Plan))
     ;
-  // A divisor that a condition kept from 0 is now computed for idle lanes too.
-  hidePartialOperands(J.Kernel);
-  J.forgetAnalyses();
-  LinearForms Forms(J);
-  Lanes Shapes(J, Forms, *Plan);
+  // A divisor that a condition kept from 0 is now computed for idle sub-threads
+  // too.
+  hidePartialOperands(K.Kernel);
+  K.invalidate();
+  LinearForms Forms(K);
+  SubThreads Shapes(K, Forms, *Plan);
   if (!Shapes.forks())
     report_fatal_error("a fork is left after predication");
-  replicate(J, Shapes);
+  replicate(K, Shapes);
 
-  Bounds &Side = J.Spec.Block[Plan->Dimension];
+  LaunchShape Coarse = K.launch();
+  Bounds &Side = Coarse.Block[Plan->Dimension];
   Side = Bounds::exactly(Side.Min / Plan->Count);
-  J.Result.Merged.Threads[Plan->Dimension] = Plan->Count;
-  applyGeometry(J);
-  return true;
+  Coarse.Merged.Threads[Plan->Dimension] = Plan->Count;
+  applyGeometry(K, Coarse);
+  return changedAnything(true);
 }
 
 } // namespace hone

@@ -8,28 +8,28 @@ using namespace llvm;
 namespace hone {
 
 std::optional<MergedShuffle> mergeShuffle(const Instruction &Shuffle,
-                                          MergePlan Plan, unsigned Lane,
-                                          const Job &J) {
-  unsigned WaveSize = J.Limits.WaveSize,
-           Threads = J.Spec.blockSize().value_or(0);
+                                          MergePlan Plan, unsigned Sub,
+                                          const KernelView &K) {
+  unsigned WaveSize = K.Limits.WaveSize,
+           Threads = K.launch().blockSize().value_or(0);
   LaneMap Old = laneMapOf(Shuffle), New(WaveSize);
   std::optional<unsigned> From;
   for (unsigned Thread : seq(Threads)) {
-    auto [Reader, ReadingLane] = Plan.placeOf(Thread, J);
+    auto [Reader, ReadingSub] = Plan.placeOf(Thread, K);
     unsigned OldSource = Old.Sources[Thread % WaveSize];
-    if (ReadingLane != Lane || OldSource == LaneMap::Unused)
+    if (ReadingSub != Sub || OldSource == LaneMap::Unused)
       continue;
     OldSource += alignDown(Thread, WaveSize);
-    auto [Source, SourceLane] = Plan.placeOf(OldSource, J);
-    if (OldSource >= Threads || From.value_or(SourceLane) != SourceLane ||
+    auto [Source, SourceSub] = Plan.placeOf(OldSource, K);
+    if (OldSource >= Threads || From.value_or(SourceSub) != SourceSub ||
         Source / WaveSize != Reader / WaveSize ||
         !New.connect(Reader % WaveSize, Source % WaveSize))
       return std::nullopt;
-    From = SourceLane;
+    From = SourceSub;
   }
   if (!New.isRegular())
     return std::nullopt;
-  return MergedShuffle{From.value_or(Lane), New};
+  return MergedShuffle{From.value_or(Sub), New};
 }
 
 } // namespace hone

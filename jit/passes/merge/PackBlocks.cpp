@@ -7,9 +7,9 @@
 // operation on a wave but shuffles within a block. A block's threads stay in
 // one wave, in their order.
 
-#include "jit/passes/Ids.h"
-#include "jit/passes/Memory.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/analysis/Ids.h"
+#include "jit/passes/analysis/Memory.h"
 #include "jit/passes/merge/Steps.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -21,8 +21,8 @@ namespace hone {
 namespace {
 
 /// With more in one wave, some execution units would have none.
-uint64_t maxPackedLds(const Job &J) {
-  return J.Limits.MaxBlockLdsBytes / GpuLimits::UnitsPerCu;
+uint64_t maxPackedLds(const KernelView &K) {
+  return K.Limits.MaxBlockLdsBytes / GpuLimits::UnitsPerCu;
 }
 
 /// Dynamic LDS is one variable under any number of names.
@@ -32,21 +32,21 @@ struct LdsPart {
   Align Alignment;
 
   /// Copies that lie a multiple of all banks apart would always conflict.
-  uint64_t stride(const Job &J) const {
+  uint64_t stride(const KernelView &K) const {
     uint64_t Stride = alignTo(Bytes, Alignment);
-    return Stride % (4ULL * J.Limits.LdsBanks) ? Stride
+    return Stride % (4ULL * K.Limits.LdsBanks) ? Stride
                                                : Stride + Alignment.value();
   }
 };
 
-SmallVector<LdsPart> ldsPartsOf(Job &J) {
+SmallVector<LdsPart> ldsPartsOf(KernelView &K) {
   SmallVector<LdsPart> Parts;
   // The device hands out LDS in pieces, and some programs live on the slack.
   constexpr uint64_t Piece = 512;
   LdsPart Dynamic{
-      {}, alignTo(std::max(J.Spec.DynamicLds.Max, 1U), Piece), Align(16)};
-  const DataLayout &Layout = J.Kernel.getDataLayout();
-  for (GlobalVariable &Variable : ldsVariablesOf(*J.Kernel.getParent())) {
+      {}, alignTo(std::max(K.Spec.DynamicLds.Max, 1U), Piece), Align(16)};
+  const DataLayout &Layout = K.Kernel.getDataLayout();
+  for (GlobalVariable &Variable : ldsVariablesOf(*K.Kernel.getParent())) {
     if (!Variable.isConstantUsed())
       continue;
     Type *Ty = Variable.getValueType();
@@ -66,13 +66,13 @@ SmallVector<LdsPart> ldsPartsOf(Job &J) {
 
 /// The shuffle's map for all blocks of a wave; none if it leaves its block.
 std::optional<LaneMap> packedMap(const Instruction &Shuffle, BlockPlan Plan,
-                                 const Job &J) {
+                                 const KernelView &K) {
   // A block's lanes lie side by side only if no later dimension is in use.
-  for (Bounds Side : drop_begin(J.Spec.Block, Plan.Dimension + 1))
+  for (Bounds Side : drop_begin(K.launch().Block, Plan.Dimension + 1))
     if (Side.Min > 1)
       return std::nullopt;
-  unsigned Threads = *J.Spec.blockSize();
-  LaneMap Old = laneMapOf(Shuffle), New(J.Limits.WaveSize);
+  unsigned Threads = *K.launch().blockSize();
+  LaneMap Old = laneMapOf(Shuffle), New(K.Limits.WaveSize);
   for (unsigned Lane : seq(Threads * Plan.Count)) {
     unsigned Source = Old.Sources[Lane % Threads];
     if (Source < Threads)
@@ -83,20 +83,20 @@ std::optional<LaneMap> packedMap(const Instruction &Shuffle, BlockPlan Plan,
   return New.isRegular() ? std::optional(New) : std::nullopt;
 }
 
-std::optional<BlockPlan> choosePlan(Job &J, ArrayRef<LdsPart> Lds) {
+std::optional<BlockPlan> choosePlan(KernelView &K, ArrayRef<LdsPart> Lds) {
   uint64_t LdsBytes = 0;
   for (const LdsPart &Part : Lds)
-    LdsBytes += Part.stride(J);
-  uint32_t Most = J.Limits.WaveSize / *J.Spec.blockSize();
-  while (Most > 1 && Most * LdsBytes + J.Spec.DynamicLds.Max > maxPackedLds(J))
+    LdsBytes += Part.stride(K);
+  uint32_t Most = K.Limits.WaveSize / *K.launch().blockSize();
+  while (Most > 1 && Most * LdsBytes + K.Spec.DynamicLds.Max > maxPackedLds(K))
     Most /= 2;
 
   BlockPlan Best{0, 1};
   for (unsigned Dimension : seq(3)) {
-    BlockPlan Plan = planBlocks(Dimension, Most, J);
+    BlockPlan Plan = planBlocks(Dimension, Most, K);
     if (Plan.Count > Best.Count &&
-        all_of(instructions(J.Kernel), [&](Instruction &I) {
-          return !isShuffle(I) || packedMap(I, Plan, J);
+        all_of(instructions(K.Kernel), [&](Instruction &I) {
+          return !isShuffle(I) || packedMap(I, Plan, K);
         }))
       Best = Plan;
   }
@@ -104,11 +104,11 @@ std::optional<BlockPlan> choosePlan(Job &J, ArrayRef<LdsPart> Lds) {
 }
 
 void copyLds(const LdsPart &Part, Value *Slot, uint32_t Count,
-             IRBuilder<> &Builder, Job &J) {
-  uint64_t Stride = Part.stride(J);
+             IRBuilder<> &Builder, KernelView &K) {
+  uint64_t Stride = Part.stride(K);
   Type *Ty = ArrayType::get(Builder.getInt8Ty(), Count * Stride);
   auto *Copies = new GlobalVariable(
-      *J.Kernel.getParent(), Ty, /*isConstant=*/false,
+      *K.Kernel.getParent(), Ty, /*isConstant=*/false,
       GlobalValue::InternalLinkage, PoisonValue::get(Ty), "hone.packed",
       nullptr, GlobalValue::NotThreadLocal, AMDGPUAS::LOCAL_ADDRESS);
   Copies->setAlignment(Part.Alignment);
@@ -119,7 +119,7 @@ void copyLds(const LdsPart &Part, Value *Slot, uint32_t Count,
     Name->removeDeadConstantUsers();
     Name->replaceUsesWithIf(Own, [&](Use &U) {
       auto *I = dyn_cast<Instruction>(U.getUser());
-      return I && I->getFunction() == &J.Kernel;
+      return I && I->getFunction() == &K.Kernel;
     });
     if (Name->use_empty())
       Name->eraseFromParent();
@@ -128,26 +128,27 @@ void copyLds(const LdsPart &Part, Value *Slot, uint32_t Count,
 
 } // namespace
 
-bool packBlocks(Job &J) {
-  if (!J.Spec.blockSize() || 2 * *J.Spec.blockSize() > J.Limits.WaveSize ||
-      J.Result.Merged != Merging() || dependsOnWaves(J, nullptr))
-    return false;
-  SmallVector<LdsPart> Lds = ldsPartsOf(J);
-  std::optional<BlockPlan> Plan = choosePlan(J, Lds);
+PreservedAnalyses packBlocks(KernelView &K) {
+  if (!K.launch().blockSize() ||
+      2 * *K.launch().blockSize() > K.Limits.WaveSize ||
+      K.launch().Merged != Merging() || dependsOnWaves(K, nullptr))
+    return PreservedAnalyses::all();
+  SmallVector<LdsPart> Lds = ldsPartsOf(K);
+  std::optional<BlockPlan> Plan = choosePlan(K, Lds);
   if (!Plan)
-    return false;
-  for (Instruction &I : instructions(J.Kernel))
+    return PreservedAnalyses::all();
+  for (Instruction &I : instructions(K.Kernel))
     if (isShuffle(I))
-      if (std::optional<LaneMap> Map = packedMap(I, *Plan, J))
+      if (std::optional<LaneMap> Map = packedMap(I, *Plan, K))
         rewriteShuffle(I, I.getOperand(0), *Map);
 
   unsigned D = Plan->Dimension;
   SmallVector<Instruction *> OldIds;
-  for (Instruction &I : instructions(J.Kernel))
+  for (Instruction &I : instructions(K.Kernel))
     if (is_contained({ThreadIds[D], BlockIds[D]}, intrinsicOf(I)))
       OldIds.push_back(&I);
-  IRBuilder<> Builder(&*J.Kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  Value *Width = Builder.getInt32(J.Spec.Block[D].Min);
+  IRBuilder<> Builder(&*K.Kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Value *Width = Builder.getInt32(K.launch().Block[D].Min);
   Value *Thread = readId(Builder, ThreadIds[D]);
   Value *Slot = Builder.CreateUDiv(Thread, Width);
   Value *OldThread = Builder.CreateURem(Thread, Width);
@@ -157,14 +158,14 @@ bool packBlocks(Job &J) {
                         Slot);
   Builder.SetInsertPoint(cast<Instruction>(OldBlock));
   for (const LdsPart &Part : Lds)
-    copyLds(Part, Slot, Plan->Count, Builder, J);
+    copyLds(Part, Slot, Plan->Count, Builder, K);
   for (Instruction *Id : OldIds) {
     Id->replaceAllUsesWith(intrinsicOf(*Id) == ThreadIds[D] ? OldThread
                                                             : OldBlock);
     Id->eraseFromParent();
   }
-  joinBlocks(*Plan, J);
-  return true;
+  joinBlocks(*Plan, K);
+  return changedAnything(true);
 }
 
 } // namespace hone

@@ -1,13 +1,13 @@
 // Rewrites `if (c) A else B` as `if (any(c)) A; if (any(!c)) B`, with the
 // accesses in A and B masked and their results selected.
 //
-// Legality: a side now also runs for lanes that did not take it. Its accesses
-// are masked, and it forgets what its branch had implied. It has no other
-// effects, since Independence.cpp allows none. A divisor that may then be 0 is
-// hidden again, and LLVM learns nothing from its division.
+// Legality: a side now also runs for sub-threads that did not take it. Its
+// accesses are masked, and it forgets what its branch had implied. It has no
+// other effects, since Independence.cpp allows none. A divisor that may then be
+// 0 is hidden again, and LLVM learns nothing from its division.
 
-#include "jit/passes/Mask.h"
-#include "jit/passes/Memory.h"
+#include "jit/passes/analysis/Memory.h"
+#include "jit/passes/branches/Mask.h"
 #include "jit/passes/merge/Steps.h"
 #include "jit/passes/pins/Opaque.h"
 #include "llvm/IR/CFG.h"
@@ -59,7 +59,7 @@ public:
     Builder.CreateBr(Join);
   }
 
-  void maskAccesses(Function &Kernel, const Lanes &Shapes) {
+  void maskAccesses(Function &Kernel, const SubThreads &Shapes) {
     for (BasicBlock &Block : Kernel)
       if (Value *Mask = Masks.lookup(&Block))
         for (Instruction &I : make_early_inc_range(Block)) {
@@ -67,7 +67,8 @@ public:
             I.eraseFromParent();
             continue;
           }
-          // Some lane is active here, so what all lanes share is needed.
+          // Some sub-thread is active here, so what all sub-threads share is
+          // needed.
           if (addressOf(I) && !Shapes.shapeOf(I).isShared())
             maskAccess(I, Mask);
         }
@@ -97,7 +98,7 @@ private:
     BasicBlock *After =
         BasicBlock::Create(Head->getContext(), "", Head->getParent());
     BranchInst *Branch = Builder.CreateCondBr(Mask, First, After);
-    Branch->setCondition(createMarkerCall(AnyLane, Mask, Branch));
+    Branch->setCondition(createMarkerCall(AnySubThread, Mask, Branch));
     End->getTerminator()->setSuccessor(0, After);
     Builder.SetInsertPoint(After);
     for (Value *&Result : Results) {
@@ -117,7 +118,7 @@ private:
 
 } // namespace
 
-void predicate(ArrayRef<Fork> Forks, const Lanes &Shapes) {
+void predicate(ArrayRef<Fork> Forks, const SubThreads &Shapes) {
   if (Forks.empty())
     return;
   Function &Kernel = *Forks[0].Branch->getFunction();

@@ -1,13 +1,13 @@
-// Spells out the lanes of a merged thread. The kernel's own instructions become
-// lane 0. Those that vary are copied for the other lanes, side by side, which
-// keeps the order that the lanes of a wave had.
+// Spells out the sub-threads of a merged thread. The kernel's own instructions
+// become sub-thread 0. Those that vary are copied for the other sub-threads,
+// side by side, which keeps the order that the lanes of a wave had.
 //
-// Legality: Lanes.h proves which values the lanes share or hold at a fixed
-// stride. Atomics are combined only if they commute and their results are
+// Legality: SubThreads.h proves which values the sub-threads share or hold at a
+// fixed stride. Atomics are combined only if they commute and their results are
 // unused.
 
-#include "jit/passes/Ids.h"
-#include "jit/passes/Memory.h"
+#include "jit/passes/analysis/Ids.h"
+#include "jit/passes/analysis/Memory.h"
 #include "jit/passes/floats/Packed.h"
 #include "jit/passes/merge/Steps.h"
 #include "jit/passes/pins/Opaque.h"
@@ -25,13 +25,13 @@ namespace {
 
 class Replicator {
 public:
-  Replicator(Job &J, const Lanes &Shapes)
-      : J(J), Shapes(Shapes), Count(Shapes.Plan.Count),
-        Builder(J.Kernel.getContext()) {}
+  Replicator(KernelView &K, const SubThreads &Shapes)
+      : K(K), Shapes(Shapes), Count(Shapes.Plan.Count),
+        Builder(K.Kernel.getContext()) {}
 
   void run() {
     SmallVector<Instruction *> All;
-    for (BasicBlock *Block : ReversePostOrderTraversal(&J.Kernel))
+    for (BasicBlock *Block : ReversePostOrderTraversal(&K.Kernel))
       append_range(All, make_pointer_range(*Block));
     for (Instruction *I : All)
       if (Shapes.shapeOf(*I).Varies)
@@ -40,8 +40,8 @@ public:
       if (Shapes.shapeOf(*I).Varies)
         connect(*I);
     for (Instruction *I : All)
-      if (isMarkerCall(*I, AnyLane))
-        joinLanes(*I);
+      if (isMarkerCall(*I, AnySubThread))
+        joinSubThreads(*I);
     pack(All);
     for (Instruction *I : All)
       if (intrinsicOf(*I) == ThreadIds[Shapes.Plan.Dimension])
@@ -53,33 +53,33 @@ public:
 private:
   void copy(Instruction &I) {
     Instruction *Last = &I;
-    for (unsigned Lane = 1; Lane < Count; ++Lane) {
+    for (unsigned Sub = 1; Sub < Count; ++Sub) {
       Instruction *Copy = I.clone();
       Copy->insertAfter(Last);
-      Copies[{&I, Lane}] = Last = Copy;
+      Copies[{&I, Sub}] = Last = Copy;
     }
   }
 
   void connectShuffle(Instruction &I) {
     Value *Data = I.getOperand(0);
-    // Lane 0 is the instruction itself, which holds the old table until the
-    // end.
-    for (unsigned Lane : reverse(seq(Count))) {
+    // Sub-thread 0 is the instruction itself, which holds the old table until
+    // the end.
+    for (unsigned Sub : reverse(seq(Count))) {
       std::optional<MergedShuffle> Merged =
-          mergeShuffle(I, Shapes.Plan, Lane, J);
+          mergeShuffle(I, Shapes.Plan, Sub, K);
       if (!Merged)
         report_fatal_error("a shuffle cannot be merged");
-      rewriteShuffle(*cast<Instruction>(inLane(&I, Lane)),
-                     inLane(Data, Merged->From), Merged->Map);
+      rewriteShuffle(*cast<Instruction>(inSubThread(&I, Sub)),
+                     inSubThread(Data, Merged->From), Merged->Map);
     }
   }
 
   void connect(Instruction &I) {
     if (isShuffle(I))
       return connectShuffle(I);
-    for (unsigned Lane = 1; Lane < Count; ++Lane)
-      for (Use &Operand : cast<User>(Copies[{&I, Lane}])->operands())
-        Operand = inLane(Operand, Lane);
+    for (unsigned Sub = 1; Sub < Count; ++Sub)
+      for (Use &Operand : cast<User>(Copies[{&I, Sub}])->operands())
+        Operand = inSubThread(Operand, Sub);
     if (auto *Test = dyn_cast<ICmpInst>(&I))
       compareWindows(*Test);
     if (updatesOnePlace(I, Shapes))
@@ -92,8 +92,8 @@ private:
                                        : Update.getOperation();
     Value *Total = Update.getValOperand();
     Builder.SetInsertPoint(&Update);
-    for (unsigned Lane = 1; Lane < Count; ++Lane) {
-      auto *Copy = cast<AtomicRMWInst>(Copies[{&Update, Lane}]);
+    for (unsigned Sub = 1; Sub < Count; ++Sub) {
+      auto *Copy = cast<AtomicRMWInst>(Copies[{&Update, Sub}]);
       Total =
           buildAtomicRMWValue(Combine, Builder, Total, Copy->getValOperand());
       Obsolete.push_back(Copy);
@@ -101,18 +101,18 @@ private:
     Update.setOperand(1, Total);
   }
 
-  Value *inLane(Value *V, unsigned Lane) {
+  Value *inSubThread(Value *V, unsigned Sub) {
     Shape S = Shapes.shapeOf(*V);
-    if (!Lane || S.isShared())
+    if (!Sub || S.isShared())
       return V;
-    Value *&Copy = Copies[{V, Lane}];
+    Value *&Copy = Copies[{V, Sub}];
     if (Copy)
       return Copy;
     Builder.SetInsertPoint(*cast<Instruction>(V)->getInsertionPointAfterDef());
     Type *Ty = V->getType();
     Value *Distance = Builder.CreateTrunc(
-        Builder.getInt64(S.Stride * Lane),
-        Ty->isPointerTy() ? J.Kernel.getDataLayout().getIndexType(Ty) : Ty);
+        Builder.getInt64(S.Stride * Sub),
+        Ty->isPointerTy() ? K.Kernel.getDataLayout().getIndexType(Ty) : Ty);
     if (Ty->isPointerTy())
       return Copy = Builder.CreatePtrAdd(V, Distance);
     bool StaysInWindow = S.Stride > 0 && Shapes.windowOf(S).value_or(UINT_MAX) <
@@ -121,8 +121,9 @@ private:
                Builder.CreateAdd(V, Distance, "", StaysInWindow, StaysInWindow);
   }
 
-  /// When lanes that fill their window are tested against a bound, the test of
-  /// each is one of just two tests of lane 0. Equal masks then look equal.
+  /// When sub-threads that fill their window are tested against a bound, the
+  /// test of each is one of just two tests of sub-thread 0. Equal masks then
+  /// look equal.
   void compareWindows(ICmpInst &Test) {
     Value *First = Test.getOperand(0);
     Shape S = Shapes.shapeOf(*First);
@@ -135,9 +136,9 @@ private:
     uint64_t InWindow = Edge.getLoBits(Log2_32(Count)).getZExtValue();
     bool IsBelow = ICmpInst::isLT(Test.getPredicate()) ||
                    ICmpInst::isLE(Test.getPredicate());
-    for (unsigned Lane = 0; Lane < Count; ++Lane) {
-      auto *Copy = cast<ICmpInst>(inLane(&Test, Lane));
-      auto Relation = Lane < InWindow ? ICmpInst::ICMP_ULE : ICmpInst::ICMP_ULT;
+    for (unsigned Sub = 0; Sub < Count; ++Sub) {
+      auto *Copy = cast<ICmpInst>(inSubThread(&Test, Sub));
+      auto Relation = Sub < InWindow ? ICmpInst::ICMP_ULE : ICmpInst::ICMP_ULT;
       if (ICmpInst::isSigned(Test.getPredicate()))
         Relation = ICmpInst::getSignedPredicate(Relation);
       Copy->setPredicate(IsBelow ? Relation
@@ -147,44 +148,44 @@ private:
     }
   }
 
-  void joinLanes(Instruction &Any) {
+  void joinSubThreads(Instruction &Any) {
     SmallVector<Value *> Masks;
-    for (unsigned Lane = 0; Lane < Count; ++Lane)
-      Masks.push_back(inLane(Any.getOperand(0), Lane));
+    for (unsigned Sub = 0; Sub < Count; ++Sub)
+      Masks.push_back(inSubThread(Any.getOperand(0), Sub));
     Builder.SetInsertPoint(&Any);
     Any.replaceAllUsesWith(Builder.CreateOr(Masks));
     Obsolete.push_back(&Any);
   }
 
-  /// Lanes \p Lane and Lane + 1 of \p V as a vector, at the builder.
-  Value *pairOf(Value *V, unsigned Lane) {
-    if (Value *Pair = Pairs.lookup({V, Lane}))
+  /// Sub-threads \p Sub and Sub + 1 of \p V as a vector, at the builder.
+  Value *pairOf(Value *V, unsigned Sub) {
+    if (Value *Pair = Pairs.lookup({V, Sub}))
       return Pair;
     if (Shapes.shapeOf(*V).isShared())
       return Builder.CreateVectorSplat(2, V);
     Value *Inner;
     if (match(V, m_FNeg(m_Value(Inner))))
-      return Builder.CreateFNeg(pairOf(Inner, Lane));
-    return createPair(Builder, inLane(V, Lane), inLane(V, Lane + 1));
+      return Builder.CreateFNeg(pairOf(Inner, Sub));
+    return createPair(Builder, inSubThread(V, Sub), inSubThread(V, Sub + 1));
   }
 
-  Value *packed(Instruction &I, unsigned Lane) {
+  Value *packed(Instruction &I, unsigned Sub) {
     Builder.SetInsertPoint(&I);
     if (auto *Phi = dyn_cast<PHINode>(&I))
       return Builder.CreatePHI(FixedVectorType::get(I.getType(), 2),
                                Phi->getNumIncomingValues());
     SmallVector<Value *, 3> Operands;
     for (Value *Operand : packedOperandsOf(I))
-      Operands.push_back(pairOf(Operand, Lane));
+      Operands.push_back(pairOf(Operand, Sub));
     return createPacked(Builder, I, Operands);
   }
 
-  void connectPacked(PHINode &Phi, unsigned Lane) {
-    auto *Pair = cast<PHINode>(Pairs[{&Phi, Lane}]);
+  void connectPacked(PHINode &Phi, unsigned Sub) {
+    auto *Pair = cast<PHINode>(Pairs[{&Phi, Sub}]);
     for (auto [From, Incoming] : zip(Phi.blocks(), Phi.incoming_values())) {
       int Earlier = Pair->getBasicBlockIndex(From);
       Builder.SetInsertPoint(From->getTerminator());
-      Pair->addIncoming(Earlier < 0 ? pairOf(Incoming, Lane)
+      Pair->addIncoming(Earlier < 0 ? pairOf(Incoming, Sub)
                                     : Pair->getIncomingValue(Earlier),
                         From);
     }
@@ -193,26 +194,26 @@ private:
   void pack(ArrayRef<Instruction *> All) {
     auto Packs = [&](Value *V) {
       return isa<Instruction>(V) && Shapes.shapeOf(*V).Varies &&
-             isPackable(*cast<Instruction>(V), J);
+             isPackable(*cast<Instruction>(V), K);
     };
     SmallVector<std::pair<Instruction *, unsigned>> Packed;
     for (Instruction *I : All)
       if (Packs(I) || (isa<PHINode>(I) && any_of(I->operand_values(), Packs)))
-        for (unsigned Lane = 0; Lane < Count; Lane += 2) {
-          Value *Pair = packed(*I, Lane);
+        for (unsigned Sub = 0; Sub < Count; Sub += 2) {
+          Value *Pair = packed(*I, Sub);
 
-          Pairs[{I, Lane}] = Pair;
-          Packed.emplace_back(I, Lane);
+          Pairs[{I, Sub}] = Pair;
+          Packed.emplace_back(I, Sub);
         }
-    for (auto [I, Lane] : Packed)
+    for (auto [I, Sub] : Packed)
       if (auto *Phi = dyn_cast<PHINode>(I))
-        connectPacked(*Phi, Lane);
-    for (auto [I, Lane] : Packed)
+        connectPacked(*Phi, Sub);
+    for (auto [I, Sub] : Packed)
       for (unsigned Half : {0, 1}) {
-        auto *Scalar = cast<Instruction>(inLane(I, Lane + Half));
+        auto *Scalar = cast<Instruction>(inSubThread(I, Sub + Half));
         Builder.SetInsertPoint(*I->getInsertionPointAfterDef());
         Scalar->replaceAllUsesWith(
-            Builder.CreateExtractElement(Pairs[{I, Lane}], Half));
+            Builder.CreateExtractElement(Pairs[{I, Sub}], Half));
       }
   }
 
@@ -225,22 +226,24 @@ private:
     Obsolete.push_back(&Id);
   }
 
-  Job &J;
-  const Lanes &Shapes;
+  KernelView &K;
+  const SubThreads &Shapes;
   const unsigned Count;
   IRBuilder<> Builder;
-  /// By the kernel's own value and a lane.
+  /// By the kernel's own value and a sub-thread.
   DenseMap<std::pair<Value *, unsigned>, Value *> Copies, Pairs;
   SmallVector<Instruction *> Obsolete;
 };
 
 } // namespace
 
-bool updatesOnePlace(const Instruction &I, const Lanes &Shapes) {
+bool updatesOnePlace(const Instruction &I, const SubThreads &Shapes) {
   return isa<AtomicRMWInst>(I) && commutes(cast<AtomicRMWInst>(I)) &&
          !I.isVolatile() && Shapes.shapeOf(*I.getOperand(0)).isShared();
 }
 
-void replicate(Job &J, const Lanes &Shapes) { Replicator(J, Shapes).run(); }
+void replicate(KernelView &K, const SubThreads &Shapes) {
+  Replicator(K, Shapes).run();
+}
 
 } // namespace hone

@@ -3,8 +3,8 @@
 #ifndef HONE_JIT_PASSES_MERGE_STEPS_H
 #define HONE_JIT_PASSES_MERGE_STEPS_H
 
-#include "jit/passes/Likelihood.h"
-#include "jit/passes/merge/Lanes.h"
+#include "jit/passes/analysis/Likelihood.h"
+#include "jit/passes/merge/SubThreads.h"
 #include "jit/passes/waves/LaneOverlap.h"
 #include "jit/passes/waves/Shuffle.h"
 
@@ -19,10 +19,10 @@ struct BlockPlan {
 };
 
 /// Joins \p Most blocks, or fewer if the GPU would be left idle.
-BlockPlan planBlocks(unsigned Dimension, uint32_t Most, const Job &J);
+BlockPlan planBlocks(unsigned Dimension, uint32_t Most, const KernelView &K);
 
 /// Changes the launch. The kernel must already expect the new ids.
-void joinBlocks(BlockPlan Plan, Job &J);
+void joinBlocks(BlockPlan Plan, KernelView &K);
 
 // Independence.cpp
 
@@ -30,30 +30,29 @@ void joinBlocks(BlockPlan Plan, Job &J);
 /// threads run, other than through plain memory accesses and lifted shuffles.
 /// With \p Threads, an atomic that one thread of each block runs does not
 /// count.
-bool dependsOnWaves(Job &J, BlockThreads *Threads);
+bool dependsOnWaves(KernelView &K, BlockThreads *Threads);
 
 /// Whether some threads may wait at a barrier while others work elsewhere. That
 /// needs them to be in different waves.
-bool hasDividedBarrier(Job &J);
+bool hasDividedBarrier(KernelView &K);
 
 /// Whether a device still has work for all its execution units when it runs
 /// this many blocks and waves.
-bool fillsDevice(uint64_t Blocks, uint64_t Waves, const Job &J);
+bool fillsDevice(uint64_t Blocks, uint64_t Waves, const KernelView &K);
 
 // StoreOrder.cpp
 
-/// Whether lanes that store to one place leave the same value when merged.
-bool keepsStoreOrder(Job &J, const Lanes &Shapes, llvm::ArrayRef<Fork> Forks,
-                     LaneOverlap &Overlap);
+/// Whether threads that store to one place leave the same value when merged.
+bool keepsStoreOrder(KernelView &K, const SubThreads &Shapes,
+                     llvm::ArrayRef<Fork> Forks, LaneOverlap &Overlap);
 
 /// Whether the kernel's accesses may rely on threads that share a wave to stay
 /// in one.
-bool reliesOnWaves(Job &J, LaneOverlap &Overlap);
+bool reliesOnWaves(KernelView &K, LaneOverlap &Overlap);
 
 // MergedShuffles.cpp
 
-/// What one lane of a merged thread reads in a shuffle: lane From of the
-/// threads in Map.
+/// What one sub-thread reads in a shuffle: sub-thread From of the lanes in Map.
 struct MergedShuffle {
   unsigned From;
   LaneMap Map;
@@ -61,28 +60,28 @@ struct MergedShuffle {
 
 /// None if no one shuffle can do it.
 std::optional<MergedShuffle> mergeShuffle(const llvm::Instruction &Shuffle,
-                                          MergePlan Plan, unsigned Lane,
-                                          const Job &J);
+                                          MergePlan Plan, unsigned Sub,
+                                          const KernelView &K);
 
 // Estimate.cpp
 
 /// Executed instructions after merging, as a share of those before.
-double estimateMerged(Job &J, LinearForms &Forms, Likelihoods &Odds,
-                      BlockThreads &Threads, const Lanes &Shapes,
+double estimateMerged(KernelView &K, LinearForms &Forms, Likelihoods &Odds,
+                      BlockThreads &Threads, const SubThreads &Shapes,
                       llvm::ArrayRef<Fork> Forks);
 
 // Predicate.cpp
 
-/// Makes all lanes take both sides of each fork together, under masks.
-void predicate(llvm::ArrayRef<Fork> Forks, const Lanes &Shapes);
+/// Makes all sub-threads take both sides of each fork together, under masks.
+void predicate(llvm::ArrayRef<Fork> Forks, const SubThreads &Shapes);
 
 // Replicate.cpp
 
-/// Whether \p I is an atomic that can stand for those of all lanes.
-bool updatesOnePlace(const llvm::Instruction &I, const Lanes &Shapes);
+/// Whether \p I is an atomic that can stand for those of all sub-threads.
+bool updatesOnePlace(const llvm::Instruction &I, const SubThreads &Shapes);
 
-/// Spells out the lanes. The kernel must have no forks.
-void replicate(Job &J, const Lanes &Shapes);
+/// Spells out the sub-threads. The kernel must have no forks.
+void replicate(KernelView &K, const SubThreads &Shapes);
 
 } // namespace hone
 

@@ -3,7 +3,7 @@
 // it stands for, so a low thread's store may come after a high one's. These are
 // the proofs that it makes no difference.
 
-#include "jit/passes/Memory.h"
+#include "jit/passes/analysis/Memory.h"
 #include "jit/passes/merge/Steps.h"
 #include "jit/passes/waves/LockStep.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
@@ -15,8 +15,8 @@ namespace hone {
 namespace {
 
 /// Whether all lanes that may meet at \p Store write the same bytes.
-bool writesOneValue(StoreInst &Store, Job &J) {
-  return !J.get<UniformityInfoAnalysis>().isDivergentUse(
+bool writesOneValue(StoreInst &Store, KernelView &K) {
+  return !K.get<UniformityInfoAnalysis>().isDivergentUse(
              Store.getOperandUse(0)) &&
          Store.getAlign() >= sizeOfAccess(Store);
 }
@@ -24,23 +24,24 @@ bool writesOneValue(StoreInst &Store, Job &J) {
 /// Whether the threads of each wave that run \p Store all take the same place
 /// in their merged threads, and so still store together.
 bool runsInOnePlace(StoreInst &Store, MergePlan Plan, BlockThreads &Threads,
-                    const Job &J) {
+                    const KernelView &K) {
   SmallDenseMap<unsigned, unsigned> PlaceInWave;
   return all_of(
       Threads.running(*Store.getParent()).set_bits(), [&](unsigned Thread) {
-        unsigned Place = Plan.placeOf(Thread, J).second;
-        return PlaceInWave.try_emplace(Thread / J.Limits.WaveSize, Place)
+        unsigned Place = Plan.placeOf(Thread, K).second;
+        return PlaceInWave.try_emplace(Thread / K.Limits.WaveSize, Place)
                    .first->second == Place;
       });
 }
 
 /// Whether the low bits of its address keep each place in a merged thread from
 /// the others. Only threads that still store together can then meet.
-bool keepsPlacesApart(StoreInst &Store, const Lanes &Shapes, Job &J) {
+bool keepsPlacesApart(StoreInst &Store, const SubThreads &Shapes,
+                      KernelView &K) {
   auto [Base, Offset] = Shapes.offsetOf(*Store.getPointerOperand());
   auto *Definition = dyn_cast<Instruction>(Base);
   if (Offset.Varies ||
-      (Definition && !argumentOffsetOf(*Base->stripPointerCasts(), J)))
+      (Definition && !argumentOffsetOf(*Base->stripPointerCasts(), K)))
     return false;
   int64_t Period = 1LL << Offset.KnownBits, Size = sizeOfAccess(Store);
   return all_of(seq(1U, Shapes.Plan.Count), [&](unsigned Places) {
@@ -69,20 +70,21 @@ bool hasOverlappingNeighbours(BasicBlock &Block, LaneOverlap &Overlap) {
 }
 
 /// The stores at which the order of the lanes may show.
-SmallVector<StoreInst *> findCollidingStores(Job &J, LaneOverlap &Overlap) {
+SmallVector<StoreInst *> findCollidingStores(KernelView &K,
+                                             LaneOverlap &Overlap) {
   SmallVector<StoreInst *> Found;
-  for (Instruction &I : instructions(J.Kernel))
+  for (Instruction &I : instructions(K.Kernel))
     if (auto *Store = dyn_cast<StoreInst>(&I);
         Store && !isPrivate(Store->getPointerOperand()) &&
-        !writesOneValue(*Store, J) && Overlap.mayCollide(*Store))
+        !writesOneValue(*Store, K) && Overlap.mayCollide(*Store))
       Found.push_back(Store);
   return Found;
 }
 
 } // namespace
 
-bool keepsStoreOrder(Job &J, const Lanes &Shapes, ArrayRef<Fork> Forks,
-                     LaneOverlap &Overlap) {
+bool keepsStoreOrder(KernelView &K, const SubThreads &Shapes,
+                     ArrayRef<Fork> Forks, LaneOverlap &Overlap) {
   auto IsForked = [&](const Instruction &I) {
     return any_of(Forks, [&](const Fork &F) {
       return is_contained(F.Sides[0], I.getParent()) ||
@@ -93,8 +95,8 @@ bool keepsStoreOrder(Job &J, const Lanes &Shapes, ArrayRef<Fork> Forks,
     // Here the last place overwrites all others, in every merged thread.
     bool LastPlaceWins = Shapes.Plan.Dimension == 0 && !IsForked(*Store) &&
                          Shapes.shapeOf(*Store->getPointerOperand()).isShared();
-    return LastPlaceWins || keepsPlacesApart(*Store, Shapes, J) ||
-           runsInOnePlace(*Store, Shapes.Plan, Overlap.threads(), J);
+    return LastPlaceWins || keepsPlacesApart(*Store, Shapes, K) ||
+           runsInOnePlace(*Store, Shapes.Plan, Overlap.threads(), K);
   };
   // Predication would run the sides of a branch in an order of its own.
   auto HasOrderedSides = [](const Fork &F) {
@@ -103,23 +105,23 @@ bool keepsStoreOrder(Job &J, const Lanes &Shapes, ArrayRef<Fork> Forks,
                     [](BasicBlock *B) { return any_of(*B, isWaveBarrier); });
     });
   };
-  return all_of(findCollidingStores(J, Overlap), KeepsOrder) &&
+  return all_of(findCollidingStores(K, Overlap), KeepsOrder) &&
          none_of(Forks, HasOrderedSides) &&
-         none_of(J.Kernel, [&](BasicBlock &Block) {
+         none_of(K.Kernel, [&](BasicBlock &Block) {
            return hasOverlappingNeighbours(Block, Overlap);
          });
 }
 
-bool reliesOnWaves(Job &J, LaneOverlap &Overlap) {
+bool reliesOnWaves(KernelView &K, LaneOverlap &Overlap) {
   SyncScope::ID Wave =
-      J.Kernel.getContext().getOrInsertSyncScopeID("wavefront");
+      K.Kernel.getContext().getOrInsertSyncScopeID("wavefront");
   auto IsOrdering = [&](Instruction &I) {
     return isWaveBarrier(I) || I.isVolatile() ||
            getAtomicSyncScopeID(&I) == Wave;
   };
-  return any_of(instructions(J.Kernel), IsOrdering) ||
-         !findCollidingStores(J, Overlap).empty() ||
-         any_of(J.Kernel, [&](BasicBlock &Block) {
+  return any_of(instructions(K.Kernel), IsOrdering) ||
+         !findCollidingStores(K, Overlap).empty() ||
+         any_of(K.Kernel, [&](BasicBlock &Block) {
            return hasOverlappingNeighbours(Block, Overlap);
          });
 }

@@ -3,7 +3,7 @@
 // becomes x, and keeps a denormal. With each flush written as a call of
 // llvm.canonicalize, any fold that is right in IEEE arithmetic is right here.
 
-#include "jit/passes/Ids.h"
+#include "jit/passes/analysis/Ids.h"
 #include "jit/passes/pins/Opaque.h"
 #include "jit/passes/pins/Pins.h"
 #include "llvm/IR/InstIterator.h"

@@ -3,7 +3,7 @@
 // between the original and a variant. The plugin has made each choice already;
 // here the fused operations are brought together, and all others held apart.
 
-#include "jit/passes/Ids.h"
+#include "jit/passes/analysis/Ids.h"
 #include "jit/passes/pins/Opaque.h"
 #include "jit/passes/pins/Pins.h"
 #include "llvm/IR/InstIterator.h"

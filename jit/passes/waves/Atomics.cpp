@@ -5,8 +5,9 @@
 // Legality: the original combined this atomic too, and the chain adds the same
 // floats in the same order. It runs only where a ballot finds the wave full.
 
-#include "jit/passes/Ids.h"
+#include "jit/passes/waves/Atomics.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/analysis/Ids.h"
 #include "jit/passes/pins/Pins.h"
 #include "jit/passes/waves/BlockThreads.h"
 #include "jit/passes/waves/Dpp.h"
@@ -19,17 +20,17 @@ namespace hone {
 
 /// The most lanes of any one wave that may run \p I.
 static unsigned mostLanesAt(Instruction &I, BlockThreads &Threads,
-                            const Job &J) {
-  SmallVector<unsigned> Lanes(divideCeil(Threads.size(), J.Limits.WaveSize));
+                            const KernelView &K) {
+  SmallVector<unsigned> Lanes(divideCeil(Threads.size(), K.Limits.WaveSize));
   for (unsigned Thread : Threads.running(*I.getParent()).set_bits())
-    ++Lanes[Thread / J.Limits.WaveSize];
+    ++Lanes[Thread / K.Limits.WaveSize];
   return *max_element(Lanes);
 }
 
-bool hasSharedAtomics(Job &J) {
-  BlockThreads Threads(J);
-  return any_of(instructions(J.Kernel), [&](Instruction &I) {
-    return isa<AtomicRMWInst>(I) && mostLanesAt(I, Threads, J) > 1;
+bool hasSharedAtomics(KernelView &K) {
+  BlockThreads Threads(K);
+  return any_of(instructions(K.Kernel), [&](Instruction &I) {
+    return isa<AtomicRMWInst>(I) && mostLanesAt(I, Threads, K) > 1;
   });
 }
 
@@ -67,22 +68,21 @@ static void chainIfWaveIsFull(AtomicRMWInst &Update, unsigned Lanes) {
   Builder.Insert(Once);
 }
 
-void chainFloatAtomics(Job &J) {
+PreservedAnalyses chainFloatAtomics(KernelView &K) {
   // Each chain adds up to 1.5 KB of code.
   constexpr size_t MaxChains = 12;
-  if (J.has("+gfx10-insts") || !J.has("+dpp"))
-    return;
-  BlockThreads Threads(J);
+  if (K.has("+gfx10-insts") || !K.has("+dpp"))
+    return PreservedAnalyses::all();
+  BlockThreads Threads(K);
   SmallVector<AtomicRMWInst *> Chosen;
-  for (Instruction &I : instructions(J.Kernel))
-    if (sumsFloatsOfLanes(I) && mostLanesAt(I, Threads, J) == J.Limits.WaveSize)
+  for (Instruction &I : instructions(K.Kernel))
+    if (sumsFloatsOfLanes(I) && mostLanesAt(I, Threads, K) == K.Limits.WaveSize)
       Chosen.push_back(cast<AtomicRMWInst>(&I));
   if (Chosen.empty() || Chosen.size() > MaxChains)
-    return;
+    return PreservedAnalyses::all();
   for (AtomicRMWInst *Update : Chosen)
-    chainIfWaveIsFull(*Update, J.Limits.WaveSize);
-  J.HasShortcuts = true;
-  J.forgetAnalyses();
+    chainIfWaveIsFull(*Update, K.Limits.WaveSize);
+  return changedAnything(true);
 }
 
 } // namespace hone

@@ -1,5 +1,5 @@
 #include "jit/passes/waves/BlockThreads.h"
-#include "jit/passes/Ids.h"
+#include "jit/passes/analysis/Ids.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/PatternMatch.h"
@@ -9,22 +9,22 @@ using namespace llvm::PatternMatch;
 
 namespace hone {
 
-bool isLaneId(Value &V, const Job &J) {
+bool isLaneId(Value &V, const KernelView &K) {
   auto LowHalf = m_Intrinsic<Intrinsic::amdgcn_mbcnt_lo>(m_AllOnes(), m_Zero());
   return match(&V,
                m_Intrinsic<Intrinsic::amdgcn_mbcnt_hi>(m_AllOnes(), LowHalf)) ||
-         (J.Limits.WaveSize == 32 && match(&V, LowHalf));
+         (K.Limits.WaveSize == 32 && match(&V, LowHalf));
 }
 
 /// The hardware fills each wave with consecutive flat ids, x first.
-static Constant *idOf(Instruction &I, unsigned Thread, const Job &J) {
+static Constant *idOf(Instruction &I, unsigned Thread, const KernelView &K) {
   if (!isa<IntrinsicInst>(I))
     return nullptr;
-  if (isLaneId(I, J))
-    return ConstantInt::get(I.getType(), Thread % J.Limits.WaveSize);
-  if (!J.Spec.blockSize())
+  if (isLaneId(I, K))
+    return ConstantInt::get(I.getType(), Thread % K.Limits.WaveSize);
+  if (!K.launch().blockSize())
     return nullptr;
-  for (auto [Id, Side] : zip(ThreadIds, J.Spec.Block)) {
+  for (auto [Id, Side] : zip(ThreadIds, K.launch().Block)) {
     if (intrinsicOf(I) == Id)
       return ConstantInt::get(I.getType(), Thread % Side.Min);
     Thread /= Side.Min;
@@ -32,10 +32,11 @@ static Constant *idOf(Instruction &I, unsigned Thread, const Job &J) {
   return nullptr;
 }
 
-BlockThreads::BlockThreads(Job &J) : J(J) {
-  for (unsigned Thread : seq(J.Spec.blockSize().value_or(J.Limits.WaveSize)))
+BlockThreads::BlockThreads(KernelView &K) : K(K) {
+  for (unsigned Thread :
+       seq(K.launch().blockSize().value_or(K.Limits.WaveSize)))
     Threads.emplace_back(
-        [&J, Thread](Instruction &I) { return idOf(I, Thread, J); });
+        [&K, Thread](Instruction &I) { return idOf(I, Thread, K); });
 }
 
 ConstantInt *BlockThreads::valueOf(Value &V, unsigned Thread) {
@@ -64,9 +65,9 @@ ThreadSet BlockThreads::where(Value &Condition, bool Outcome, ThreadSet Among,
 }
 
 void BlockThreads::followBranches() {
-  for (BasicBlock &Block : J.Kernel)
+  for (BasicBlock &Block : K.Kernel)
     Running[&Block].resize(size(), Block.isEntryBlock());
-  ReversePostOrderTraversal Order(&J.Kernel);
+  ReversePostOrderTraversal Order(&K.Kernel);
   // Only a loop with several entries brings new threads back to a block.
   for (bool Again = true; std::exchange(Again, false);) {
     SmallPtrSet<BasicBlock *, 32> Done;

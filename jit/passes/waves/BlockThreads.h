@@ -5,8 +5,8 @@
 #ifndef HONE_JIT_PASSES_WAVES_BLOCKTHREADS_H
 #define HONE_JIT_PASSES_WAVES_BLOCKTHREADS_H
 
-#include "jit/passes/Evaluator.h"
-#include "jit/passes/Job.h"
+#include "jit/passes/KernelView.h"
+#include "jit/passes/analysis/Evaluator.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/IR/Constants.h"
 
@@ -19,7 +19,7 @@ using ThreadSet = llvm::BitVector;
 /// The kernel must not change while it is in use.
 class BlockThreads {
 public:
-  explicit BlockThreads(Job &J);
+  explicit BlockThreads(KernelView &K);
 
   unsigned size() const { return Threads.size(); }
 
@@ -36,13 +36,13 @@ public:
 private:
   void followBranches();
 
-  Job &J;
+  KernelView &K;
   std::vector<Evaluator> Threads;
   llvm::DenseMap<const llvm::BasicBlock *, ThreadSet> Running;
 };
 
 /// Whether \p V is a thread's position in its wave.
-bool isLaneId(llvm::Value &V, const Job &J);
+bool isLaneId(llvm::Value &V, const KernelView &K);
 
 } // namespace hone
 

@@ -1,6 +1,6 @@
 #include "jit/passes/waves/LaneOverlap.h"
-#include "jit/passes/Mask.h"
-#include "jit/passes/Memory.h"
+#include "jit/passes/analysis/Memory.h"
+#include "jit/passes/branches/Mask.h"
 #include "llvm/Analysis/CycleAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
@@ -26,7 +26,7 @@ Value &plainAddressOf(Instruction &Access) {
 class LaneOverlap::Builder {
 public:
   Builder(LaneOverlap &Owner, Instruction &Access, Span Time)
-      : J(Owner.J), Forms(Owner.Forms), Threads(Owner.Threads), Access(Access),
+      : K(Owner.K), Forms(Owner.Forms), Threads(Owner.Threads), Access(Access),
         Time(Time) {}
 
   Footprint build() {
@@ -66,8 +66,8 @@ private:
     if (!I)
       return true;
     // Lanes may leave a loop on different trips.
-    const Cycle *Home = J.get<CycleAnalysis>().getCycle(I->getParent());
-    return J.get<UniformityInfoAnalysis>().isUniform(I) &&
+    const Cycle *Home = K.get<CycleAnalysis>().getCycle(I->getParent());
+    return K.get<UniformityInfoAnalysis>().isUniform(I) &&
            (!Home ||
             (Time == Span::Once && Home->contains(Access.getParent())));
   }
@@ -77,10 +77,10 @@ private:
   Value *startOfCounter(Value &V, int64_t Scale) {
     auto *Phi = dyn_cast<PHINode>(&V);
     Loop *L =
-        Phi ? J.get<LoopAnalysis>().getLoopFor(Phi->getParent()) : nullptr;
+        Phi ? K.get<LoopAnalysis>().getLoopFor(Phi->getParent()) : nullptr;
     if (!L || L->getHeader() != Phi->getParent() || !L->getLoopLatch() ||
         !L->getLoopPredecessor() ||
-        J.get<UniformityInfoAnalysis>().isUniform(Phi))
+        K.get<UniformityInfoAnalysis>().isUniform(Phi))
       return nullptr;
     Value &Next = *Phi->getIncomingValueForBlock(L->getLoopLatch());
     LinearForm Step;
@@ -94,7 +94,7 @@ private:
     }
     int64_t Unit = Step.Constant;
     for (const Term &T : Step.Terms) {
-      if (!J.get<UniformityInfoAnalysis>().isUniform(T.Variable) ||
+      if (!K.get<UniformityInfoAnalysis>().isUniform(T.Variable) ||
           !L->isLoopInvariant(T.Variable) || !isInt<31>(T.Scale))
         return nullptr;
       Unit = std::gcd(Unit, T.Scale);
@@ -150,7 +150,7 @@ private:
       addPointer(*Start, Depth + 1);
   }
 
-  Job &J;
+  KernelView &K;
   LinearForms &Forms;
   BlockThreads &Threads;
   Instruction &Access;
@@ -183,7 +183,7 @@ ArrayRef<int64_t> LaneOverlap::gapsBetween(unsigned First, unsigned Second) {
     return All;
   using Starts = SmallVector<std::pair<unsigned, int64_t>, 64>;
   std::array<Starts, 2> Previous;
-  unsigned WaveSize = J.Limits.WaveSize;
+  unsigned WaveSize = K.Limits.WaveSize;
   for (unsigned Wave = 0; Wave < Threads.size(); Wave += WaveSize) {
     std::array<Starts, 2> Lanes;
     std::optional<int64_t> Origin;

@@ -4,7 +4,7 @@
 #ifndef HONE_JIT_PASSES_WAVES_LANEOVERLAP_H
 #define HONE_JIT_PASSES_WAVES_LANEOVERLAP_H
 
-#include "jit/passes/LinearForm.h"
+#include "jit/passes/analysis/LinearForm.h"
 #include "jit/passes/waves/BlockThreads.h"
 #include <map>
 
@@ -14,7 +14,7 @@ namespace hone {
 /// blocks must not change while this is in use, but for new fences.
 class LaneOverlap {
 public:
-  explicit LaneOverlap(Job &J) : J(J), Forms(J), Threads(J) {}
+  explicit LaneOverlap(KernelView &K) : K(K), Forms(K), Threads(K) {}
 
   /// Whether two lanes that run \p Access together may touch the same byte.
   bool mayCollide(llvm::Instruction &Access);
@@ -54,7 +54,7 @@ private:
                    int64_t Most);
   bool mayOverlap(const Footprint &A, const Footprint &B);
 
-  Job &J;
+  KernelView &K;
   LinearForms Forms;
   BlockThreads Threads;
   std::map<std::pair<llvm::Instruction *, Span>, Footprint> Footprints;

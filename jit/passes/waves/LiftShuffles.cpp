@@ -7,8 +7,9 @@
 // Legality: each source is worked out for every thread of the block, and a lane
 // is left open only if no effect depends on its result.
 
-#include "jit/passes/Ids.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/analysis/Ids.h"
+#include "jit/passes/facts/Geometry.h"
 #include "jit/passes/waves/BlockThreads.h"
 #include "jit/passes/waves/Dpp.h"
 #include "jit/passes/waves/Shuffle.h"
@@ -37,10 +38,10 @@ bool isPermute(const Instruction &I) {
 /// Finds, for each value, the threads in which it can have an effect.
 class Demand {
 public:
-  explicit Demand(Job &J) : J(J), Threads(J) {
+  explicit Demand(KernelView &K) : K(K), Threads(K) {
     do {
       Changed = false;
-      for (BasicBlock *Block : post_order(&J.Kernel))
+      for (BasicBlock *Block : post_order(&K.Kernel))
         for (Instruction &I : reverse(*Block))
           visit(I);
     } while (Changed);
@@ -49,7 +50,7 @@ public:
   /// None if the sources depend on data, are missing, or differ from wave to
   /// wave.
   std::optional<LaneMap> mapOf(Instruction &Permute) {
-    unsigned Lanes = J.Limits.WaveSize;
+    unsigned Lanes = K.Limits.WaveSize;
     LaneMap Map(Lanes);
     ThreadSet Readers = Threads.running(*Permute.getParent());
     Readers &= wanted(Permute);
@@ -73,7 +74,7 @@ private:
   }
 
   std::optional<unsigned> sourceOf(Instruction &Permute, unsigned Thread) {
-    uint64_t Lanes = J.Limits.WaveSize;
+    uint64_t Lanes = K.Limits.WaveSize;
     if (intrinsicOf(Permute) == Intrinsic::amdgcn_update_dpp) {
       int Source =
           dppSource(cast<ConstantInt>(Permute.getOperand(2))->getZExtValue(),
@@ -123,8 +124,8 @@ private:
     }
   }
 
-  Job &J;
-  const bool IsGfx9 = !J.has("+gfx10-insts");
+  KernelView &K;
+  const bool IsGfx9 = !K.has("+gfx10-insts");
   BlockThreads Threads;
   DenseMap<Instruction *, ThreadSet> Wanted;
   bool Changed;
@@ -132,21 +133,21 @@ private:
 
 } // namespace
 
-void liftShuffles(Job &J) {
+PreservedAnalyses liftShuffles(KernelView &K) {
   // A Radeon's wave of 64 shuffles within each half.
-  if (none_of(instructions(J.Kernel), isPermute) ||
-      (J.has("+gfx10-insts") && J.Limits.WaveSize == 64))
-    return;
-  Demand Lanes(J);
+  if (none_of(instructions(K.Kernel), isPermute) ||
+      (K.has("+gfx10-insts") && K.Limits.WaveSize == 64))
+    return PreservedAnalyses::all();
+  Demand Lanes(K);
   SmallVector<std::pair<Instruction *, LaneMap>, 0> Known;
-  for (Instruction &I : instructions(J.Kernel))
+  for (Instruction &I : instructions(K.Kernel))
     if (isPermute(I))
       if (std::optional<LaneMap> Map = Lanes.mapOf(I); Map && Map->isRegular())
         Known.emplace_back(&I, *Map);
   for (auto &[Permute, Map] : Known) {
     // A block of half a wave has nothing to read in the other half.
     bool ReadsNothing = all_of(Map.Sources, [&](uint8_t Source) {
-      return Source >= J.Spec.blockSize().value_or(LaneMap::Unused) ||
+      return Source >= K.launch().blockSize().value_or(LaneMap::Unused) ||
              Source == LaneMap::Unused;
     });
     Permute->replaceAllUsesWith(
@@ -154,17 +155,17 @@ void liftShuffles(Job &J) {
                      : createShuffle(Permute->getOperand(1), Map, Permute));
     Permute->eraseFromParent();
   }
-  J.forgetAnalyses();
+  return keptBranches(true);
 }
 
-void boundLaneIds(Job &J) {
+PreservedAnalyses boundLaneIds(KernelView &K) {
   // Where each wave lies within a row, the thread's id tells its lane.
-  uint32_t Width = J.Spec.Block[0].Min, Lanes = J.Limits.WaveSize;
-  bool FollowsId =
-      J.Spec.blockSize() && (Width % Lanes == 0 || Width == J.Spec.blockSize());
+  uint32_t Width = K.launch().Block[0].Min, Lanes = K.Limits.WaveSize;
+  bool FollowsId = K.launch().blockSize() &&
+                   (Width % Lanes == 0 || Width == K.launch().blockSize());
   bool Changed = false;
-  for (Instruction &I : instructions(J.Kernel)) {
-    if (!isLaneId(I, J))
+  for (Instruction &I : instructions(K.Kernel)) {
+    if (!isLaneId(I, K))
       continue;
     cast<CallInst>(I).addRangeRetAttr(
         ConstantRange(APInt(32, 0), APInt(32, Lanes)));
@@ -176,8 +177,8 @@ void boundLaneIds(Job &J) {
     }
   }
   if (Changed)
-    applyGeometry(J);
-  J.forgetAnalyses();
+    applyGeometry(K, K.launch());
+  return keptBranches(true);
 }
 
 } // namespace hone

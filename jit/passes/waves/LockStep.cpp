@@ -12,11 +12,11 @@
 // LaneOverlap.h proves that no two lanes meet.
 
 #include "jit/passes/waves/LockStep.h"
-#include "jit/model/Support.h"
-#include "jit/passes/Buffers.h"
-#include "jit/passes/Ids.h"
-#include "jit/passes/Mask.h"
-#include "jit/passes/Memory.h"
+#include "jit/passes/Passes.h"
+#include "jit/passes/analysis/Buffers.h"
+#include "jit/passes/analysis/Ids.h"
+#include "jit/passes/analysis/Memory.h"
+#include "jit/passes/branches/Mask.h"
 #include "jit/passes/pins/Opaque.h"
 #include "jit/passes/waves/LaneOverlap.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -32,6 +32,10 @@ using namespace llvm;
 
 namespace hone {
 namespace {
+
+/// Accesses that have one node of this kind differed by just a constant before
+/// any fact was applied.
+constexpr StringLiteral AddressGroup = "hone.address.group";
 
 using PairTest = function_ref<bool(Instruction &, Instruction &)>;
 
@@ -60,7 +64,7 @@ bool mayBeAliases(const Value *A, const Value *B) {
 
 class LockStepOrder {
 public:
-  explicit LockStepOrder(Job &J) : J(J), Lanes(J) {
+  explicit LockStepOrder(KernelView &K) : K(K), Lanes(K) {
     for (BasicBlock *Block : Order)
       for (Instruction &I : *Block)
         if (Use *Address = addressOf(I);
@@ -104,7 +108,7 @@ public:
 
   /// Orders the trips of loops, and the branches that lanes take differently.
   void orderControl() {
-    Memory.emplace(J);
+    Memory.emplace(K);
     // Past this many pairs, every branch and loop is taken to need it.
     constexpr size_t MaxPairs = 500'000;
     auto IsWrite = [](Instruction *I) { return !isa<LoadInst>(I); };
@@ -124,7 +128,7 @@ public:
 
   void insertAll() {
     SyncScope::ID Wave =
-        J.Kernel.getContext().getOrInsertSyncScopeID("wavefront");
+        K.Kernel.getContext().getOrInsertSyncScopeID("wavefront");
     for (Instruction *Place : Fences)
       IRBuilder<>(Place).CreateFence(AtomicOrdering::AcquireRelease, Wave);
     for (Instruction *Place : Barriers)
@@ -132,7 +136,6 @@ public:
                                          ArrayRef<Type *>(), {});
     for (Instruction *Branch : FixedBranches)
       hideOperands(*Branch);
-    J.forgetAnalyses();
   }
 
 private:
@@ -202,7 +205,7 @@ private:
     if (!isPlainAccess(Access) || !L.getLoopLatch() ||
         !Dominators.dominates(Access.getParent(), L.getLoopLatch()))
       return std::nullopt;
-    ScalarEvolution &Evolution = J.get<ScalarEvolutionAnalysis>();
+    ScalarEvolution &Evolution = K.get<ScalarEvolutionAnalysis>();
     const SCEVAddRecExpr *Course =
         PredicatedScalarEvolution(Evolution, const_cast<Loop &>(L))
             .getAsAddRec(*addressOf(Access));
@@ -227,7 +230,7 @@ private:
       return false;
     std::optional<int64_t> Step = shortStepOf(A, L);
     unsigned Trips =
-        J.get<ScalarEvolutionAnalysis>().getSmallConstantMaxTripCount(&L);
+        K.get<ScalarEvolutionAnalysis>().getSmallConstantMaxTripCount(&L);
     Trips = Trips ? std::min(Trips, MostTripsAtOnce) : MostTripsAtOnce;
     return Step && Trips > 1 && Lanes.mayComeClose(A, B, *Step * Trips);
   }
@@ -236,7 +239,7 @@ private:
   bool isDivergentBelow(BasicBlock *Above, BasicBlock *Block) {
     for (BasicBlock *Step = Block; Step != Above;) {
       Step = Dominators[Step]->getIDom()->getBlock();
-      if (J.get<UniformityInfoAnalysis>().hasDivergentTerminator(*Step) &&
+      if (K.get<UniformityInfoAnalysis>().hasDivergentTerminator(*Step) &&
           !PostDominators.dominates(Block, Step))
         return true;
     }
@@ -248,7 +251,7 @@ private:
     BasicBlock *First = Earlier.getParent(), *Second = Later.getParent();
     BasicBlock *Head = Dominators.findNearestCommonDominator(First, Second);
     SmallVector<const Loop *> Around;
-    for (const Loop *L = J.get<LoopAnalysis>().getLoopFor(First); L;
+    for (const Loop *L = K.get<LoopAnalysis>().getLoopFor(First); L;
          L = L->getParentLoop())
       if (L->contains(Second) && !hasOwnFence(*L) &&
           (shareObject(Earlier, Later) ||
@@ -279,7 +282,7 @@ private:
     if (!isPotentiallyReachable(Earlier.getParent(), Top, &NextTrip)) {
       // They lie on two sides of a branch. The side that runs first follows
       // from the form of its condition, and the two must not become one access.
-      if (!J.get<UniformityInfoAnalysis>().hasDivergentTerminator(Head))
+      if (!K.get<UniformityInfoAnalysis>().hasDivergentTerminator(Head))
         return;
       FixedBranches.insert(Head.getTerminator());
       for (Instruction *Access : {&Earlier, &Later})
@@ -295,20 +298,20 @@ private:
   }
 
   void orderAllControl() {
-    for (const Loop *L : J.get<LoopAnalysis>().getLoopsInPreorder())
+    for (const Loop *L : K.get<LoopAnalysis>().getLoopsInPreorder())
       orderTrips(*L);
     for (BasicBlock *Block : Order) {
       Barriers.insert(&*Block->getFirstNonPHIOrDbgOrAlloca());
       Barriers.insert(Block->getTerminator());
-      if (J.get<UniformityInfoAnalysis>().hasDivergentTerminator(*Block))
+      if (K.get<UniformityInfoAnalysis>().hasDivergentTerminator(*Block))
         FixedBranches.insert(Block->getTerminator());
     }
   }
 
-  Job &J;
-  ReversePostOrderTraversal<Function *> Order{&J.Kernel};
-  DominatorTree &Dominators = J.get<DominatorTreeAnalysis>();
-  PostDominatorTree &PostDominators = J.get<PostDominatorTreeAnalysis>();
+  KernelView &K;
+  ReversePostOrderTraversal<Function *> Order{&K.Kernel};
+  DominatorTree &Dominators = K.get<DominatorTreeAnalysis>();
+  PostDominatorTree &PostDominators = K.get<PostDominatorTreeAnalysis>();
   LaneOverlap Lanes;
   std::optional<Buffers> Memory;
   /// Those that other lanes could see, in reverse post-order.
@@ -328,41 +331,47 @@ bool isWaveBarrier(const Instruction &I) {
   return intrinsicOf(I) == Intrinsic::amdgcn_wave_barrier;
 }
 
-void groupAddresses(Job &J, AddressGroups &Groups) {
-  LinearForms Forms(J);
+PreservedAnalyses groupAddresses(KernelView &K) {
+  LinearForms Forms(K);
   // Facts may remove a branch that kept the original's compiler from combining
   // two accesses, so a group stays within one block.
-  std::map<std::tuple<BasicBlock *, Value *, std::vector<Term>>, size_t> Known;
-  for (Instruction &I : instructions(J.Kernel))
+  std::map<std::tuple<BasicBlock *, Value *, std::vector<Term>>, MDNode *>
+      Groups;
+  for (Instruction &I : instructions(K.Kernel))
     if (Use *Address = addressOf(I); Address && Forms.positionOf(&I)) {
       auto [Base, Offset] = Forms.address(**Address);
-      Groups[&I] = Known
-                       .try_emplace({I.getParent(), Base, Offset.Terms},
-                                    Known.size() + 1)
-                       .first->second;
+      MDNode *&Group = Groups[{I.getParent(), Base, Offset.Terms}];
+      Group = Group ? Group : MDNode::getDistinct(I.getContext(), {});
+      I.setMetadata(AddressGroup, Group);
     }
+  return PreservedAnalyses::all();
 }
 
-Error keepLockStep(Job &J, const AddressGroups &Original) {
-  LockStepOrder Order(J);
+PreservedAnalyses keepLockStep(KernelView &K) {
+  LockStepOrder Order(K);
   // The original's compiler could tell these apart too, and treats them alike.
-  Order.orderWithinTrips([&](Instruction &A, Instruction &B) {
-    return Original.lookup(&A) && Original.lookup(&A) == Original.lookup(&B);
+  Order.orderWithinTrips([](Instruction &A, Instruction &B) {
+    return A.hasMetadata(AddressGroup) &&
+           A.getMetadata(AddressGroup) == B.getMetadata(AddressGroup);
   });
   Order.orderControl();
   if (Order.dependsOnWidening())
-    return failure("no gain without a risk: lanes may overwrite each other in "
-                   "a loop that the original may have vectorized");
+    K.report().Refusal =
+        "no gain without a risk: lanes may overwrite each "
+        "other in a loop that the original may have vectorized";
   Order.insertAll();
-  return Error::success();
+  for (Instruction &I : instructions(K.Kernel))
+    I.setMetadata(AddressGroup, nullptr);
+  return keptBranches(true);
 }
 
-void orderAccesses(Job &J) {
-  LockStepOrder Order(J);
+void orderAccesses(KernelView &K) {
+  LockStepOrder Order(K);
   Order.orderWithinTrips([&](Instruction &A, Instruction &B) {
     return Order.lanes().distance(A, B) == 0;
   });
   Order.insertAll();
+  K.invalidate();
 }
 
 } // namespace hone

@@ -3,26 +3,15 @@
 #ifndef HONE_JIT_PASSES_WAVES_LOCKSTEP_H
 #define HONE_JIT_PASSES_WAVES_LOCKSTEP_H
 
-#include "jit/passes/Job.h"
-#include "llvm/IR/ValueMap.h"
+#include "jit/passes/KernelView.h"
 
 namespace hone {
 
-/// A number for each access. Those with equal ones differ by just a constant.
-using AddressGroups = llvm::ValueMap<const llvm::Value *, size_t>;
-
-/// Must see the kernel before any fact does.
-void groupAddresses(Job &J, AddressGroups &Groups);
-
-/// Must see the kernel with its facts, before any pass has moved an access or
-/// changed a branch. Fails if the original's order cannot be told.
-llvm::Error keepLockStep(Job &J, const AddressGroups &Original);
-
 /// Puts a fence between any accesses at which two lanes may meet, for lanes
 /// that are about to become one thread.
-void orderAccesses(Job &J);
+void orderAccesses(KernelView &K);
 
-/// Whether \p I makes the lanes of a wave meet, for keepLockStep or the
+/// Whether \p I makes the lanes of a wave meet, for keep-lock-step or the
 /// program.
 bool isWaveBarrier(const llvm::Instruction &I);
 

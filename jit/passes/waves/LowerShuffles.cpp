@@ -6,8 +6,8 @@
 // Legality: the instruction reads the same lane as the map does, in each lane
 // that is used.
 
-#include "jit/passes/Ids.h"
 #include "jit/passes/Passes.h"
+#include "jit/passes/analysis/Ids.h"
 #include "jit/passes/waves/Dpp.h"
 #include "jit/passes/waves/Shuffle.h"
 #include "llvm/IR/IRBuilder.h"
@@ -18,8 +18,8 @@ using namespace llvm;
 namespace hone {
 namespace {
 
-std::optional<unsigned> dppControlFor(const LaneMap &Map, const Job &J) {
-  bool IsGfx9 = !J.has("+gfx10-insts");
+std::optional<unsigned> dppControlFor(const LaneMap &Map, const KernelView &K) {
+  bool IsGfx9 = !K.has("+gfx10-insts");
   for (unsigned Control : seq(DppControls))
     if (Map.agreesWith([&](int Lane) {
           return dppSource(Control, Lane, IsGfx9).value_or(-1);
@@ -47,13 +47,13 @@ Value *addressFor(const LaneMap &Map, IRBuilder<> &Builder) {
   return Builder.CreateXor(Builder.CreateAnd(Byte, 4ULL * Keep), 4ULL * Flip);
 }
 
-Value *instructionFor(Instruction &Shuffle, const Job &J) {
+Value *instructionFor(Instruction &Shuffle, const KernelView &K) {
   IRBuilder<> Builder(&Shuffle);
   Value *Data = Shuffle.getOperand(0);
   LaneMap Map = laneMapOf(Shuffle);
   if (Map.shift() == 0)
     return Data;
-  if (std::optional<unsigned> Control = dppControlFor(Map, J))
+  if (std::optional<unsigned> Control = dppControlFor(Map, K))
     return createDpp(Builder, Data, *Control);
   if (std::optional<unsigned> Pattern = swizzleFor(Map))
     return Builder.CreateIntrinsic(Intrinsic::amdgcn_ds_swizzle, {},
@@ -64,17 +64,15 @@ Value *instructionFor(Instruction &Shuffle, const Job &J) {
 
 } // namespace
 
-bool lowerShuffles(Job &J) {
+PreservedAnalyses lowerShuffles(KernelView &K) {
   bool Changed = false;
-  for (Instruction &I : make_early_inc_range(instructions(J.Kernel)))
+  for (Instruction &I : make_early_inc_range(instructions(K.Kernel)))
     if (isShuffle(I)) {
-      I.replaceAllUsesWith(instructionFor(I, J));
+      I.replaceAllUsesWith(instructionFor(I, K));
       I.eraseFromParent();
       Changed = true;
     }
-  if (Changed)
-    J.forgetAnalyses();
-  return Changed;
+  return keptBranches(Changed);
 }
 
 } // namespace hone

@@ -1,6 +1,6 @@
 // Faults in arithmetic on floats; see Faults.h.
 
-#include "jit/passes/Ids.h"
+#include "jit/passes/analysis/Ids.h"
 #include "jit/passes/pins/Opaque.h"
 #include "jit/passes/pins/Pins.h"
 #include "jit/passes/pins/faults/Faults.h"

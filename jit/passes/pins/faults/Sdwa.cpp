@@ -3,7 +3,7 @@
 // neither the picks nor a subtraction's direction (#106920). It then takes
 // `b - a` for `a - b`, and `y[0] * x[1]` for `x[0] * y[1]`. See Faults.h.
 
-#include "jit/passes/Ids.h"
+#include "jit/passes/analysis/Ids.h"
 #include "jit/passes/pins/Opaque.h"
 #include "jit/passes/pins/faults/Faults.h"
 #include "llvm/Analysis/ValueTracking.h"

@@ -1,0 +1,100 @@
+#include "jit/passes/analysis/Memory.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+
+using namespace llvm;
+
+namespace hone {
+
+Use *addressOf(Instruction &I) {
+  if (isa<StoreInst>(I))
+    return &I.getOperandUse(StoreInst::getPointerOperandIndex());
+  if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(I))
+    return &I.getOperandUse(0);
+  return nullptr;
+}
+
+bool isPlainAccess(const Instruction &I) {
+  return isa<LoadInst, StoreInst>(I) && !I.isAtomic() && !I.isVolatile();
+}
+
+bool commutes(const AtomicRMWInst &Update) {
+  switch (Update.getOperation()) {
+  case AtomicRMWInst::Add:
+  case AtomicRMWInst::Sub:
+  case AtomicRMWInst::And:
+  case AtomicRMWInst::Or:
+  case AtomicRMWInst::Xor:
+  case AtomicRMWInst::Max:
+  case AtomicRMWInst::Min:
+  case AtomicRMWInst::UMax:
+  case AtomicRMWInst::UMin:
+    return Update.use_empty();
+  default:
+    return false;
+  }
+}
+
+bool commuteWithEachOther(const Instruction &A, const Instruction &B) {
+  const auto *First = dyn_cast<AtomicRMWInst>(&A),
+             *Second = dyn_cast<AtomicRMWInst>(&B);
+  return First && Second && commutes(*First) && commutes(*Second) &&
+         First->getOperation() == Second->getOperation() &&
+         First->getType() == Second->getType();
+}
+
+uint64_t sizeOfAccess(Instruction &I) {
+  return I.getDataLayout().getTypeStoreSize(isa<LoadInst, StoreInst>(I)
+                                                ? getLoadStoreType(&I)
+                                                : I.getOperand(1)->getType());
+}
+
+SmallVector<const Value *, 2> objectsOf(const Value *Pointer) {
+  SmallVector<const Value *, 2> Objects;
+  getUnderlyingObjects(Pointer, Objects, nullptr, /*MaxLookup=*/0);
+  return Objects;
+}
+
+bool isPrivate(const Value *Pointer) {
+  return Pointer->getType()->getPointerAddressSpace() ==
+             AMDGPUAS::PRIVATE_ADDRESS ||
+         all_of(objectsOf(Pointer), IsaPred<AllocaInst>);
+}
+
+std::pair<const Value *, int64_t> baseAndOffset(const Value *Pointer,
+                                                const KernelView &K) {
+  int64_t Offset = 0;
+  const Value *Base = GetPointerBaseWithConstantOffset(
+      Pointer, Offset, K.Kernel.getDataLayout());
+  return {Base, Offset};
+}
+
+/// The argument or constant that \p Base is, or points to if \p IsLoaded.
+static const ArgumentSlot *slotOf(const Value &Base, bool IsLoaded,
+                                  const KernelInfo &Info) {
+  if (const auto *Arg = dyn_cast<Argument>(&Base))
+    return Arg->hasByRefAttr() == IsLoaded ? &Info.Arguments[Arg->getArgNo()]
+                                           : nullptr;
+  if (IsLoaded && isa<GlobalVariable>(Base))
+    for (const ConstantSlot &Constant : Info.Constants)
+      if (Base.getName() == Constant.Symbol)
+        return &Constant.Place;
+  return nullptr;
+}
+
+std::optional<uint32_t> argumentOffsetOf(const Value &V, const KernelView &K) {
+  const auto *Load = dyn_cast<LoadInst>(&V);
+  auto [Base, Offset] = Load ? baseAndOffset(Load->getPointerOperand(), K)
+                             : std::pair(&V, int64_t(0));
+  const ArgumentSlot *Slot = slotOf(*Base, Load != nullptr, K.Info);
+  if (!Slot || Offset < 0 || Offset >= Slot->Size)
+    return std::nullopt;
+  return Slot->Offset + Offset;
+}
+
+const FieldFact *factOf(const Value &V, const KernelView &K) {
+  std::optional<uint32_t> Offset = argumentOffsetOf(V, K);
+  return Offset ? K.Spec.factAt(*Offset) : nullptr;
+}
+
+} // namespace hone

@@ -81,6 +81,16 @@ void pinByteConversions(Function &F) {
   }
 }
 
+void pinPoison(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (isa<PHINode, SelectInst, StoreInst>(I))
+      for (Use &Operand : I.operands())
+        if (isa<PoisonValue>(Operand) &&
+            (Operand->getType()->isIntegerTy() ||
+             Operand->getType()->isFloatingPointTy()))
+          Operand = Constant::getNullValue(Operand->getType());
+}
+
 void pinGlobals(Module &M) {
   // Variants find a variable by its symbol, which linking must not rename.
   std::string Suffix =

@@ -54,6 +54,10 @@ void pinShifts(llvm::Function &F);
 /// scalar and the vector unit would give different answers.
 void pinBitScans(llvm::Function &F);
 
+/// Makes 0 of what LLVM has folded to poison, such as a division by a 0 that it
+/// could see. A variant could otherwise drop all that follows from it.
+void pinPoison(llvm::Function &F);
+
 /// Cuts a float that is too large for its byte to 8 bits. The back end would
 /// leave the other bits in the register, for some of its users to see.
 void pinByteConversions(llvm::Function &F);

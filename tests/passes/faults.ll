@@ -56,3 +56,19 @@ define amdgpu_kernel void @count(float %addend) {
   %old = atomicrmw fadd ptr addrspace(3) @sum, float %addend monotonic
   ret void
 }
+
+; LLVM 19 takes the low word of this product for negative, and drops the clamp.
+; RUN: %{pin} --kernel=row_after >/dev/null && %{isa} --check-prefix=CLAMP
+; CLAMP: v_max_i32
+define amdgpu_kernel void @row_after(ptr addrspace(1) %data, i64 %width) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %at = getelementptr i64, ptr addrspace(1) %data, i32 %id
+  %row = load i64, ptr addrspace(1) %at
+  %pitch = add i64 %width, 1
+  %start = mul i64 %row, %pitch
+  %index = sub i64 %start, %width
+  %low = trunc i64 %index to i32
+  %clamped = call i32 @llvm.smax.i32(i32 %low, i32 0)
+  store i32 %clamped, ptr addrspace(1) %at
+  ret void
+}

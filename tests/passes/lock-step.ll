@@ -66,3 +66,24 @@ define amdgpu_kernel void @scatter(ptr addrspace(1) %out, ptr addrspace(1) %plac
   store i32 %value, ptr addrspace(1) %to
   ret void
 }
+
+; The original may keep both cells in registers, or may not.
+; RUN: %{order} --kernel=hand_on >%t 2>&1 || true
+; RUN: FileCheck %s --input-file=%t --check-prefix=UNKNOWN
+; UNKNOWN: a loop that the original may have rearranged
+define amdgpu_kernel void @hand_on(ptr addrspace(1) %cells, i32 %trips) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = getelementptr i32, ptr addrspace(1) %cells, i32 %id
+  %above = getelementptr i32, ptr addrspace(1) %own, i32 1
+  br label %loop
+loop:
+  %trip = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %value = load i32, ptr addrspace(1) %own
+  store i32 %value, ptr addrspace(1) %above
+  %next = add i32 %trip, 1
+  %again = icmp ult i32 %next, %trips
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}

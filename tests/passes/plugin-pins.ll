@@ -83,3 +83,10 @@ define float @flushes(float %x, float %y) "denormal-fp-math-f32"="preserve-sign,
 }
 
 ; CHECK-NOT: unsafe-fp-math
+
+; CHECK-LABEL: @folded(
+; CHECK: store i32 0, ptr addrspace(1) %out
+define amdgpu_kernel void @folded(ptr addrspace(1) %out) {
+  store i32 poison, ptr addrspace(1) %out
+  ret void
+}

@@ -122,9 +122,10 @@ public:
                              : orderPair(*Write, *Other);
   }
 
-  /// Whether the result may depend on how many trips of a loop the original
-  /// does at once, which its vectorizers chose after the snapshot.
-  bool dependsOnWidening() const { return DependsOnWidening; }
+  /// Whether the result may depend on what LLVM did to a loop of the original
+  /// after the snapshot: how many trips it does at once, or which accesses have
+  /// left it.
+  bool dependsOnLatePasses() const { return DependsOnLatePasses; }
 
   void insertAll() {
     SyncScope::ID Wave =
@@ -218,15 +219,25 @@ private:
     return Step->getAPInt().abs().getSExtValue();
   }
 
-  bool mayMeetWhenWidened(const Loop &L, Instruction &A, Instruction &B) {
-    constexpr unsigned MostTripsAtOnce = 64;
-    auto StopsWidening = [](BasicBlock *Block) {
+  static bool hasOrdering(const Loop &L) {
+    return any_of(L.blocks(), [](BasicBlock *Block) {
       return any_of(*Block, [](Instruction &I) {
         return isa<FenceInst>(I) || isWaveBarrier(I);
       });
-    };
-    if (!L.isInnermost() || !L.getExitingBlock() || !shortStepOf(B, L) ||
-        any_of(L.blocks(), StopsWidening))
+    });
+  }
+
+  /// Whether both go to the same places on every trip, and LLVM can tell those
+  /// apart within a lane. It then keeps them in registers.
+  bool mayHaveLeft(const Loop &L, Instruction &A, Instruction &B) {
+    return isPlainAccess(A) && isPlainAccess(B) &&
+           L.isLoopInvariant(*addressOf(A)) &&
+           L.isLoopInvariant(*addressOf(B)) && Lanes.distance(A, B).value_or(0);
+  }
+
+  bool mayMeetWhenWidened(const Loop &L, Instruction &A, Instruction &B) {
+    constexpr unsigned MostTripsAtOnce = 64;
+    if (!L.isInnermost() || !L.getExitingBlock() || !shortStepOf(B, L))
       return false;
     std::optional<int64_t> Step = shortStepOf(A, L);
     unsigned Trips =
@@ -264,7 +275,10 @@ private:
     for (const Loop *L : Around)
       orderTrips(*L);
     if (!Around.empty() && shareObject(Earlier, Later))
-      DependsOnWidening |= mayMeetWhenWidened(*Around.front(), Earlier, Later);
+      DependsOnLatePasses |=
+          !hasOrdering(*Around.front()) &&
+          (mayMeetWhenWidened(*Around.front(), Earlier, Later) ||
+           mayHaveLeft(*Around.front(), Earlier, Later));
     if (IsConditional)
       orderBranches(*Head, Earlier, Later);
   }
@@ -322,7 +336,7 @@ private:
   /// By the instruction before which each goes.
   SetVector<Instruction *> Fences, Barriers;
   SetVector<Instruction *> FixedBranches;
-  bool DependsOnWidening = false;
+  bool DependsOnLatePasses = false;
 };
 
 } // namespace
@@ -355,10 +369,10 @@ PreservedAnalyses keepLockStep(KernelView &K) {
            A.getMetadata(AddressGroup) == B.getMetadata(AddressGroup);
   });
   Order.orderControl();
-  if (Order.dependsOnWidening())
+  if (Order.dependsOnLatePasses())
     K.report().Refusal =
         "no gain without a risk: lanes may overwrite each "
-        "other in a loop that the original may have vectorized";
+        "other in a loop that the original may have rearranged";
   Order.insertAll();
   for (Instruction &I : instructions(K.Kernel))
     I.setMetadata(AddressGroup, nullptr);

@@ -35,10 +35,19 @@ bool hasDivergentExit(const Loop &L, UniformityInfo &Uniformity,
   });
 }
 
+/// Whether \p I adds to a pointer or an integer that is in a pair of vector
+/// registers, so that both of its words are.
+bool stepsVectorRegisters(const Instruction &I, UniformityInfo &Uniformity) {
+  return (isa<GetElementPtrInst>(I) || I.getOpcode() == Instruction::Add) &&
+         I.getType()->isIntOrPtrTy() && isa<PHINode>(I.getOperand(0)) &&
+         Uniformity.isDivergent(I.getOperand(0));
+}
+
 /// Whether the back end may compute a part of \p I in a scalar register.
-bool hasSeparateParts(const Instruction &I) {
+bool hasSeparateParts(const Instruction &I, UniformityInfo &Uniformity) {
   Type *Ty = I.getType();
   return Ty->isSingleValueType() && !isa<LoadInst>(I) &&
+         !stepsVectorRegisters(I, Uniformity) &&
          I.getDataLayout().getTypeSizeInBits(Ty) > 32 &&
          (!Ty->isDoubleTy() || isa<BitCastInst>(I));
 }
@@ -59,7 +68,7 @@ UsesByValue wideResultsOfLoops(Function &F, FunctionAnalysisManager &AM) {
     };
     for (BasicBlock *Block : L->blocks())
       for (Instruction &I : *Block)
-        if (hasSeparateParts(I) && any_of(I.uses(), IsOutside))
+        if (hasSeparateParts(I, Uniformity) && any_of(I.uses(), IsOutside))
           for (Use &U : I.uses())
             // Uses within the loop share the register, if that costs nothing.
             if (IsOutside(U) || Uniformity.isDivergent(&I))
@@ -69,6 +78,7 @@ UsesByValue wideResultsOfLoops(Function &F, FunctionAnalysisManager &AM) {
 }
 
 /// Whether \p I is a 64-bit multiply-add that takes more than one instruction.
+/// The back end also makes one of `x * (y + 1)`.
 bool isLongMultiplyAdd(Instruction &I) {
   const DataLayout &Layout = I.getDataLayout();
   auto IsLongProduct = [&](Value *V) {
@@ -79,8 +89,11 @@ bool isLongMultiplyAdd(Instruction &I) {
            std::max(ComputeMaxSignificantBits(A, Layout),
                     ComputeMaxSignificantBits(B, Layout)) > 32;
   };
-  return I.getOpcode() == Instruction::Add &&
-         I.getType()->getScalarSizeInBits() == 64 &&
+  if (I.getType()->getScalarSizeInBits() != 64)
+    return false;
+  if (match(&I, m_c_Mul(m_Value(), m_AddLike(m_Value(), m_One()))))
+    return IsLongProduct(&I);
+  return is_contained({Instruction::Add, Instruction::Sub}, I.getOpcode()) &&
          any_of(I.operand_values(), IsLongProduct);
 }
 

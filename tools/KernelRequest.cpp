@@ -209,7 +209,8 @@ void CompiledKernel::print(raw_ostream &OS) const {
   });
   if (OccupancyBefore)
     Row("occupancy", *OccupancyBefore, *OccupancyAfter);
-  if (const auto &[Threads, Blocks] = Result.Merged; Result.Merged != Merging())
+  if (const auto &[Threads, Blocks, Reshaped] = Result.Merged;
+      Result.Merged != Merging())
     OS << formatv("  merged: {0:$[x]} threads into one, {1:$[x]} blocks into "
                   "one\n",
                   iterator_range(Threads), iterator_range(Blocks));

@@ -16,18 +16,47 @@ namespace {
 /// false if none is left.
 bool takeFewerResources(Tuning &Choices, const PassRunner &Rejected) {
   constexpr uint32_t CautiousUnrollBudget = 48;
-  if (Rejected.hasApplied("shorten-math") || Rejected.hasApplied("pack-pairs"))
-    append_range(Choices.SkippedPasses,
-                 std::array{"shorten-math", "pack-pairs"});
-  else if (!Choices.MergeThreads &&
-           any_of(std::array{"merge-threads", "merge-blocks", "pack-blocks"},
-                  [&](StringRef Name) { return Rejected.hasApplied(Name); }))
+  auto Skips = [&](ArrayRef<StringRef> Passes) {
+    bool WereUsed = any_of(
+        Passes, [&](StringRef Name) { return Rejected.hasApplied(Name); });
+    if (WereUsed)
+      Choices.SkippedPasses.insert(Choices.SkippedPasses.end(), Passes.begin(),
+                                   Passes.end());
+    return WereUsed;
+  };
+  if (Skips({"shorten-math", "pack-pairs", "hoist-loads", "overlap-trips",
+             "count-strided-trips"}))
+    return true;
+  if (!Choices.MergeThreads && Rejected.hasApplied("merge-threads"))
     Choices.MergeThreads = 1;
   else if (!Choices.UnrollBudget)
     Choices.UnrollBudget = CautiousUnrollBudget;
   else
     return false;
   return true;
+}
+
+/// The choices that the race should try beside \p Chosen.
+std::vector<Tuning> alternativesTo(const Tuning &Chosen, const Merging &Launch,
+                                   std::vector<Doubt> Doubts) {
+  constexpr size_t MaxAlternatives = 2;
+  std::vector<Tuning> Others;
+  if (Launch != Merging() && !Chosen.MergeThreads)
+    Others.emplace_back(Chosen).MergeThreads = 1;
+  stable_sort(Doubts, [](const Doubt &A, const Doubt &B) {
+    return A.Confidence < B.Confidence;
+  });
+  for (const Doubt &Close : Doubts) {
+    // The first alternative has none of these.
+    if (Others.size() == MaxAlternatives ||
+        (Close.IsApplied &&
+         is_contained({"merge-threads", "retile"}, StringRef(Close.Pass))))
+      continue;
+    Tuning &Other = Others.emplace_back(Chosen);
+    (Close.IsApplied ? Other.SkippedPasses : Other.ForcedPasses)
+        .push_back(Close.Pass);
+  }
+  return Others;
 }
 
 /// One request, which may take several attempts.
@@ -80,6 +109,9 @@ struct Compilation {
     Made.Globals = std::move(Passes.Report.Globals);
     Made.Arrays = std::move(Passes.Report.Arrays);
     Made.Remarks = std::move(Passes.Report.Remarks);
+    Made.Alternatives =
+        alternativesTo(Spec.Choices, Made.Merged, Passes.Report.Doubts);
+    Made.Bound = Passes.Report.Bound;
     Made.Passes = std::move(Passes.Log);
     HONE_TRY(link(K, Made));
 
@@ -120,8 +152,6 @@ Expected<Variant> compile(const CodeObject &Original, const Snapshot &Source,
   auto Result = Request.run(std::move(Used));
   if (!Result)
     return Result;
-  if (Result->Merged != Merging() && !Spec.Choices.MergeThreads)
-    Result->Alternatives.emplace_back(Spec.Choices).MergeThreads = 1;
   Result->CompileMs =
       1e3 * (TimeRecord::getCurrentTime().getProcessTime() - Start);
   return Result;

@@ -45,8 +45,7 @@ static void removeLoops(PassRunner &P) {
   constexpr unsigned MaxRounds = 6;
   for (unsigned Round = 0; Round < MaxRounds && hasLoops(P); ++Round) {
     P.run({"loop-mssa(loop-rotate,licm)", "loop(indvars-narrow,loop-deletion)",
-           "loop-simplify", "expose-trip-counts", "count-pointer-steps",
-           "loop-simplify", "lcssa"});
+           "loop-simplify", "expose-trip-counts", "lcssa"});
     if (!P.run({"unroll-fully"}))
       return;
     foldConstants(P);
@@ -62,16 +61,23 @@ static void cleanUp(PassRunner &P) {
          ShareCode});
 }
 
-/// Gives each wave more to do at once.
-static void widen(PassRunner &P) {
-  if (P.run({"pack-blocks"}))
-    P.run({Combine, "simplifycfg"});
-  if (P.run({"hoist-usual-sides"}))
-    P.run({"simplifycfg"});
+static void removeBranches(PassRunner &P) {
   // An outer test can go once those inside it have.
   constexpr unsigned MaxDepth = 8;
   for (unsigned Depth = 0; Depth < MaxDepth && P.run({"convert-ifs"}); ++Depth)
     P.run({"simplifycfg", "early-cse", "adce"});
+}
+
+/// Fits the launch to the chip and its memory.
+static void reshape(PassRunner &P) {
+  for (StringRef Pass : {"drop-empty-blocks", "retile", "pack-blocks",
+                         "copy-tables", "privatize-atomics"})
+    if (P.run({Pass}))
+      P.run({"early-cse", Combine, "simplifycfg"});
+}
+
+/// Gives each wave more to do at once.
+static void widen(PassRunner &P) {
   if (P.run({"promote-arrays"}))
     P.run({"dce", "mem2reg", "infer-address-spaces", "early-cse", Combine});
   P.run({"loop-simplify"});
@@ -81,7 +87,8 @@ static void widen(PassRunner &P) {
 
 static void tuneLoops(PassRunner &P) {
   if (hasLoops(P))
-    P.run({"loop-simplify", "lcssa", "unroll-partly", "loop-unroll<O3>",
+    P.run({"loop-simplify", "count-strided-trips", "loop-simplify", "lcssa",
+           "unroll-partly", "overlap-trips", "loop-unroll<O3>",
            "early-cse<memssa>", Combine, "simplifycfg"});
 }
 
@@ -104,9 +111,8 @@ static void lower(PassRunner &P) {
   // A pointer that sat in a private array until that was unrolled is still
   // flat. The back end would find its address space too late.
   P.run({"share-globals", "infer-address-spaces", "chain-float-atomics",
-         "form-addresses", "expand-divisions", "pin-divisions",
-         "pool-constants", "instsimplify", "adce", "scale-counters",
-         "keep-constants", "pin-selection", "describe-entry"});
+         "hoist-loads", "form-addresses", "expand-divisions", "pin-divisions",
+         "instsimplify", "adce", "pin-selection", "describe-entry"});
   // This finds the registers and hidden arguments that are no longer needed.
   P.runOnModule("amdgpu-attributor");
 }
@@ -117,7 +123,12 @@ Error optimize(PassRunner &P) {
   specialize(P);
   removeLoops(P);
   cleanUp(P);
+  removeBranches(P);
+  reshape(P);
   widen(P);
+  P.run({"limit-occupancy", "estimate-time"});
+  if (P.run({"order-blocks"}))
+    P.run({Combine, "simplifycfg"});
   tuneLoops(P);
   if (P.run({"lower-masks"}))
     P.run({"early-cse<memssa>", Combine, "loop-mssa(licm)"});

@@ -2,6 +2,7 @@
 
 #include "jit/compiler/Steps.h"
 #include "jit/model/Support.h"
+#include "jit/passes/cost/TimeModel.h"
 
 using namespace llvm;
 
@@ -88,16 +89,25 @@ Error checkCost(const Variant &Made, const KernelView &K,
           Occupancy(After, K.launch()) >= Occupancy(Before, Asked)))))
     return failure("no gain without a risk: its blocks may wait for each "
                    "other, and fewer would be resident");
-  // No more are resident than the launch has.
+  // The passes that take LDS have weighed that. Registers are known only now.
+  // No more blocks are resident than the launch has.
+  Resources Unchanged = Before;
+  Unchanged.LdsBytes = After.LdsBytes;
   double Launched = 1;
-  for (Bounds Side : Asked.Grid)
+  for (Bounds Side : K.launch().Grid)
     Launched *= Side.Max;
   double Needed =
       Asked.ComputeUnits
           ? std::ceil(Launched / Asked.ComputeUnits) / GpuLimits::UnitsPerCu
           : HUGE_VAL;
-  double Old = std::min(Occupancy(Before, Asked), Needed);
-  double New = Occupancy(After, K.launch()) * volume(Made.Merged.Blocks);
+  Needed = std::min<double>(
+      Needed,
+      double(maxWavesOf(K.Kernel)) /
+          divideCeil(K.launch().blockSize().value_or(Original.MaxBlockSize),
+                     K.Limits.WaveSize));
+  double Old = std::min(
+      Occupancy(Unchanged, K.launch()) / volume(Made.Merged.Threads), Needed);
+  double New = Occupancy(After, K.launch());
   if (New < Old && After.ScratchBytes == Before.ScratchBytes)
     return failure("no gain: occupancy would fall by {0:P0}", 1 - New / Old);
   return Error::success();

@@ -97,7 +97,8 @@ inline auto enumNames(Schedule) { return std::array{"occupancy", "latency"}; }
 struct Tuning {
   /// The size, in IR instructions, up to which a loop is fully unrolled.
   std::optional<uint32_t> UnrollBudget;
-  /// How many neighbouring threads become one, where that is legal.
+  /// How many neighbouring threads become one, where that is legal. With 1, the
+  /// variant keeps the launch's grid and blocks.
   std::optional<uint32_t> MergeThreads;
   /// The least number of waves that an execution unit must hold.
   std::optional<uint32_t> WavesPerUnit;
@@ -110,6 +111,8 @@ struct Tuning {
   std::vector<uint32_t> UnusedFields;
   /// The names of optional passes that are not run.
   std::vector<std::string> SkippedPasses;
+  /// Those that apply wherever they are legal, whatever the cost model says.
+  std::vector<std::string> ForcedPasses;
 
   bool operator==(const Tuning &) const = default;
   static void members(auto &Self, auto &&Visit) {
@@ -121,6 +124,7 @@ struct Tuning {
     Visit("use_overlap", Self.UseOverlap);
     Visit("unused_fields", Self.UnusedFields);
     Visit("skipped_passes", Self.SkippedPasses);
+    Visit("forced_passes", Self.ForcedPasses);
   }
 };
 

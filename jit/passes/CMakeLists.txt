@@ -19,10 +19,8 @@ add_library(hone-passes STATIC
   KernelView.cpp
   PassRunner.cpp
   analysis/Buffers.cpp
-  analysis/Cost.cpp
   analysis/Evaluator.cpp
   analysis/Facts.cpp
-  analysis/Likelihood.cpp
   analysis/LinearForm.cpp
   analysis/Memory.cpp
   analysis/Ranges.cpp
@@ -46,6 +44,12 @@ add_library(hone-passes STATIC
   branches/IfConversion.cpp
   branches/LowerMasks.cpp
   branches/Mask.cpp
+  cost/Coalescing.cpp
+  cost/Instructions.cpp
+  cost/Likelihood.cpp
+  cost/ThreadSample.cpp
+  cost/TimeModel.cpp
+  cost/Traffic.cpp
   facts/ApplyFacts.cpp
   facts/Entry.cpp
   facts/Geometry.cpp
@@ -56,27 +60,32 @@ add_library(hone-passes STATIC
   facts/ShareGlobals.cpp
   floats/DivideFloats.cpp
   floats/FloatBounds.cpp
-  floats/KeepConstants.cpp
   floats/MathCall.cpp
   floats/Packed.cpp
   floats/PairCost.cpp
   floats/Pairs.cpp
-  floats/PoolConstants.cpp
   floats/ShortMath.cpp
-  floats/UsualSides.cpp
   integers/Divide.cpp
   integers/Narrow.cpp
-  loops/PointerCounters.cpp
-  loops/ScaleCounters.cpp
+  launch/DropEmptyBlocks.cpp
+  launch/Independence.cpp
+  launch/LimitOccupancy.cpp
+  launch/OrderBlocks.cpp
+  launch/Remap.cpp
+  launch/Retile.cpp
+  loops/OverlapTrips.cpp
   loops/TripCounts.cpp
   loops/Unroll.cpp
   memory/Copies.cpp
+  memory/CopyTables.cpp
   memory/FormAddresses.cpp
+  memory/HoistLoads.cpp
+  memory/PrivatizeAtomics.cpp
   memory/Sums.cpp
+  memory/Tables.cpp
   merge/BlockPlan.cpp
-  merge/Estimate.cpp
-  merge/Independence.cpp
   merge/MergeBlocks.cpp
+  merge/MergeCost.cpp
   merge/MergeThreads.cpp
   merge/MergedShuffles.cpp
   merge/PackBlocks.cpp

@@ -27,6 +27,10 @@ ConstantRange KernelView::rangeAt(Value &V, Instruction &Place) {
                                   ConstantRange::Signed);
 }
 
+bool KernelView::isForced(StringRef Pass) const {
+  return is_contained(Spec.Choices.ForcedPasses, Pass);
+}
+
 bool KernelView::has(StringRef Feature) const {
   return Machine.getSubtargetImpl(Kernel)->checkFeatures(Feature);
 }

@@ -30,6 +30,9 @@ public:
   /// As rangeOf, but also uses the conditions that lead to \p Place.
   llvm::ConstantRange rangeAt(llvm::Value &V, llvm::Instruction &Place);
 
+  /// Whether the tuning wants \p Pass to apply even if it seems not to pay.
+  bool isForced(llvm::StringRef Pass) const;
+
   /// Whether the chip has \p Feature, as LLVM names it: "+packed-fp32-ops".
   bool has(llvm::StringRef Feature) const;
 

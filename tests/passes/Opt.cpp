@@ -78,6 +78,7 @@ int main(int Argc, char **Argv) {
   Result.Merged = Passes.view().launch().Merged;
   Result.Arrays = Passes.Report.Arrays;
   Result.Globals = Passes.Report.Globals;
+  Result.Bound = Passes.Report.Bound;
   Result.Remarks = Passes.Report.Remarks;
   outs() << "; fields: " << toJsonText(Info.Fields)
          << "\n; result: " << toJsonText(Result) << "\n"

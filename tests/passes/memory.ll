@@ -11,8 +11,8 @@
 ; RUN: %{opt} --kernel=gather --run=form-addresses | FileCheck %s --check-prefix=WIDE
 ; RUN: %{opt} --kernel=rows --fact='arg0[4096]' --run=form-addresses | FileCheck %s --check-prefix=BIASED
 ; RUN: %{opt} --kernel=rows --fact='arg0[4096]' --fact=arg0^1 --run=form-addresses | FileCheck %s --check-prefix=UNBIASED
-; RUN: %{opt} --kernel=gather --run=group-addresses --run=apply-facts --run=keep-lock-step | FileCheck %s --check-prefix=ORDERED
-; RUN: %{opt} --kernel=copy --run=group-addresses --run=apply-facts --run=keep-lock-step | FileCheck %s --check-prefix=FREE
+; RUN: %hone-opt %s --fact=block=64 --kernel=gather --run=group-addresses --run=apply-facts --run=keep-lock-step | FileCheck %s --check-prefix=ORDERED
+; RUN: %hone-opt %s --fact=block=64 --kernel=copy --run=group-addresses --run=apply-facts --run=keep-lock-step | FileCheck %s --check-prefix=FREE
 
 ; APART: load i32, {{.*}}!invariant.load
 ; TOGETHER: load i32

@@ -19,6 +19,8 @@ SuiteRun runOrThrow(Way How, const Setup &With) {
   return *Kernels;
 }
 
+const Words OnlyMerging = {"HONE_PASSES=+merge-threads,-retile,-copy-tables"};
+
 struct Compared {
   SuiteRun Off, On;
 
@@ -31,12 +33,22 @@ struct Compared {
 /// Runs \p Name off and on, with the compiler's checks. The program itself
 /// compares each result with its reference.
 Compared expectSameBits(const char *Name, const Words &SimulatorOptions,
-                        const Words &Arguments = {}) {
-  Setup With{Arguments, SimulatorOptions, {}, program(Name)};
+                        const Words &Arguments = {},
+                        const Words &Environment = {}) {
+  Setup With{Arguments, SimulatorOptions, Environment, program(Name)};
   Compared Runs{runOrThrow(Way::Off, With), runOrThrow(Way::Eager, With)};
   for (auto [Off, On] : llvm::zip_equal(Runs.Off, Runs.On))
     EXPECT_EQ(Off.Hash, On.Hash) << On.Name;
   return Runs;
+}
+
+bool hasApplied(const KernelRun &Kernel, llvm::StringRef Pass) {
+  return llvm::any_of(Kernel.Reported.Variants, [&](const VariantReport &Made) {
+    return Made.Compiled &&
+           llvm::any_of(Made.Compiled->Remarks, [&](const Remark &Each) {
+             return Each.Pass == Pass && Each.IsApplied;
+           });
+  });
 }
 
 void expectVariantsRan(const Compared &Runs) {
@@ -48,9 +60,12 @@ void expectVariantsRan(const Compared &Runs) {
 }
 
 void expectNoneWorse(const Compared &Runs) {
-  for (auto [Off, On] : llvm::zip_equal(Runs.Off, Runs.On))
-    EXPECT_LE(On.Figures.at("instructions"), Off.Figures.at("instructions"))
-        << On.Name;
+  for (auto [Off, On] : llvm::zip_equal(Runs.Off, Runs.On)) {
+    // A copy in LDS spends instructions to save accesses to memory.
+    const char *Figure =
+        hasApplied(On, "copy-tables") ? "memory" : "instructions";
+    EXPECT_LE(On.Figures.at(Figure), Off.Figures.at(Figure)) << On.Name;
+  }
   EXPECT_GT(meanRatio(Runs.Off, Runs.On, "instructions"), 2);
 }
 
@@ -69,6 +84,19 @@ TEST(Kernels, KeepTheirBitsAtOtherShapesWithSkewedApproximations) {
 
 TEST(Kernels, KeepTheirBitsOnGfx90a) {
   expectNoneWorse(expectSameBits("kernels-gfx90a", {"--gpu", "gfx90a"}));
+}
+
+TEST(Kernels, AreReshapedForAWholeChip) {
+  const std::map<std::string, std::string> Wanted = {
+      {"laplacian", "order-blocks"},
+      {"lookup", "copy-tables"},
+      {"smallGrid", "retile"}};
+  Words Names;
+  for (const auto &[Kernel, Pass] : Wanted)
+    Names.push_back(Kernel);
+  Compared Runs = expectSameBits("kernels", {"--gpu", "mi300a"}, Names);
+  for (const auto &[Kernel, Pass] : Wanted)
+    EXPECT_TRUE(hasApplied(Runs[Kernel], Pass)) << Kernel;
 }
 
 TEST(Kernels, CompileForRadeon) {
@@ -121,7 +149,7 @@ INSTANTIATE_TEST_SUITE_P(, Pitfalls, Values("gfx942", "gfx90a"),
                          [](auto &Info) { return Info.param; });
 
 TEST(Passes, GiveRightValuesWhereTheyAct) {
-  Compared Runs = expectSameBits("passes", {});
+  Compared Runs = expectSameBits("passes", {}, {}, OnlyMerging);
   for (const KernelRun &Kernel : Runs.On) {
     SCOPED_TRACE(Kernel.Name + ": " + Kernel.Reported.Reason);
     ASSERT_EQ(Kernel.Reported.SpecializedLaunches, Kernel.Reported.Launches);
@@ -139,7 +167,7 @@ TEST(Passes, GiveRightValuesWhereTheyAct) {
 }
 
 TEST(Waves, GiveRightValuesWhenRegrouped) {
-  Compared Runs = expectSameBits("waves", {});
+  Compared Runs = expectSameBits("waves", {}, {}, OnlyMerging);
   expectVariantsRan(Runs);
   for (auto [Off, On] : llvm::zip_equal(Runs.Off, Runs.On)) {
     SCOPED_TRACE(On.Name);
@@ -153,7 +181,7 @@ TEST(Waves, GiveRightValuesWhenRegrouped) {
 
 TEST(Math, ShortFormsKeepTheBits) {
   for (const Words &Options : {Words{}, Words{"--skew-approx"}}) {
-    Compared Runs = expectSameBits("math", Options);
+    Compared Runs = expectSameBits("math", Options, {}, OnlyMerging);
     expectVariantsRan(Runs);
     for (const KernelRun &Kernel : Runs.On)
       EXPECT_TRUE(Kernel.Reported.Variants.at(0).Compiled->Merged.hasThreads())
@@ -172,7 +200,7 @@ TEST_P(EachBuild, KeepsTheBitsOfRandomKernels) {
   constexpr unsigned Count = 16;
   Tally Found;
   checkRandomKernels(GetParam() * Count, Count, Build::numbered(GetParam()),
-                     Found);
+                     Rewrites(GetParam() >= 2), Found);
   EXPECT_THAT(Found.Faults, IsEmpty());
   EXPECT_GT(Found.Variants, 2 * Found.Refused);
 }

@@ -6,6 +6,7 @@
 #include "runtime/core/Report.h"
 #include "tests/support/Command.h"
 #include "llvm/Support/FormatVariadic.h"
+#include <map>
 
 namespace hone::test {
 
@@ -13,6 +14,8 @@ struct Tally {
   unsigned Variants = 0; ///< Those that were made.
   unsigned Merged = 0;   ///< Those of them that merge threads or blocks.
   unsigned Refused = 0;  ///< Those that the compiler would not make.
+  /// For each pass that reports it, the variants that it changed.
+  std::map<std::string, unsigned> Applied;
   /// Wrong results and crashes, one line each.
   Words Faults;
 
@@ -21,6 +24,9 @@ struct Tally {
     for (const VariantReport &Made : Kernel.Variants) {
       Variants += Made.Launches > 0;
       Merged += Made.Compiled && Made.Compiled->Merged != Merging();
+      if (Made.Compiled)
+        for (const Remark &Each : Made.Compiled->Remarks)
+          Applied[Each.Pass] += Each.IsApplied;
       if (Made.State != VariantState::Failed)
         continue;
       ++Refused;
@@ -39,6 +45,11 @@ struct Tally {
                                   Variants, Merged, Refused, Faults.size(),
                                   LastBuild);
     llvm::outs().flush();
+  }
+
+  void showPasses() const {
+    for (const auto &[Pass, Count] : Applied)
+      llvm::outs() << Pass << ": " << Count << '\n';
   }
 
 private:

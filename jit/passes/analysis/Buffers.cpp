@@ -1,10 +1,8 @@
 #include "jit/passes/analysis/Buffers.h"
-#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Memory.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 
@@ -71,16 +69,12 @@ bool Buffers::liesWithin(Instruction &Access, uint64_t Bytes) {
   // A bounds check tells of an index as it is written, not of its terms.
   const DataLayout &Layout = K.Kernel.getDataLayout();
   ConstantRange Offset(APInt(64, 0));
-  while (auto *Step = dyn_cast<GEPOperator>(Pointer)) {
-    OffsetTerms Terms;
-    APInt Constant(64, 0);
-    if (!Step->collectOffset(Layout, 64, Terms, Constant))
-      return false;
-    Offset = Offset.add(Constant);
-    for (auto &[Index, Scale] : Terms)
-      Offset =
-          Offset.add(K.rangeAt(*Index, Access).sextOrTrunc(64).multiply(Scale));
-    Pointer = Step->getPointerOperand()->stripPointerCasts();
+  while (std::optional<AddressStep> Step = stepTo(*Pointer, Layout)) {
+    Offset = Offset.add(APInt(64, Step->Constant));
+    for (auto [Index, Scale] : Step->Indices)
+      Offset = Offset.add(
+          K.rangeAt(*Index, Access).sextOrTrunc(64).multiply(APInt(64, Scale)));
+    Pointer = Step->Base->stripPointerCasts();
   }
   return argumentOffsetOf(*Pointer, K) && Offset.getUnsignedMax().ule(Last);
 }

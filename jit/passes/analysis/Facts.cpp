@@ -15,6 +15,17 @@ std::optional<uint32_t> LaunchShape::blockSize() const {
   return Same.blockSize();
 }
 
+std::optional<Geometry> LaunchShape::exact() const {
+  Geometry Sizes;
+  for (unsigned D : seq(3)) {
+    if (!Grid[D].isExact() || !Block[D].isExact() || !Grid[D].Min)
+      return std::nullopt;
+    Sizes.Grid[D] = Grid[D].Min;
+    Sizes.Block[D] = Block[D].Min;
+  }
+  return Sizes;
+}
+
 void LaunchShape::store(Function &Kernel) const {
   LLVMContext &Context = Kernel.getContext();
   Kernel.setMetadata(

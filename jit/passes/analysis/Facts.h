@@ -26,13 +26,32 @@ struct Facts {
   Resources Original = {};
 };
 
+/// A choice that the cost model was not sure of.
+struct Doubt {
+  std::string Pass;
+  bool IsApplied;
+  /// How far the estimate was from the other answer.
+  double Confidence;
+};
+
 /// What passes tell the launcher and the user. No pass reads another's part.
 struct PassReport {
   std::vector<std::string> Globals;
   std::vector<ArrayReport> Arrays;
   std::vector<Remark> Remarks;
+  std::vector<Doubt> Doubts;
+  std::string Bound;
   /// Why there must be no variant, if so.
   std::string Refusal;
+
+  void noteApplied(llvm::StringRef Pass, std::string What) {
+    Remarks.push_back({Pass.str(), std::move(What), /*IsApplied=*/true});
+  }
+  /// Returns what a pass preserves that has changed nothing.
+  llvm::PreservedAnalyses noteMissed(llvm::StringRef Pass, std::string Why) {
+    Remarks.push_back({Pass.str(), std::move(Why), /*IsApplied=*/false});
+    return llvm::PreservedAnalyses::all();
+  }
 };
 
 /// Gives the facts, and the report to write to. It is never invalidated.
@@ -56,6 +75,8 @@ struct FactsAnalysis : llvm::AnalysisInfoMixin<FactsAnalysis> {
   static llvm::AnalysisKey Key;
 };
 
+constexpr uint32_t MaxBlockThreads = 1024;
+
 /// The launch that the kernel, as it now stands, expects.
 struct LaunchShape {
   std::array<Bounds, 3> Grid, Block;
@@ -64,6 +85,8 @@ struct LaunchShape {
 
   /// The number of threads in a block, if it is known.
   std::optional<uint32_t> blockSize() const;
+  /// The grid and the block, if both are known.
+  std::optional<Geometry> exact() const;
   /// Records this in \p Kernel's metadata, for GeometryAnalysis.
   void store(llvm::Function &Kernel) const;
 

@@ -1,5 +1,5 @@
 #include "jit/passes/analysis/LinearForm.h"
-#include "jit/passes/Compatibility.h"
+#include "jit/passes/analysis/Memory.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Operator.h"
@@ -127,21 +127,14 @@ LinearAddress LinearForms::address(Value &Pointer) {
   const DataLayout &Layout = K.Kernel.getDataLayout();
   unsigned Width = Layout.getIndexTypeSizeInBits(Pointer.getType());
   LinearAddress Address{&Pointer, {}};
-  while (auto *Step = dyn_cast<GEPOperator>(Address.Base)) {
-    OffsetTerms Indices;
-    APInt Constant(Width, 0);
-    if (Width > 64 || !Step->collectOffset(Layout, Width, Indices, Constant) ||
-        any_of(Indices, [](auto &Index) {
-          return Index.first->getType()->getScalarSizeInBits() > 64;
-        }))
-      break;
-    add(Address.Offset, {{}, Constant.getSExtValue()}, 1);
-    for (auto &[Index, Scale] : Indices)
+  while (std::optional<AddressStep> Step = stepTo(*Address.Base, Layout)) {
+    add(Address.Offset, {{}, Step->Constant}, 1);
+    for (auto [Index, Scale] : Step->Indices)
       add(Address.Offset,
           Index->getType()->getIntegerBitWidth() < Width ? exact(*Index, true)
                                                          : modular(*Index),
-          Scale.getSExtValue());
-    Address.Base = Step->getPointerOperand();
+          Scale);
+    Address.Base = Step->Base;
   }
   Address.Offset.Constant =
       SignExtend64(Address.Offset.Constant, std::min(Width, 64U));

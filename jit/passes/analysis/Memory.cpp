@@ -1,10 +1,38 @@
 #include "jit/passes/analysis/Memory.h"
+#include "jit/passes/Compatibility.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
 
 namespace hone {
+
+GlobalVariable *createLdsVariable(Module &M, uint64_t Bytes, Align Alignment,
+                                  StringRef Name) {
+  Type *Ty = ArrayType::get(Type::getInt8Ty(M.getContext()), Bytes);
+  auto *Variable = new GlobalVariable(
+      M, Ty, /*isConstant=*/false, GlobalValue::InternalLinkage,
+      PoisonValue::get(Ty), Name, nullptr, GlobalValue::NotThreadLocal,
+      AMDGPUAS::LOCAL_ADDRESS);
+  Variable->setAlignment(Alignment);
+  return Variable;
+}
+
+uint32_t staticLdsBytes(Module &M) {
+  // The back end lays the variables out in an order of its own, so allow for
+  // padding after each.
+  Align Largest(16);
+  uint64_t Bytes = 0;
+  for (GlobalVariable &Variable : ldsVariablesOf(M))
+    if (Variable.isConstantUsed()) {
+      Largest = std::max(Largest, Variable.getAlign().valueOrOne());
+      Bytes += alignTo(
+          M.getDataLayout().getTypeAllocSize(Variable.getValueType()), Largest);
+    }
+  return Bytes;
+}
 
 Use *addressOf(Instruction &I) {
   if (isa<StoreInst>(I))
@@ -16,6 +44,12 @@ Use *addressOf(Instruction &I) {
 
 bool isPlainAccess(const Instruction &I) {
   return isa<LoadInst, StoreInst>(I) && !I.isAtomic() && !I.isVolatile();
+}
+
+bool isInvariant(const Instruction &I) {
+  return I.hasMetadata(LLVMContext::MD_invariant_load) ||
+         cast<LoadInst>(I).getPointerAddressSpace() ==
+             AMDGPUAS::CONSTANT_ADDRESS;
 }
 
 bool commutes(const AtomicRMWInst &Update) {
@@ -59,6 +93,23 @@ bool isPrivate(const Value *Pointer) {
   return Pointer->getType()->getPointerAddressSpace() ==
              AMDGPUAS::PRIVATE_ADDRESS ||
          all_of(objectsOf(Pointer), IsaPred<AllocaInst>);
+}
+
+std::optional<AddressStep> stepTo(Value &Pointer, const DataLayout &Layout) {
+  auto *Element = dyn_cast<GEPOperator>(&Pointer);
+  unsigned Width = Layout.getIndexTypeSizeInBits(Pointer.getType());
+  OffsetTerms Indices;
+  APInt Constant(Width, 0);
+  if (!Element || Width > 64 ||
+      !Element->collectOffset(Layout, Width, Indices, Constant))
+    return std::nullopt;
+  AddressStep Step{Element->getPointerOperand(), Constant.getSExtValue(), {}};
+  for (auto &[Index, Scale] : Indices) {
+    if (Index->getType()->getScalarSizeInBits() > 64)
+      return std::nullopt;
+    Step.Indices.emplace_back(Index, Scale.getSExtValue());
+  }
+  return Step;
 }
 
 std::pair<const Value *, int64_t> baseAndOffset(const Value *Pointer,

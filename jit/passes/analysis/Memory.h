@@ -18,11 +18,21 @@ inline auto ldsVariablesOf(llvm::Module &M) {
       });
 }
 
+llvm::GlobalVariable *createLdsVariable(llvm::Module &M, uint64_t Bytes,
+                                        llvm::Align Alignment,
+                                        llvm::StringRef Name);
+
+/// At least the bytes that the static variables in LDS take.
+uint32_t staticLdsBytes(llvm::Module &M);
+
 /// The operand of a load, store or atomic that holds its address, or null.
 llvm::Use *addressOf(llvm::Instruction &I);
 
 /// Whether \p I is a load or store that is neither atomic nor volatile.
 bool isPlainAccess(const llvm::Instruction &I);
+
+/// Whether nothing writes what the load \p I reads while the kernel runs.
+bool isInvariant(const llvm::Instruction &I);
 
 /// Whether the order of such atomics leaves no trace.
 bool commutes(const llvm::AtomicRMWInst &Update);
@@ -39,6 +49,17 @@ llvm::SmallVector<const llvm::Value *, 2> objectsOf(const llvm::Value *Pointer);
 
 /// Whether \p Pointer certainly points to memory of this thread alone.
 bool isPrivate(const llvm::Value *Pointer);
+
+/// One getelementptr: its base, plus a constant, plus scaled signed indices.
+struct AddressStep {
+  llvm::Value *Base;
+  int64_t Constant;
+  llvm::SmallVector<std::pair<llvm::Value *, int64_t>, 2> Indices;
+};
+
+/// None unless \p Pointer is one whose numbers fit 64 bits.
+std::optional<AddressStep> stepTo(llvm::Value &Pointer,
+                                  const llvm::DataLayout &Layout);
 
 /// A pointer as a base and a constant distance in bytes.
 std::pair<const llvm::Value *, int64_t>

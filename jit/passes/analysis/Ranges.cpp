@@ -55,6 +55,15 @@ ConstantRange RangeAnalysis::Result::compute(Instruction &I) {
   }
   if (isa<ZExtInst, SExtInst, TruncInst>(I))
     return Operand(0).castOp(cast<CastInst>(I).getOpcode(), Width);
+  if (auto *Test = dyn_cast<ICmpInst>(&I);
+      Test && I.getOperand(0)->getType()->isIntegerTy())
+    for (bool Outcome : {true, false})
+      if (Operand(0).icmp(Outcome ? Test->getPredicate()
+                                  : Test->getInversePredicate(),
+                          Operand(1)))
+        return APInt(1, Outcome);
+  if (isa<SelectInst>(I) && Width == 1 && Operand(0).isSingleElement())
+    return Operand(Operand(0).getLower().isOne() ? 1 : 2);
   if (isa<SelectInst>(I))
     return Operand(1).unionWith(Operand(2), ConstantRange::Signed);
   if (isa<FreezeInst>(I))

@@ -17,6 +17,10 @@ struct RangeAnalysis : llvm::AnalysisInfoMixin<RangeAnalysis> {
     explicit Result(llvm::FunctionAnalysisManager &Analyses)
         : Analyses(Analyses) {}
     llvm::ConstantRange of(llvm::Value &V);
+    /// For a result of one's own, before the first question.
+    void assume(const llvm::Value &V, const llvm::ConstantRange &Range) {
+      Known->insert({&V, Range});
+    }
 
   private:
     llvm::ConstantRange compute(llvm::Instruction &I);

@@ -1,12 +1,11 @@
 // Finds each access to a private array, and the bytes that it can reach in this
 // launch.
 
-#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Ids.h"
-#include "jit/passes/analysis/Likelihood.h"
 #include "jit/passes/analysis/Memory.h"
 #include "jit/passes/arrays/Array.h"
 #include "jit/passes/arrays/IndexRanges.h"
+#include "jit/passes/cost/Likelihood.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 #include <numeric>
@@ -78,17 +77,13 @@ private:
     bool IsInBounds = true;
     for (; !isa<AllocaInst>(Pointer);
          Pointer = cast<Instruction>(Pointer)->getOperand(0)) {
-      auto *Element = dyn_cast<GEPOperator>(Pointer);
-      if (!Element)
+      std::optional<AddressStep> Step = stepTo(*Pointer, Layout);
+      if (!Step)
         continue;
-      unsigned Width = Layout.getIndexTypeSizeInBits(Pointer->getType());
-      OffsetTerms Indices;
-      APInt Constant(Width, 0);
-      Element->collectOffset(Layout, Width, Indices, Constant);
-      IsInBounds &= Element->isInBounds();
-      Sum.Constant += SignExtend64<32>(Constant.getZExtValue());
-      for (auto &[Index, Scale] : Indices)
-        Sum.Terms.push_back({{Index, true, Scale.getSExtValue()}});
+      IsInBounds &= cast<GEPOperator>(Pointer)->isInBounds();
+      Sum.Constant += SignExtend64<32>(Step->Constant);
+      for (auto [Index, Scale] : Step->Indices)
+        Sum.Terms.push_back({{Index, true, Scale}});
     }
     return evaluate(Sum, Place, IsInBounds);
   }

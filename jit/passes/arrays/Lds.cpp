@@ -5,8 +5,9 @@
 // Legality: each thread has its own cells. Planner.cpp gives a kernel that may
 // poll no more LDS than its original had.
 
-#include "jit/passes/analysis/Ids.h"
+#include "jit/passes/analysis/Memory.h"
 #include "jit/passes/arrays/Storage.h"
+#include "jit/passes/facts/Geometry.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 
@@ -17,31 +18,9 @@ namespace {
 
 constexpr int64_t BankBytes = 4;
 
-/// The thread's number in its block. A wave has consecutive ones.
-Value *threadNumber(IRBuilder<> &Builder, const LaunchShape &Launch) {
-  Value *Number = Builder.getInt32(0);
-  for (unsigned D : {2, 1, 0}) {
-    if (Launch.Block[D].Max == 1)
-      continue;
-    Builder.GetInsertBlock()->getParent()->removeFnAttr(
-        std::string("amdgpu-no-workitem-id-") + "xyz"[D]);
-    Value *Id = Builder.CreateIntrinsic(ThreadIds[D], ArrayRef<Type *>(), {});
-    Number = Builder.CreateAdd(
-        Builder.CreateMul(Number, Builder.getInt32(Launch.Block[D].Max)), Id);
-  }
-  return Number;
-}
-
 GlobalVariable *createLds(const Storage &Owner, Align Alignment) {
-  Module &M = *Owner.Array.Alloca->getModule();
-  Type *Ty =
-      ArrayType::get(Type::getInt8Ty(M.getContext()), Owner.Cost.LdsBytes);
-  auto *Memory =
-      new GlobalVariable(M, Ty, false, GlobalValue::InternalLinkage,
-                         PoisonValue::get(Ty), "hone.array", nullptr,
-                         GlobalValue::NotThreadLocal, AMDGPUAS::LOCAL_ADDRESS);
-  Memory->setAlignment(Alignment);
-  return Memory;
+  return createLdsVariable(*Owner.Array.Alloca->getModule(),
+                           Owner.Cost.LdsBytes, Alignment, "hone.array");
 }
 
 /// Row N holds cell N of every thread, and is a whole number of rounds of the
@@ -71,7 +50,7 @@ public:
 
 private:
   void create(IRBuilder<> &Builder) override {
-    Value *Thread = threadNumber(Builder, Launch);
+    Value *Thread = createThreadNumber(Builder, Launch);
     Value *Column = Builder.CreateMul(
         Thread, Builder.getInt32(std::max(CellBytes, BankBytes)));
     // Short cells share a word with those of threads a multiple of the bank
@@ -121,9 +100,10 @@ public:
 
 private:
   void create(IRBuilder<> &Builder) override {
-    Base = Builder.CreatePtrAdd(createLds(*this, Alignment),
-                                Builder.CreateMul(threadNumber(Builder, Launch),
-                                                  Builder.getInt32(Stride)));
+    Base = Builder.CreatePtrAdd(
+        createLds(*this, Alignment),
+        Builder.CreateMul(createThreadNumber(Builder, Launch),
+                          Builder.getInt32(Stride)));
   }
 
   const LaunchShape Launch;

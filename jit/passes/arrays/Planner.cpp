@@ -1,6 +1,6 @@
 #include "jit/passes/arrays/Planner.h"
-#include "jit/passes/analysis/Likelihood.h"
 #include "jit/passes/analysis/Memory.h"
+#include "jit/passes/cost/Likelihood.h"
 #include <cmath>
 
 using namespace llvm;
@@ -27,20 +27,6 @@ static bool isSmall(const PrivateArray &Array) {
   return Array.Size <= (MaxElements + Array.Strays) * Element;
 }
 
-static uint32_t staticLdsBytes(Module &M) {
-  // The back end lays the variables out in an order of its own, so allow for
-  // padding after each.
-  Align Largest(16);
-  uint64_t Bytes = 0;
-  for (GlobalVariable &Variable : ldsVariablesOf(M))
-    if (Variable.isConstantUsed()) {
-      Largest = std::max(Largest, Variable.getAlign().valueOrOne());
-      Bytes += alignTo(
-          M.getDataLayout().getTypeAllocSize(Variable.getValueType()), Largest);
-    }
-  return Bytes;
-}
-
 ArrayPlanner::ArrayPlanner(KernelView &K)
     : K(K), Threads(mostThreads(K.launch()).value_or(MaxBlockThreads)),
       UsefulWaves(K.Limits.MaxWaves) {
@@ -57,13 +43,13 @@ ArrayPlanner::ArrayPlanner(KernelView &K)
                   divideCeil(Threads, K.Limits.WaveSize) /
                   GpuLimits::UnitsPerCu;
 
-  auto Volume = [](const Dim3 &D) { return D[0] * D[1] * D[2]; };
-  uint32_t Merged = Volume(K.launch().Merged.Threads);
+  const Dim3 &Merged = K.launch().Merged.Threads;
   OriginalWaves =
-      K.Limits.occupancy(K.Original,
-                         Threads * Merged / Volume(K.launch().Merged.Blocks),
-                         K.Spec.DynamicLds.Min) /
-      Merged;
+      K.Limits.occupancy(
+          K.Original,
+          mostThreads({K.Spec.Grid, K.Spec.Block}).value_or(MaxBlockThreads),
+          K.Spec.DynamicLds.Min) /
+      (Merged[0] * Merged[1] * Merged[2]);
 }
 
 Urgency ArrayPlanner::urgency(const PrivateArray &Array) {

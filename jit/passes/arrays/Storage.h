@@ -100,8 +100,6 @@ void offerLds(const PrivateArray &Array, const KernelView &K, Offers &Found);
 void offerTable(const PrivateArray &Array, Offers &Found);
 void offerScratch(const PrivateArray &Array, Offers &Found);
 
-constexpr uint32_t MaxBlockThreads = 1024;
-
 /// The number of threads in a block, at most; none if the facts give no limit.
 std::optional<uint32_t> mostThreads(const LaunchShape &Launch);
 

@@ -11,10 +11,10 @@
 // by a variable is not one. Each forgets what its branch had implied.
 
 #include "jit/passes/Passes.h"
-#include "jit/passes/analysis/Cost.h"
-#include "jit/passes/analysis/Likelihood.h"
 #include "jit/passes/analysis/Memory.h"
 #include "jit/passes/branches/Mask.h"
+#include "jit/passes/cost/Instructions.h"
+#include "jit/passes/cost/Likelihood.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/PostDominators.h"

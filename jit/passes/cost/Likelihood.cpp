@@ -1,4 +1,4 @@
-#include "jit/passes/analysis/Likelihood.h"
+#include "jit/passes/cost/Likelihood.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
@@ -91,17 +91,20 @@ bool isRare(const BasicBlock &Block, KernelView &K) {
   return false;
 }
 
-double tripsAround(const BasicBlock &Block, KernelView &K) {
+double tripsOf(const Loop &L, KernelView &K) {
   constexpr unsigned UnknownTrips = 8, BelievableBound = 4096;
   ScalarEvolution &Evolution = K.get<ScalarEvolutionAnalysis>();
+  unsigned Most = Evolution.getSmallConstantMaxTripCount(&L);
+  bool IsKnown = Evolution.getSmallConstantTripCount(&L) ||
+                 (Most && Most <= BelievableBound);
+  return IsKnown ? Most : UnknownTrips;
+}
+
+double tripsAround(const BasicBlock &Block, KernelView &K) {
   double Product = 1;
   for (Loop *L = K.get<LoopAnalysis>().getLoopFor(&Block); L;
-       L = L->getParentLoop()) {
-    unsigned Most = Evolution.getSmallConstantMaxTripCount(L);
-    bool IsKnown = Evolution.getSmallConstantTripCount(L) ||
-                   (Most && Most <= BelievableBound);
-    Product *= IsKnown ? Most : UnknownTrips;
-  }
+       L = L->getParentLoop())
+    Product *= tripsOf(*L, K);
   return Product;
 }
 

@@ -1,10 +1,14 @@
 // Estimates of how often code runs.
 
-#ifndef HONE_JIT_PASSES_ANALYSIS_LIKELIHOOD_H
-#define HONE_JIT_PASSES_ANALYSIS_LIKELIHOOD_H
+#ifndef HONE_JIT_PASSES_COST_LIKELIHOOD_H
+#define HONE_JIT_PASSES_COST_LIKELIHOOD_H
 
 #include "jit/passes/KernelView.h"
 #include "jit/passes/analysis/Evaluator.h"
+
+namespace llvm {
+class Loop;
+} // namespace llvm
 
 namespace hone {
 
@@ -30,6 +34,9 @@ llvm::BasicBlock *rareSuccessorOf(const llvm::BasicBlock &Block);
 
 /// Whether \p Block lies within such a side.
 bool isRare(const llvm::BasicBlock &Block, KernelView &K);
+
+/// The trips of \p L, or a guess if they are not known.
+double tripsOf(const llvm::Loop &L, KernelView &K);
 
 /// The product of the trips of the loops around \p Block.
 double tripsAround(const llvm::BasicBlock &Block, KernelView &K);

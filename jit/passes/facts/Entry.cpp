@@ -5,6 +5,7 @@
 
 #include "jit/passes/Passes.h"
 #include "jit/passes/analysis/Memory.h"
+#include "jit/passes/cost/TimeModel.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 
@@ -45,9 +46,9 @@ PreservedAnalyses describeEntry(KernelView &K) {
   placeDynamicLds(*K.Kernel.getParent());
   preloadArguments(K);
   if (std::optional<uint32_t> Waves = K.Spec.Choices.WavesPerUnit)
-    K.Kernel.addFnAttr("amdgpu-waves-per-eu", std::to_string(*Waves));
+    K.Kernel.addFnAttr(WavesAttribute, std::to_string(*Waves));
   else if (K.Info.MayPoll && !K.launch().Merged.hasThreads())
-    K.Kernel.addFnAttr("amdgpu-waves-per-eu",
+    K.Kernel.addFnAttr(WavesAttribute,
                        std::to_string(K.Limits.wavesFor(K.Original)));
   return keptBranches(true);
 }

@@ -1,6 +1,7 @@
 #include "jit/passes/facts/Geometry.h"
 #include "jit/passes/analysis/Ids.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
@@ -29,12 +30,17 @@ static void boundId(KernelView &K, Intrinsic::ID Id, uint32_t Count) {
 }
 
 void applyGeometry(KernelView &K, LaunchShape Launch) {
+  if (Launch.Merged.Reshaped)
+    Launch.Merged.Reshaped = Launch.exact();
   Launch.store(K.Kernel);
   K.invalidate();
-  constexpr uint32_t MaxBlockSize = 1024;
   for (unsigned D = 0; D < 3; ++D) {
-    boundId(K, ThreadIds[D], std::min(Launch.Block[D].Max, MaxBlockSize));
+    boundId(K, ThreadIds[D], std::min(Launch.Block[D].Max, MaxBlockThreads));
     boundId(K, BlockIds[D], Launch.Grid[D].Max);
+    // A pass may have added a read. The end of the pipeline infers these again.
+    for (StringRef Kind : {"workitem", "workgroup"})
+      K.Kernel.removeFnAttr(
+          formatv("amdgpu-no-{0}-id-{1}", Kind, "xyz"[D]).str());
   }
   if (std::optional<uint32_t> Size = Launch.blockSize()) {
     K.Kernel.addFnAttr("amdgpu-flat-work-group-size",
@@ -46,6 +52,36 @@ void applyGeometry(KernelView &K, LaunchShape Launch) {
     K.Kernel.setMetadata("reqd_work_group_size",
                          MDNode::get(Builder.getContext(), Sizes));
   }
+}
+
+Instruction *startOf(Function &Kernel) {
+  BasicBlock &Entry = Kernel.getEntryBlock();
+  BasicBlock::iterator Start = Entry.getFirstNonPHIOrDbgOrAlloca();
+  for (Instruction &I : make_early_inc_range(make_range(Start, Entry.end())))
+    if (isa<AllocaInst>(I) && cast<AllocaInst>(I).isStaticAlloca())
+      I.moveBefore(Entry, Start);
+  return &*Start;
+}
+
+Value *createThreadNumber(IRBuilderBase &Builder, const LaunchShape &Launch) {
+  Value *Number = Builder.getInt32(0);
+  for (unsigned D : {2, 1, 0})
+    if (Launch.Block[D].Max > 1) {
+      Value *Id = readId(Builder, ThreadIds[D]);
+      Number = Builder.CreateAdd(
+          Builder.CreateMul(Number, Builder.getInt32(Launch.Block[D].Max)), Id);
+    }
+  return Number;
+}
+
+void endThreadsUnless(Instruction &Works) {
+  BasicBlock *Test = Works.getParent();
+  BasicBlock *Body = SplitBlock(Test, Works.getNextNode());
+  BasicBlock *Done =
+      BasicBlock::Create(Test->getContext(), "", Test->getParent());
+  ReturnInst::Create(Test->getContext(), Done);
+  ReplaceInstWithInst(Test->getTerminator(),
+                      BranchInst::Create(Body, Done, &Works));
 }
 
 } // namespace hone

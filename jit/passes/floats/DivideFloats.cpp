@@ -11,7 +11,7 @@
 
 #include "jit/passes/Passes.h"
 #include "jit/passes/analysis/Ids.h"
-#include "jit/passes/analysis/Likelihood.h"
+#include "jit/passes/cost/Likelihood.h"
 #include "jit/passes/pins/Pins.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopInfo.h"

@@ -1,6 +1,6 @@
 #include "jit/passes/floats/PairCost.h"
-#include "jit/passes/analysis/Cost.h"
 #include "jit/passes/analysis/Memory.h"
+#include "jit/passes/cost/Instructions.h"
 #include "llvm/IR/PatternMatch.h"
 #include <map>
 

@@ -1,9 +1,8 @@
-// When threads may be regrouped.
-
+#include "jit/passes/launch/Independence.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/analysis/Memory.h"
-#include "jit/passes/merge/Steps.h"
 #include "jit/passes/pins/Opaque.h"
+#include "jit/passes/waves/LockStep.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
@@ -71,9 +70,84 @@ bool hasDividedBarrier(KernelView &K) {
          });
 }
 
-bool fillsDevice(uint64_t Blocks, uint64_t Waves, const KernelView &K) {
-  return K.Spec.ComputeUnits && Blocks >= K.Spec.ComputeUnits &&
-         Waves >= uint64_t(K.Spec.ComputeUnits) * GpuLimits::UnitsPerCu;
+bool sharesWithinBlock(KernelView &K) {
+  return any_of(instructions(K.Kernel), [](Instruction &I) {
+    return isa<FenceInst>(I) || I.isVolatile() ||
+           intrinsicOf(I) == Intrinsic::amdgcn_s_barrier ||
+           any_of(I.operand_values(), [](Value *V) {
+             return V->getType()->isPointerTy() &&
+                    (V->getType()->getPointerAddressSpace() ==
+                         AMDGPUAS::LOCAL_ADDRESS ||
+                     (isa<Constant>(V) && V->stripPointerCasts()
+                                                  ->getType()
+                                                  ->getPointerAddressSpace() ==
+                                              AMDGPUAS::LOCAL_ADDRESS));
+           });
+  });
+}
+
+/// Whether all lanes that may meet at \p Store write the same bytes.
+static bool writesOneValue(StoreInst &Store, KernelView &K) {
+  return !K.get<UniformityInfoAnalysis>().isDivergentUse(
+             Store.getOperandUse(0)) &&
+         Store.getAlign() >= sizeOfAccess(Store);
+}
+
+// The back end joins stores at constant distances into a wide one, in which a
+// lane's first word wins over the second of the lane below.
+bool hasOverlappingNeighbours(BasicBlock &Block, LaneOverlap &Overlap) {
+  constexpr size_t MaxLookBack = 16;
+  SmallVector<Instruction *> Unfenced;
+  for (Instruction &I : Block) {
+    if (isa<FenceInst>(I))
+      Unfenced.clear();
+    if (!isa<StoreInst>(I))
+      continue;
+    for (Instruction *Earlier : ArrayRef(Unfenced).take_back(MaxLookBack))
+      if (Overlap.distance(*Earlier, I).value_or(0) &&
+          Overlap.mayMeet(*Earlier, I))
+        return true;
+    Unfenced.push_back(&I);
+  }
+  return false;
+}
+
+SmallVector<StoreInst *> findCollidingStores(KernelView &K,
+                                             LaneOverlap &Overlap) {
+  SmallVector<StoreInst *> Found;
+  for (Instruction &I : instructions(K.Kernel))
+    if (auto *Store = dyn_cast<StoreInst>(&I);
+        Store && !isPrivate(Store->getPointerOperand()) &&
+        !writesOneValue(*Store, K) && Overlap.mayCollide(*Store))
+      Found.push_back(Store);
+  return Found;
+}
+
+bool reliesOnWaves(KernelView &K, LaneOverlap &Overlap) {
+  SyncScope::ID Wave =
+      K.Kernel.getContext().getOrInsertSyncScopeID("wavefront");
+  auto IsOrdering = [&](Instruction &I) {
+    return isWaveBarrier(I) || I.isVolatile() ||
+           getAtomicSyncScopeID(&I) == Wave;
+  };
+  return any_of(instructions(K.Kernel), IsOrdering) ||
+         !findCollidingStores(K, Overlap).empty() ||
+         any_of(K.Kernel, [&](BasicBlock &Block) {
+           return hasOverlappingNeighbours(Block, Overlap);
+         });
+}
+
+bool readsOnlyIds(KernelView &K) {
+  return none_of(instructions(K.Kernel), [](Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call || isMarkerCall(I))
+      return false;
+    // The intrinsics that take nothing and give a pointer lead to the launch's
+    // sizes.
+    return !intrinsicOf(I) ||
+           (Call->arg_empty() && Call->getType()->isPointerTy()) ||
+           intrinsicOf(I) == Intrinsic::amdgcn_s_getreg;
+  });
 }
 
 } // namespace hone

@@ -5,9 +5,10 @@
 // Legality: LLVM's own unroller keeps each exit unless it proves the count. The
 // fences and barriers of waves/LockStep.cpp are copied with each trip.
 
+#include "jit/passes/loops/Unroll.h"
 #include "jit/passes/Passes.h"
-#include "jit/passes/analysis/Likelihood.h"
 #include "jit/passes/analysis/Memory.h"
+#include "jit/passes/cost/Likelihood.h"
 #include "jit/passes/pins/Opaque.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -76,7 +77,8 @@ public:
       choose(*L, Chosen);
     bool Changed = false;
     for (Loop *L : Chosen)
-      Changed |= unroll(*L, Evolution.getSmallConstantMaxTripCount(L));
+      Changed |= unroll(*L, Evolution.getSmallConstantMaxTripCount(L),
+                        Remainder::ThroughExits, K);
     return Changed;
   }
 
@@ -84,7 +86,7 @@ public:
     bool Changed = false;
     for (Loop *L : Loops.getLoopsInPreorder()) {
       unsigned Trips = Evolution.getSmallConstantTripCount(L);
-      if (!L->isInnermost() || !Trips || isForbidden(*L))
+      if (!L->isInnermost() || !Trips || mustStayRolled(*L))
         continue;
       BodyCost Body = bodyCost(*L);
       uint64_t Most = std::min<uint64_t>(
@@ -96,16 +98,12 @@ public:
       addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
       uint64_t Count = bestCount(Trips, Most);
       if (Count > 1 && reserve(Count * (Body.Remaining + Body.Overhead)))
-        Changed |= unroll(*L, Count);
+        Changed |= unroll(*L, Count, Remainder::ThroughExits, K);
     }
     return Changed;
   }
 
 private:
-  static bool isForbidden(const Loop &L) {
-    return (hasUnrollTransformation(&L) & TM_Disable) || !L.isSafeToClone();
-  }
-
   bool reserve(uint64_t Growth) {
     if (Size + Growth > uint64_t(KernelBudgetFactor) * Budget)
       return false;
@@ -203,7 +201,7 @@ private:
       Cost.IsBounded &= Part.IsBounded;
     }
     uint64_t Trips = Evolution.getSmallConstantMaxTripCount(&L);
-    Cost.IsBounded &= Trips && !isForbidden(L);
+    Cost.IsBounded &= Trips && !mustStayRolled(L);
     Cost.Remaining = SaturatingMultiply(Cost.Remaining, Trips);
     Cost.Overhead = SaturatingMultiply(Cost.Overhead, Trips);
     Cost.Folded = SaturatingMultiply(Cost.Folded, Trips);
@@ -261,20 +259,6 @@ private:
     Chosen.push_back(&L);
   }
 
-  bool unroll(Loop &L, unsigned Count) {
-    assert(L.isLCSSAForm(K.get<DominatorTreeAnalysis>()) &&
-           "lcssa must run before unrolling");
-    UnrollLoopOptions Options{};
-    Options.Count = Count;
-    Options.Force = true;
-    return Count &&
-           UnrollLoop(&L, Options, &Loops, &Evolution,
-                      &K.get<DominatorTreeAnalysis>(),
-                      &K.get<AssumptionAnalysis>(), &K.get<TargetIRAnalysis>(),
-                      &K.get<OptimizationRemarkEmitterAnalysis>(),
-                      /*PreserveLCSSA=*/true) != LoopUnrollResult::Unmodified;
-  }
-
   KernelView &K;
   LoopInfo &Loops;
   ScalarEvolution &Evolution;
@@ -287,6 +271,27 @@ private:
 };
 
 } // namespace
+
+bool mustStayRolled(const Loop &L) {
+  return (hasUnrollTransformation(&L) & TM_Disable) || !L.isSafeToClone();
+}
+
+bool unroll(Loop &L, unsigned Count, Remainder Rest, KernelView &K) {
+  assert(L.isLCSSAForm(K.get<DominatorTreeAnalysis>()) &&
+         "lcssa must run before unrolling");
+  UnrollLoopOptions Options{};
+  Options.Count = Count;
+  Options.Runtime = Options.AllowExpensiveTripCount =
+      Rest == Remainder::InSecondLoop;
+  Options.Force = !Options.Runtime;
+  return Count &&
+         UnrollLoop(&L, Options, &K.get<LoopAnalysis>(),
+                    &K.get<ScalarEvolutionAnalysis>(),
+                    &K.get<DominatorTreeAnalysis>(),
+                    &K.get<AssumptionAnalysis>(), &K.get<TargetIRAnalysis>(),
+                    &K.get<OptimizationRemarkEmitterAnalysis>(),
+                    /*PreserveLCSSA=*/true) != LoopUnrollResult::Unmodified;
+}
 
 PreservedAnalyses unrollFully(KernelView &K) {
   return changedAnything(Unroller(K).unrollFully());

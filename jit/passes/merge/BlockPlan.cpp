@@ -5,7 +5,6 @@
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/facts/Geometry.h"
 #include "jit/passes/merge/Steps.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
@@ -38,18 +37,13 @@ BlockPlan planBlocks(unsigned Dimension, uint32_t Most, const KernelView &K) {
 static void endSpareThreads(BlockPlan Plan, KernelView &K) {
   unsigned D = Plan.Dimension;
   uint32_t Width = K.launch().Block[D].Min;
-  BasicBlock &Entry = K.Kernel.getEntryBlock();
-  BasicBlock *Body = SplitBlock(&Entry, Entry.getFirstNonPHIOrDbgOrAlloca());
-  IRBuilder<> Builder(Entry.getTerminator());
+  IRBuilder<> Builder(startOf(K.Kernel));
   Value *First = Builder.CreateMul(readId(Builder, BlockIds[D]),
                                    Builder.getInt32(Width * Plan.Count));
   Value *Works = Builder.CreateICmpULT(
       Builder.CreateAdd(First, readId(Builder, ThreadIds[D])),
       Builder.getInt32(K.launch().Grid[D].Min * Width));
-  BasicBlock *Done = BasicBlock::Create(Entry.getContext(), "", &K.Kernel);
-  ReturnInst::Create(Entry.getContext(), Done);
-  ReplaceInstWithInst(Entry.getTerminator(),
-                      BranchInst::Create(Body, Done, Works));
+  endThreadsUnless(*cast<Instruction>(Works));
 }
 
 void joinBlocks(BlockPlan Plan, KernelView &K) {

@@ -31,22 +31,6 @@ Instruction *findId(KernelView &K, Intrinsic::ID Id) {
   return nullptr;
 }
 
-bool sharesWithinBlock(KernelView &K) {
-  return any_of(instructions(K.Kernel), [](Instruction &I) {
-    return isa<FenceInst>(I) || I.isVolatile() ||
-           intrinsicOf(I) == Intrinsic::amdgcn_s_barrier ||
-           any_of(I.operand_values(), [](Value *V) {
-             return V->getType()->isPointerTy() &&
-                    (V->getType()->getPointerAddressSpace() ==
-                         AMDGPUAS::LOCAL_ADDRESS ||
-                     (isa<Constant>(V) && V->stripPointerCasts()
-                                                  ->getType()
-                                                  ->getPointerAddressSpace() ==
-                                              AMDGPUAS::LOCAL_ADDRESS));
-           });
-  });
-}
-
 /// Whether threads that share a wave may end up in different ones, or in
 /// another order.
 bool regroupsWaves(const KernelView &K) {

@@ -1,38 +1,35 @@
-// Whether merging pays: a count of instructions, by how often they run.
+// The instructions that merging would leave, by how often they run.
 
 #include "jit/passes/Passes.h"
-#include "jit/passes/analysis/Cost.h"
 #include "jit/passes/analysis/Ids.h"
-#include "jit/passes/analysis/Likelihood.h"
 #include "jit/passes/analysis/Memory.h"
 #include "jit/passes/branches/Mask.h"
+#include "jit/passes/cost/Chip.h"
+#include "jit/passes/cost/Instructions.h"
+#include "jit/passes/cost/Likelihood.h"
 #include "jit/passes/floats/MathCall.h"
 #include "jit/passes/floats/Packed.h"
 #include "jit/passes/merge/Steps.h"
 #include "jit/passes/pins/Opaque.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
-#include <set>
 
 using namespace llvm;
 
 namespace hone {
 namespace {
 
-constexpr double LeftByUnrolling = 0.05;
 constexpr double ShortMathShare = 0.55;
-constexpr int64_t WidestAccess = 16;
 /// A merged body past this size takes too many registers, and too long to
 /// compile.
 constexpr double MaxMergedSize = 1500;
 
-/// About what it takes to put the constants of \p I in registers, which lanes
-/// share. In a loop they are there already.
+/// About what it takes to put the constants of \p I in registers, which
+/// sub-threads share. In a loop they are there already.
 double movesFor(const Instruction &I) {
   // A comparison or a select has no room for a number beyond these.
   constexpr int64_t LeastInline = -16, MostInline = 64;
@@ -59,9 +56,6 @@ public:
             !rareSuccessorOf(*F.Branch->getParent()))
           MaskedByData.insert(Side.begin(), Side.end());
       }
-    for (Instruction &I : instructions(K.Kernel))
-      if (isPlainAccess(I))
-        Places.insert(placeOf(I, 0));
   }
 
   double run() {
@@ -81,11 +75,11 @@ public:
       for (Instruction &I : *Block) {
         double Moves = Trips > 1 ? 0 : movesFor(I);
         double Cost = mergedCost(I) + Moves;
-        // A lane that no thread takes here is folded away.
-        if (By.Lanes < Count)
-          Cost = std::min(Cost, By.Lanes * instructionsFor(I) + Moves);
+        // A sub-thread that nobody takes here is folded away.
+        if (By.Subs < Count)
+          Cost = std::min(Cost, By.Subs * instructionsFor(I) + Moves);
         double Runs =
-            IsRare ? 0 : Trips * (isLoopOverhead(I) ? LeftByUnrolling : 1);
+            IsRare ? 0 : Trips * (isLoopOverhead(I, K) ? LeftByUnrolling : 1);
         Before += Runs * Reaching * By.OldWaves *
                   (instructionsFor(I) * shareOfAccess(I) + Moves);
         After += Runs * By.NewWaves * Cost;
@@ -115,36 +109,24 @@ private:
   /// Who runs a block, as far as their ids tell.
   struct Takers {
     double OldWaves, NewWaves; ///< Shares of all.
-    unsigned Lanes;
+    unsigned Subs;
   };
 
   Takers takersOf(BasicBlock &Block) {
     const ThreadSet &Running = Threads.running(Block);
     if (Running.all())
       return {1, 1, Count};
-    unsigned WaveSize = K.Limits.WaveSize, Lanes = 0;
+    unsigned WaveSize = K.Limits.WaveSize, Subs = 0;
     BitVector Old(divideCeil(Running.size(), WaveSize)),
         New(divideCeil(Running.size() / Count, WaveSize));
     for (unsigned Thread : Running.set_bits()) {
-      auto [Merged, Lane] = Shapes.Plan.placeOf(Thread, K);
+      auto [Merged, Sub] = Shapes.Plan.placeOf(Thread, K);
       Old.set(Thread / WaveSize);
       New.set(Merged / WaveSize);
-      Lanes |= 1U << Lane;
+      Subs |= 1U << Sub;
     }
     return {double(Old.count()) / Old.size(), double(New.count()) / New.size(),
-            unsigned(popcount(Lanes))};
-  }
-
-  /// Whether partial unrolling would share \p I among iterations anyway.
-  bool isLoopOverhead(Instruction &I) {
-    ScalarEvolution &Evolution = K.get<ScalarEvolutionAnalysis>();
-    Loop *L = K.get<LoopAnalysis>().getLoopFor(I.getParent());
-    if (!L || !L->isInnermost() || !Evolution.getSmallConstantTripCount(L))
-      return false;
-    return &I == L->getLatchCmpInst() ||
-           &I == L->getLoopLatch()->getTerminator() ||
-           (I.getType()->isIntegerTy() &&
-            isa<SCEVAddRecExpr>(Evolution.getSCEV(&I)));
+            unsigned(popcount(Subs))};
   }
 
   /// Of the waves that become one, how many entered \p Block. Where only some
@@ -164,33 +146,8 @@ private:
     return std::clamp(Count * Share.value_or(ShareIfUnknown), 1.0, Before);
   }
 
-  using Place = std::tuple<BasicBlock *, Value *, std::vector<Term>, int64_t>;
-
-  Place placeOf(Instruction &I, int64_t Further) {
-    auto [Base, Offset] =
-        Forms.address(*MaskedPointer::of(*addressOf(I)).Pointer);
-    return {I.getParent(), Base, Offset.Terms, Offset.Constant + Further};
-  }
-
-  /// How much of an instruction \p I takes if it joins the accesses beside it,
-  /// or those of the next iterations.
-  double shareOfAccess(Instruction &I) {
-    if (!isPlainAccess(I))
-      return 1;
-    int64_t Size = sizeOfAccess(I);
-    ScalarEvolution &Evolution = K.get<ScalarEvolutionAnalysis>();
-    auto *Walk = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(*addressOf(I)));
-    auto *Step =
-        Walk ? dyn_cast<SCEVConstant>(Walk->getStepRecurrence(Evolution))
-             : nullptr;
-    bool Joins = (Step && Step->getAPInt() == Size &&
-                  Evolution.getSmallConstantTripCount(Walk->getLoop())) ||
-                 Places.contains(placeOf(I, Size)) ||
-                 Places.contains(placeOf(I, -Size));
-    return Joins ? std::min(1.0,
-                            double(std::max<int64_t>(Size, 4)) / WidestAccess)
-                 : 1;
-  }
+  /// How much of an instruction \p I takes, with those that it is joined to.
+  double shareOfAccess(Instruction &I) { return 1.0 / Neighbours.countAt(I); }
 
   double accessCost(Instruction &I) {
     auto [Pointer, Mask] = MaskedPointer::of(*addressOf(I));
@@ -207,16 +164,17 @@ private:
     int64_t Size = sizeOfAccess(I);
     bool IsDense = !Address.Varies && std::abs(Address.Stride) == Size;
     // Larger bodies are unrolled less, so their accesses combine less.
-    double Cost = IsDense ? divideCeil(Size * Count, WidestAccess)
+    double Cost = IsDense ? divideCeil(Size * Count, Chip::WidestAccess)
                           : Count * std::min(1.0, 1.5 * shareOfAccess(I));
-    // Lanes of bytes are packed and unpacked, and unaligned LDS goes by twos.
+    // Sub-threads' bytes are packed and unpacked, and unaligned LDS goes by
+    // twos.
     if (IsDense && Size < 4)
       Cost += isa<LoadInst>(I) ? Count / 2.0 : Count / double(Size);
     if (IsDense && getLoadStoreAddressSpace(&I) == AMDGPUAS::LOCAL_ADDRESS)
       Cost *= 1.5;
     if (!IsMasked)
       return Cost;
-    // Lanes mostly agree on a test of their ids.
+    // Sub-threads mostly agree on a test of their ids.
     double Masks = IsDense && !MaskedByData.contains(I.getParent()) ? 1 : Count;
     if (isa<StoreInst>(I))
       return Cost + (BranchCost + 1) * Masks;
@@ -228,9 +186,9 @@ private:
 
   double shuffleCost(Instruction &I) {
     double Cost = 0;
-    for (unsigned Lane : seq(Count)) {
+    for (unsigned Sub : seq(Count)) {
       std::optional<MergedShuffle> Merged =
-          mergeShuffle(I, Shapes.Plan, Lane, K);
+          mergeShuffle(I, Shapes.Plan, Sub, K);
       if (!Merged)
         return HUGE_VAL;
       Cost += Merged->Map.shift() != 0;
@@ -249,7 +207,7 @@ private:
       return instructionsFor(I);
     if (I.isTerminator())
       return BranchCost + Count - 1;
-    // Where lanes meet, a phi becomes selects.
+    // Where sub-threads meet, a phi becomes selects.
     if (auto *Phi = dyn_cast<PHINode>(&I))
       return any_of(Phi->blocks(),
                     [&](BasicBlock *From) {
@@ -271,7 +229,7 @@ private:
   BlockThreads &Threads;
   const unsigned Count;
   SmallPtrSet<BasicBlock *, 16> Masked, MaskedByData;
-  std::set<Place> Places;
+  JoinedAccesses Neighbours{K, Forms};
 };
 
 } // namespace

@@ -11,7 +11,10 @@
 // that order.
 
 #include "jit/passes/Passes.h"
+#include "jit/passes/analysis/Memory.h"
 #include "jit/passes/branches/Mask.h"
+#include "jit/passes/cost/Choice.h"
+#include "jit/passes/cost/TimeModel.h"
 #include "jit/passes/facts/Geometry.h"
 #include "jit/passes/merge/Steps.h"
 #include "jit/passes/pins/Pins.h"
@@ -24,9 +27,12 @@ using namespace llvm;
 namespace hone {
 namespace {
 
+constexpr StringLiteral MergePass = "merge-threads";
 constexpr unsigned MaxMerged = 4;
-/// The estimate leans against merging, so it need promise only this.
-constexpr double RequiredShare = 0.99;
+/// Merging must promise to take no more than this share of the time.
+constexpr double RequiredShare = 0.995;
+/// A launch whose memory takes this share of its time has nothing to gain.
+constexpr double OnlyMemory = 0.955;
 
 /// Whether threads that share a wave end up in different ones.
 bool splitsWaves(MergePlan Plan, const KernelView &K) {
@@ -37,57 +43,90 @@ bool splitsWaves(MergePlan Plan, const KernelView &K) {
   });
 }
 
-/// The share of the instructions that \p Plan leaves; infinite if it cannot be
-/// carried out, or would leave the GPU idle.
-double shareLeft(KernelView &K, LinearForms &Forms, Likelihoods &Odds,
-                 LaneOverlap &Overlap, MergePlan Plan) {
-  uint32_t Threads = *K.launch().blockSize();
-  uint64_t Blocks = 1;
-  for (Bounds Side : K.launch().Grid)
-    Blocks = SaturatingMultiply<uint64_t>(Blocks, std::max(Side.Min, 1U));
-  uint64_t OldWaves = divideCeil(Threads, K.Limits.WaveSize);
-  uint64_t NewWaves = divideCeil(Threads / Plan.Count, K.Limits.WaveSize);
-  bool IsForced = K.Spec.Choices.MergeThreads.has_value();
-  if (K.launch().Block[Plan.Dimension].Min % Plan.Count ||
-      !(IsForced ||
-        fillsDevice(Blocks, SaturatingMultiply(Blocks, NewWaves), K)))
-    return HUGE_VAL;
-  SubThreads Shapes(K, Forms, Plan);
-  auto Forks = Shapes.forks();
-  if (!Forks || !keepsStoreOrder(K, Shapes, *Forks, Overlap) ||
-      (splitsWaves(Plan, K) && reliesOnWaves(K, Overlap)))
-    return HUGE_VAL;
-  // Lanes of a partly filled wave cost as much as those that work.
-  return estimateMerged(K, Forms, Odds, Overlap.threads(), Shapes, *Forks) *
-         double(NewWaves * Plan.Count) / double(OldWaves);
-}
+class MergePlanner {
+public:
+  MergePlanner(KernelView &K, LaneOverlap &Overlap) : K(K), Overlap(Overlap) {}
 
-std::optional<MergePlan> choosePlan(KernelView &K) {
-  std::optional<uint32_t> Forced = K.Spec.Choices.MergeThreads;
-  if (Forced && *Forced <= 1)
-    return std::nullopt;
-  LaneOverlap Overlap(K);
-  if (!K.launch().blockSize() || dependsOnWaves(K, &Overlap.threads()) ||
-      hasDividedBarrier(K) ||
-      any_of(instructions(K.Kernel), IsaPred<AllocaInst>))
-    return std::nullopt;
-  LinearForms Forms(K);
-  Likelihoods Odds(K);
-  std::optional<MergePlan> Best;
-  double Least = Forced ? HUGE_VAL : RequiredShare;
-  for (unsigned Count = 2; Count <= MaxMerged; Count *= 2)
-    for (unsigned Dimension = 0; Dimension < 2; ++Dimension) {
-      if (Forced && Count != Forced)
-        continue;
-      double Share = shareLeft(K, Forms, Odds, Overlap, {Dimension, Count});
+  std::optional<MergePlan> choose() {
+    std::optional<uint32_t> Forced = K.Spec.Choices.MergeThreads;
+    std::optional<MergePlan> Best;
+    TimeEstimate Now = Model.estimate(Model.currentPlan());
+    if (!Forced && !K.isForced(MergePass) &&
+        Now[Resource::Memory] > OnlyMemory * Now.cycles())
+      return std::nullopt;
+    double Least = HUGE_VAL;
+    for (unsigned Count = 2; Count <= MaxMerged; Count *= 2)
+      for (unsigned Dimension : seq(2))
+        if (Forced.value_or(Count) == Count)
+          if (double Cycles = cyclesWith({Dimension, Count}); Cycles < Least) {
+            Least = Cycles;
+            Best = {Dimension, Count};
+          }
+    if (Best && !Forced &&
+        !isWorthwhile(K, MergePass, Least / Now.cycles(), RequiredShare))
+      return std::nullopt;
+    return Best;
+  }
 
-      if (Share < Least) {
-        Least = Share;
-        Best = {Dimension, Count};
-      }
-    }
-  return Best;
-}
+private:
+  /// Infinite if \p Plan cannot be carried out.
+  double cyclesWith(MergePlan Plan) {
+    // A block of one wave would only leave lanes idle.
+    bool SavesWaves =
+        *K.launch().blockSize() > Plan.Count / 2 * K.Limits.WaveSize;
+    if (K.launch().Block[Plan.Dimension].Min % Plan.Count ||
+        !(SavesWaves || K.Spec.Choices.MergeThreads))
+      return HUGE_VAL;
+    SubThreads Shapes(K, Forms, Plan);
+    auto Forks = Shapes.forks();
+    if (!Forks || !keepsStoreOrder(K, Shapes, *Forks, Overlap) ||
+        (splitsWaves(Plan, K) && reliesOnWaves(K, Overlap)))
+      return HUGE_VAL;
+    LaunchPlan Merged = Model.currentPlan();
+    Merged.SubThreads = Plan.Count;
+    Merged.InstructionShare =
+        estimateMerged(K, Forms, Odds, Overlap.threads(), Shapes, *Forks);
+    if (std::isinf(Merged.InstructionShare))
+      return HUGE_VAL;
+    // Only sub-threads in y are not next to each other already.
+    if (Plan.Dimension)
+      Merged.Place = [Count = Plan.Count,
+                      Width = Merged.Launch.Block[0]](Dim3 Block, Dim3 Thread) {
+        uint32_t InRows = Thread[1] % Count * Width + Thread[0];
+        return ThreadPlace{
+            Block,
+            {InRows / Count,
+             uint32_t(alignDown(Thread[1], Count)) + InRows % Count,
+             Thread[2]}};
+      };
+    SmallPtrSet<BasicBlock *, 16> Forked;
+    for (const Fork &F : *Forks)
+      for (ArrayRef<BasicBlock *> Side : F.Sides)
+        Forked.insert(Side.begin(), Side.end());
+    for (const TimeModel::Access &A : Model.accesses())
+      if (!mayBeJoined(*A.I, Shapes, Forked.contains(A.I->getParent())))
+        Merged.OneByOne.insert(A.I);
+    return Model.estimate(Merged).cycles();
+  }
+
+  /// Whether the sub-threads' copies of \p Access may become one instruction.
+  bool mayBeJoined(Instruction &Access, const SubThreads &Shapes,
+                   bool IsForked) {
+    auto [Pointer, Mask] = MaskedPointer::of(*addressOf(Access));
+    if (Shapes.shapeOf(*Pointer).Varies)
+      return false;
+    return !(IsForked || (Mask && Shapes.shapeOf(*Mask).Varies)) ||
+           (isa<LoadInst>(Access) &&
+            isReadable(Forms.address(*Pointer), sizeOfAccess(Access), Forms,
+                       K));
+  }
+
+  KernelView &K;
+  LaneOverlap &Overlap;
+  LinearForms Forms{K};
+  Likelihoods Odds{K};
+  TimeModel Model{K};
+};
 
 /// Sub-thread 0 may be inactive where another's address is derived from its
 /// own.
@@ -118,9 +157,22 @@ bool removeForks(KernelView &K, MergePlan Plan) {
 } // namespace
 
 PreservedAnalyses mergeThreads(KernelView &K) {
-  std::optional<MergePlan> Plan = choosePlan(K);
-  if (!Plan)
+  std::optional<uint32_t> Forced = K.Spec.Choices.MergeThreads;
+  if (!K.launch().blockSize() || (Forced ? *Forced <= 1 : !K.Spec.ComputeUnits))
     return PreservedAnalyses::all();
+  LaneOverlap Overlap(K);
+  if (dependsOnWaves(K, &Overlap.threads()) || hasDividedBarrier(K))
+    return K.report().noteMissed(MergePass,
+                                 "it can tell which wave a thread is in");
+  if (any_of(instructions(K.Kernel), IsaPred<AllocaInst>))
+    return K.report().noteMissed(MergePass,
+                                 "it has an array in scratch memory");
+  std::optional<MergePlan> Plan = MergePlanner(K, Overlap).choose();
+  if (!Plan)
+    return K.report().noteMissed(MergePass,
+                                 "no way that is legal would be faster");
+  K.report().noteApplied(
+      MergePass, formatv("each thread does the work of {0}", Plan->Count));
   // Threads that exchange values become parts of one thread, whose accesses the
   // compiler could then tell apart and reorder.
   orderAccesses(K);

@@ -106,12 +106,8 @@ std::optional<BlockPlan> choosePlan(KernelView &K, ArrayRef<LdsPart> Lds) {
 void copyLds(const LdsPart &Part, Value *Slot, uint32_t Count,
              IRBuilder<> &Builder, KernelView &K) {
   uint64_t Stride = Part.stride(K);
-  Type *Ty = ArrayType::get(Builder.getInt8Ty(), Count * Stride);
-  auto *Copies = new GlobalVariable(
-      *K.Kernel.getParent(), Ty, /*isConstant=*/false,
-      GlobalValue::InternalLinkage, PoisonValue::get(Ty), "hone.packed",
-      nullptr, GlobalValue::NotThreadLocal, AMDGPUAS::LOCAL_ADDRESS);
-  Copies->setAlignment(Part.Alignment);
+  GlobalVariable *Copies = createLdsVariable(
+      *K.Kernel.getParent(), Count * Stride, Part.Alignment, "hone.packed");
   Value *Own = Builder.CreatePtrAdd(
       Copies, Builder.CreateMul(Slot, Builder.getInt32(Stride)));
   for (GlobalVariable *Name : Part.Names) {
@@ -131,7 +127,8 @@ void copyLds(const LdsPart &Part, Value *Slot, uint32_t Count,
 PreservedAnalyses packBlocks(KernelView &K) {
   if (!K.launch().blockSize() ||
       2 * *K.launch().blockSize() > K.Limits.WaveSize ||
-      K.launch().Merged != Merging() || dependsOnWaves(K, nullptr))
+      K.launch().Merged.Blocks != Merging().Blocks ||
+      dependsOnWaves(K, nullptr))
     return PreservedAnalyses::all();
   SmallVector<LdsPart> Lds = ldsPartsOf(K);
   std::optional<BlockPlan> Plan = choosePlan(K, Lds);

@@ -3,7 +3,8 @@
 #ifndef HONE_JIT_PASSES_MERGE_STEPS_H
 #define HONE_JIT_PASSES_MERGE_STEPS_H
 
-#include "jit/passes/analysis/Likelihood.h"
+#include "jit/passes/cost/Likelihood.h"
+#include "jit/passes/launch/Independence.h"
 #include "jit/passes/merge/SubThreads.h"
 #include "jit/passes/waves/LaneOverlap.h"
 #include "jit/passes/waves/Shuffle.h"
@@ -24,31 +25,11 @@ BlockPlan planBlocks(unsigned Dimension, uint32_t Most, const KernelView &K);
 /// Changes the launch. The kernel must already expect the new ids.
 void joinBlocks(BlockPlan Plan, KernelView &K);
 
-// Independence.cpp
-
-/// Whether the kernel can tell which wave a thread is in, or in which order
-/// threads run, other than through plain memory accesses and lifted shuffles.
-/// With \p Threads, an atomic that one thread of each block runs does not
-/// count.
-bool dependsOnWaves(KernelView &K, BlockThreads *Threads);
-
-/// Whether some threads may wait at a barrier while others work elsewhere. That
-/// needs them to be in different waves.
-bool hasDividedBarrier(KernelView &K);
-
-/// Whether a device still has work for all its execution units when it runs
-/// this many blocks and waves.
-bool fillsDevice(uint64_t Blocks, uint64_t Waves, const KernelView &K);
-
 // StoreOrder.cpp
 
 /// Whether threads that store to one place leave the same value when merged.
 bool keepsStoreOrder(KernelView &K, const SubThreads &Shapes,
                      llvm::ArrayRef<Fork> Forks, LaneOverlap &Overlap);
-
-/// Whether the kernel's accesses may rely on threads that share a wave to stay
-/// in one.
-bool reliesOnWaves(KernelView &K, LaneOverlap &Overlap);
 
 // MergedShuffles.cpp
 
@@ -63,7 +44,7 @@ std::optional<MergedShuffle> mergeShuffle(const llvm::Instruction &Shuffle,
                                           MergePlan Plan, unsigned Sub,
                                           const KernelView &K);
 
-// Estimate.cpp
+// MergeCost.cpp
 
 /// Executed instructions after merging, as a share of those before.
 double estimateMerged(KernelView &K, LinearForms &Forms, Likelihoods &Odds,

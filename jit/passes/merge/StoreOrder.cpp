@@ -14,13 +14,6 @@ using namespace llvm;
 namespace hone {
 namespace {
 
-/// Whether all lanes that may meet at \p Store write the same bytes.
-bool writesOneValue(StoreInst &Store, KernelView &K) {
-  return !K.get<UniformityInfoAnalysis>().isDivergentUse(
-             Store.getOperandUse(0)) &&
-         Store.getAlign() >= sizeOfAccess(Store);
-}
-
 /// Whether the threads of each wave that run \p Store all take the same place
 /// in their merged threads, and so still store together.
 bool runsInOnePlace(StoreInst &Store, MergePlan Plan, BlockThreads &Threads,
@@ -50,37 +43,6 @@ bool keepsPlacesApart(StoreInst &Store, const SubThreads &Shapes,
   });
 }
 
-/// The back end joins stores at constant distances into a wide one, in which a
-/// lane's first word wins over the second of the lane below.
-bool hasOverlappingNeighbours(BasicBlock &Block, LaneOverlap &Overlap) {
-  constexpr size_t MaxLookBack = 16;
-  SmallVector<Instruction *> Unfenced;
-  for (Instruction &I : Block) {
-    if (isa<FenceInst>(I))
-      Unfenced.clear();
-    if (!isa<StoreInst>(I))
-      continue;
-    for (Instruction *Earlier : ArrayRef(Unfenced).take_back(MaxLookBack))
-      if (Overlap.distance(*Earlier, I).value_or(0) &&
-          Overlap.mayMeet(*Earlier, I))
-        return true;
-    Unfenced.push_back(&I);
-  }
-  return false;
-}
-
-/// The stores at which the order of the lanes may show.
-SmallVector<StoreInst *> findCollidingStores(KernelView &K,
-                                             LaneOverlap &Overlap) {
-  SmallVector<StoreInst *> Found;
-  for (Instruction &I : instructions(K.Kernel))
-    if (auto *Store = dyn_cast<StoreInst>(&I);
-        Store && !isPrivate(Store->getPointerOperand()) &&
-        !writesOneValue(*Store, K) && Overlap.mayCollide(*Store))
-      Found.push_back(Store);
-  return Found;
-}
-
 } // namespace
 
 bool keepsStoreOrder(KernelView &K, const SubThreads &Shapes,
@@ -108,20 +70,6 @@ bool keepsStoreOrder(KernelView &K, const SubThreads &Shapes,
   return all_of(findCollidingStores(K, Overlap), KeepsOrder) &&
          none_of(Forks, HasOrderedSides) &&
          none_of(K.Kernel, [&](BasicBlock &Block) {
-           return hasOverlappingNeighbours(Block, Overlap);
-         });
-}
-
-bool reliesOnWaves(KernelView &K, LaneOverlap &Overlap) {
-  SyncScope::ID Wave =
-      K.Kernel.getContext().getOrInsertSyncScopeID("wavefront");
-  auto IsOrdering = [&](Instruction &I) {
-    return isWaveBarrier(I) || I.isVolatile() ||
-           getAtomicSyncScopeID(&I) == Wave;
-  };
-  return any_of(instructions(K.Kernel), IsOrdering) ||
-         !findCollidingStores(K, Overlap).empty() ||
-         any_of(K.Kernel, [&](BasicBlock &Block) {
            return hasOverlappingNeighbours(Block, Overlap);
          });
 }

@@ -31,11 +31,14 @@ static Error compareOffAndOn(const Setup &With, Tally &Found) {
 }
 
 void checkRandomKernels(unsigned FirstSeed, unsigned Count, const Build &How,
-                        Tally &Found) {
+                        Rewrites Which, Tally &Found) {
   Folder Scratch;
   Setup With{.SimulatorOptions = {"--skew-approx", "--gpu", How.Gpu},
              .Environment = {},
              .Program = Scratch / "random"};
+  if (Which == Rewrites::AllThatAreLegal)
+    With.Environment = {"HONE_PASSES=+retile,+order-blocks,+copy-tables,"
+                        "+privatize-atomics,+merge-threads"};
   writeFile(Scratch / "random.hip", randomProgram(FirstSeed, Count));
   Outcome Built =
       run({HONE_HIPCC, "-std=c++17", "-O3", "-Xarch_host", "-O0", "-w", "-I",

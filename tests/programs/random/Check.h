@@ -7,12 +7,15 @@
 
 namespace hone::test {
 
+/// Which of the rewrites that the cost model chooses are made.
+enum class Rewrites : bool { Worthwhile, AllThatAreLegal };
+
 /// A complete HIP file with the kernels of \p Count seeds.
 std::string randomProgram(unsigned FirstSeed, unsigned Count);
 
 /// Checks those kernels, as one program, under `hone-sim --skew-approx`.
 void checkRandomKernels(unsigned FirstSeed, unsigned Count, const Build &How,
-                        Tally &Found);
+                        Rewrites Which, Tally &Found);
 
 } // namespace hone::test
 

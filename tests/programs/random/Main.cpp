@@ -25,7 +25,8 @@ int main(int ArgumentCount, char **Arguments) {
     return 0;
   }
 
-  // This many seeds in a row have one chip and one set of flags.
+  // This many seeds in a row have one chip and one set of flags. Every other
+  // round of those has all legal rewrites.
   constexpr unsigned Batch = 100;
   Tally Found;
   for (unsigned Seed = First, End = First + Count, Next; Seed < End;
@@ -34,8 +35,10 @@ int main(int ArgumentCount, char **Arguments) {
     Build How = Build::numbered(Seed / Batch);
     if (!Gpu.empty())
       How.Gpu = Gpu;
-    checkRandomKernels(Seed, Next - Seed, How, Found);
+    checkRandomKernels(Seed, Next - Seed, How,
+                       Rewrites(Seed / Batch / Build::Count % 2), Found);
     Found.showProgress(How.name());
   }
+  Found.showPasses();
   return Found.Faults.empty() ? 0 : 1;
 }

@@ -24,10 +24,12 @@ void checkSweep(ArrayRef<unsigned> Numbers, const Build &How, bool Merged,
   auto Run = [&](const char *Mode) {
     Words Line = {tool("hone-sim"), "--skew-approx", "--gpu", How.Gpu, "--"};
     append_range(Line, Launcher);
-    Outcome Result =
-        run(Line, {"LD_PRELOAD=" + tool("../lib/libhone.so"),
-                   "HONE_MODE=" + std::string(Mode), "HONE_CACHE=off",
-                   "HONE_CHECKED=0", "HONE_REPORT=" + Scratch / Mode});
+    Outcome Result = run(
+        Line,
+        {"LD_PRELOAD=" + tool("../lib/libhone.so"),
+         "HONE_MODE=" + std::string(Mode), "HONE_CACHE=off", "HONE_CHECKED=0",
+         Merged ? "HONE_PASSES=+merge-threads" : "HONE_PASSES=-retile",
+         "HONE_REPORT=" + Scratch / Mode});
     if (Result.Status != 0)
       Note(Twine("the launcher failed in mode ") + Mode + ": " + Result.Err);
     return Result.Out;

@@ -7,6 +7,10 @@ hone_benchmark(kernels SOURCES Kernels.cpp LIBRARIES hone-bench-suite PROGRAMS k
 if(NOT HONE_MISSING_TEST_TOOLS)
   hone_benchmark(interfaces SOURCES Interfaces.cpp LIBRARIES hone-bench-suite
     PROGRAMS kernels-plain subjects)
+  hone_benchmark(overhead SOURCES Overhead.cpp LIBRARIES runtime-harness
+    PROGRAMS runtime-cost runtime-life runtime-part.co)
+  add_dependencies(bench-overhead runtime-shim)
+  hone_benchmark(replay SOURCES Replay.cpp LIBRARIES hone-bench-suite PROGRAMS subjects kernels)
 endif()
 hone_benchmark(simulator SOURCES Simulator.cpp LIBRARIES hone-llvm-private PROGRAMS kernels-plain)
 

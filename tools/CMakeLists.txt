@@ -1,7 +1,7 @@
 # The hone command: one file for each subcommand, which registers itself.
 add_subdirectory(report)
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(hone ${sources})
+file(GLOB sources CONFIGURE_DEPENDS *.cpp compile/*.cpp doctor/*.cpp replay/*.cpp run/*.cpp)
+add_executable(hone ${sources} report/Report.cpp)
 target_link_libraries(hone PRIVATE hone-findings hone-llvm-private hone-rocm-headers CLI11::CLI11)
 # CLI11's definitions are slow to compile. Where it has them apart, that is done once.
 get_target_property(cli11_includes CLI11::CLI11 INTERFACE_INCLUDE_DIRECTORIES)
@@ -17,8 +17,8 @@ endif()
 add_dependencies(programs hone)
 
 # `hone doctor` carries the source of its program.
-file(READ SelfTest.hip program)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS SelfTest.hip)
+file(READ doctor/SelfTest.hip program)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS doctor/SelfTest.hip)
 file(CONFIGURE OUTPUT SelfTestSource.h @ONLY
   CONTENT "constexpr const char *SelfTestSource = R\"hip(@program@)hip\";\n")
 target_include_directories(hone SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -44,6 +44,8 @@ static int parseAndRun(int Count, char **Arguments) {
       "--version",
       ("hone " + version() + " (LLVM " LLVM_VERSION_STRING ")").str());
   App.require_subcommand(0, 1);
+  sort(Command::all(),
+       [](auto &A, auto &B) { return StringRef(A.Name) < B.Name; });
   for (Command::Entry &Entry : Command::all())
     Entry.Instance->define(*App.add_subcommand(Entry.Name, Entry.Description));
   App.footer("`hone COMMAND --help` has each command's options.");

@@ -2,8 +2,8 @@
 #include "jit/session/Files.h"
 #include "jit/session/Installation.h"
 #include "runtime/core/Collector.h"
-#include "runtime/hip/DispatchTable.h"
-#include "runtime/hip/LaunchRecorder.h"
+#include "runtime/hip/entries/DispatchTable.h"
+#include "runtime/hip/launch/LaunchRecorder.h"
 #include "runtime/record/Trace.h"
 #include "llvm/Support/Path.h"
 #include <dlfcn.h>

@@ -3,11 +3,11 @@
 #ifndef HONE_RUNTIME_HIP_RUNTIME_H
 #define HONE_RUNTIME_HIP_RUNTIME_H
 
-#include "runtime/hip/Backlog.h"
-#include "runtime/hip/Graphs.h"
-#include "runtime/hip/ModuleLoader.h"
-#include "runtime/hip/Registry.h"
-#include "runtime/hip/Timer.h"
+#include "runtime/hip/launch/Backlog.h"
+#include "runtime/hip/graphs/Graphs.h"
+#include "runtime/hip/code/ModuleLoader.h"
+#include "runtime/hip/code/Registry.h"
+#include "runtime/hip/launch/Timer.h"
 
 namespace hone {
 

@@ -13,5 +13,3 @@ hone_test(replay-test
 set_target_properties(replay-test PROPERTIES UNITY_BUILD ON)
 target_compile_options(replay-test PRIVATE -O1)
 add_dependencies(replay-test tune-saboteur)
-
-hone_benchmark(replay SOURCES Bench.cpp LIBRARIES hone-bench-suite PROGRAMS subjects kernels)

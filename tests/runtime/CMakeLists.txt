@@ -33,10 +33,7 @@ hone_test(runtime-tests SOURCES CacheTest.cpp ConstantsTest.cpp FaultTest.cpp La
   PROGRAMS runtime-api runtime-bound.so runtime-bypass runtime-children runtime-constants
            runtime-cost runtime-graphs runtime-life
            runtime-life-plain runtime-packed.so runtime-part.co runtime-part.so runtime-paths sample-api)
-hone_benchmark(overhead SOURCES Bench.cpp LIBRARIES runtime-harness
-  PROGRAMS runtime-cost runtime-life runtime-part.co)
 add_dependencies(runtime-tests runtime-shim)
-add_dependencies(bench-overhead runtime-shim)
 
 add_executable(runtime-fuzz EXCLUDE_FROM_ALL Fuzz.cpp)
 # A shared C++ library would not see the sanitizer's allocator, which --exclude-libs hides.

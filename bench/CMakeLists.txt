@@ -8,7 +8,7 @@ if(NOT HONE_MISSING_TEST_TOOLS)
   hone_benchmark(interfaces SOURCES Interfaces.cpp LIBRARIES hone-bench-suite
     PROGRAMS kernels-plain subjects)
   hone_benchmark(overhead SOURCES Overhead.cpp LIBRARIES runtime-harness
-    PROGRAMS runtime-cost runtime-life runtime-part.co)
+    PROGRAMS runtime-cost runtime-first-use runtime-life runtime-part.co)
   add_dependencies(bench-overhead runtime-shim)
   hone_benchmark(replay SOURCES Replay.cpp LIBRARIES hone-bench-suite PROGRAMS subjects kernels)
 endif()

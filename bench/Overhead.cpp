@@ -107,6 +107,41 @@ static void benchSecondRun() {
       Second.kernel().Launches);
 }
 
+/// The sum of the simulator's own times for Hone's and the program's kernels.
+static double deviceMs(const Ran &Run) {
+  return (Run.total("work", "cycles") + Run.total("hone_check", "cycles")) /
+         1e6;
+}
+
+/// The share of a warm run's gain that the first run gets, in five tries.
+static void benchFirstRun() {
+  const Words Scenario = {"first-use", "queued", "2000", "30"};
+  double PlainMs = deviceMs(measurePlain(Scenario));
+  outs()
+      << "First run of a program that queues all at once, share of the gain:";
+  for (int Try = 0; Try < 5; ++Try) {
+    Site Here({"HONE_VERIFY=on"});
+    double ColdMs = deviceMs(measure(Here, Scenario));
+    // The second run may still have a check to make.
+    measure(Here, Scenario);
+    outs() << formatv(" {0:P0}",
+                      (PlainMs - ColdMs) /
+                          (PlainMs - deviceMs(measure(Here, Scenario))));
+  }
+  outs() << '\n';
+}
+
+/// What a long first run loses to one that has nothing left to check or race.
+static void benchChecksAndRaces() {
+  const Words Scenario = {"first-use", "shapes", "stream", "10000"};
+  Site Here({"HONE_VERIFY=on"});
+  double ColdMs = deviceMs(measure(Here, Scenario));
+  double BestMs = deviceMs(measure(Scenario, {"HONE_MODE=eager"}));
+  outs() << formatv("Warming up, checks and races: {0:P2} of {1:F1} s on the "
+                    "device\n",
+                    ColdMs / BestMs - 1, ColdMs / 1e3);
+}
+
 static void benchScale() {
   for (auto [Title, Scenario] :
        {std::pair<StringRef, Words>("A million launches", {"cost", "million"}),
@@ -123,7 +158,8 @@ static void benchScale() {
 
 int main() {
   outs().SetUnbuffered();
-  for (auto Bench : {benchHits, benchWaits, benchStartUp, benchChanging,
-                     benchSecondRun, benchScale})
+  for (auto Bench :
+       {benchHits, benchWaits, benchStartUp, benchChanging, benchSecondRun,
+        benchFirstRun, benchChecksAndRaces, benchScale})
     Bench();
 }

@@ -37,10 +37,14 @@ int main() {
   if (hone::Status Prepared = Polynomial.prepare(Config, Values, Count, Degree);
       !Prepared)
     return fail(Prepared.message().c_str());
-  hone::wait(); // Optional: launches run the general kernel until then.
-  if (hone::Status Launched = Polynomial.launch(Config, Values, Count, Degree);
-      !Launched)
-    return fail(Launched.message().c_str());
+  // The first launch after the compile checks the variant; the second runs it.
+  for (int Launch = 0; Launch < 2; ++Launch) {
+    hone::wait(); // Optional: launches run the general kernel until then.
+    if (hone::Status Launched =
+            Polynomial.launch(Config, Values, Count, Degree);
+        !Launched)
+      return fail(Launched.message().c_str());
+  }
 
   std::vector<int> Results(Count);
   if (hipMemcpy(Results.data(), Values, Count * sizeof(int),

@@ -57,7 +57,7 @@ Status prepare(void (*Kernel)(Parameters...), const LaunchConfig &Config,
   return Result;
 }
 
-/// Returns when no variant is being compiled or loaded.
+/// Returns when no variant is being compiled, loaded or checked on the device.
 inline void wait() { api::wait(); }
 
 /// Makes a kernel run as it was built, on every device, or allows variants

@@ -79,7 +79,8 @@ Expected<std::string> runComgr(amd_comgr_action_kind_t Action,
   const char *Status = "";
   amd_comgr_status_string(Note.Status, &Status);
   std::string Log = firstOutput(Out, AMD_COMGR_DATA_KIND_LOG, Note);
-  return failure("comgr: {0}: {1}", Status, StringRef(Log).trim());
+  return make_error<ComgrError>(
+      formatv("comgr: {0}: {1}", Status, StringRef(Log).trim()));
 }
 
 Expected<std::string> linkCodeObject(StringRef TargetId,

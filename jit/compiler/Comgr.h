@@ -9,6 +9,15 @@
 
 namespace hone {
 
+/// comgr works in temporary files, so its failure may be that of a full disk.
+class ComgrError : public llvm::ErrorInfo<ComgrError, llvm::StringError> {
+public:
+  explicit ComgrError(const llvm::Twine &Text)
+      : ErrorInfo(Text, llvm::inconvertibleErrorCode()) {}
+
+  static inline char ID;
+};
+
 struct ComgrFile {
   amd_comgr_data_kind_t Kind;
   std::string Name;

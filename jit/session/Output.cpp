@@ -21,12 +21,6 @@ std::optional<int> standardStreamAt(StringRef Path) {
   return std::nullopt;
 }
 
-bool isReplaced(StringRef Path) {
-  sys::fs::file_status Status;
-  return sys::fs::status(Path, Status, /*follow=*/false) ||
-         sys::fs::is_regular_file(Status);
-}
-
 std::error_code writeThrough(StringRef Path, StringRef Contents) {
   if (auto Stream = standardStreamAt(Path))
     return writeAll(*Stream, Contents);
@@ -49,6 +43,12 @@ bool holdsOnly(StringRef Path, const OutputKind &Kind) {
 }
 
 } // namespace
+
+bool isReplaced(StringRef Path) {
+  sys::fs::file_status Status;
+  return sys::fs::status(Path, Status, /*follow=*/false) ||
+         sys::fs::is_regular_file(Status);
+}
 
 Error checkOutput(StringRef Path, const OutputKind &Kind) {
   if (!isReplaced(Path) && standardStreamAt(Path))

@@ -18,6 +18,9 @@ struct OutputKind {
 /// Fails as writeOutput would, so that this is known before a long job.
 llvm::Error checkOutput(llvm::StringRef Path, const OutputKind &Kind);
 
+/// Whether \p Path is a plain file or none, which a second write would replace.
+bool isReplaced(llvm::StringRef Path);
+
 /// Replaces a plain file atomically. A link, pipe or device stays what it is,
 /// and is written through.
 llvm::Error writeOutput(llvm::StringRef Path, const OutputKind &Kind,

@@ -1,45 +1,134 @@
-#include "jit/session/Session.h"
 #include "jit/model/Support.h"
-#include "llvm/ADT/ScopeExit.h"
+#include "jit/session/Layers.h"
+#include "llvm/ADT/StringExtras.h"
+#if __has_include("llvm/ExecutionEngine/Orc/AbsoluteSymbols.h")
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#endif
+#if __has_include("llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h")
+#include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
+#endif
 
 using namespace llvm;
-using namespace std::chrono_literals;
+using namespace llvm::orc;
 
 namespace hone {
+namespace {
 
-class Session::Library {
+/// Runs ORC's tasks on the home thread. LLVM's own dispatchers start threads
+/// that would take the application's signals.
+class HomeDispatcher : public TaskDispatcher {
 public:
-  Library(Session &Owner, LoadSite Site)
-      : Original(Site.Original), Dylib(Owner.Orc->open(std::move(Site))),
-        Owner(Owner) {}
-  Library(const Library &) = delete;
-  ~Library() {
-    Owner.Home.post([&Orc = *Owner.Orc, &Dylib = Dylib] { Orc.close(Dylib); });
-  }
+  explicit HomeDispatcher(TaskThread &Home) : Home(Home) {}
 
-  const std::shared_ptr<const Image> Original;
-  Linker::Library &Dylib;
+  void dispatch(std::unique_ptr<Task> Work) override {
+    Home.post([Work = std::move(Work)] { Work->run(); });
+  }
+  void shutdown() override {}
 
 private:
-  Session &Owner;
+  TaskThread &Home;
 };
 
-struct Session::Job {
-  std::shared_ptr<Library> Owner;
-  Request Wanted;
-  std::string Entry;
-  CompileReply Reply;
-  Answer Result;
+/// Defines the original's device variables, at their addresses on the device.
+class GlobalsGenerator : public DefinitionGenerator {
+public:
+  explicit GlobalsGenerator(LoadSite Site) : Site(std::move(Site)) {}
+
+  Error tryToGenerate(LookupState &, LookupKind, JITDylib &Owner,
+                      JITDylibLookupFlags,
+                      const SymbolLookupSet &Wanted) override {
+    const auto &Defined = Site.Original->Object.symbols();
+    SymbolMap Found;
+    for (const auto &[Name, Flags] : Wanted) {
+      auto Symbol = Defined.find(*Name);
+      if (Symbol == Defined.end())
+        return failure("the code object has no symbol for '{0}'", *Name);
+      Found[Name] = {ExecutorAddr(Symbol->second.Address + Site.LoadDelta),
+                     JITSymbolFlags::Exported};
+    }
+    return Owner.define(absoluteSymbols(std::move(Found)));
+  }
+
+private:
+  LoadSite Site;
+};
+
+class VariantUnit : public MaterializationUnit {
+public:
+  VariantUnit(const SymbolStringPtr &Name, VariantJob Job, CacheLayer &First)
+      : MaterializationUnit({{{Name, JITSymbolFlags::Exported}}, nullptr}),
+        Job(std::move(Job)), First(First) {}
+
+  StringRef getName() const override { return Job.Wanted.What.Spec.Kernel; }
+
+  void materialize(std::unique_ptr<MaterializationResponsibility> R) override {
+    Job.Promise = std::move(R);
+    First.emit(std::make_unique<VariantJob>(std::move(Job)));
+  }
+
+private:
+  void discard(const JITDylib &, const SymbolStringPtr &) override {}
+
+  VariantJob Job;
+  CacheLayer &First;
+};
+
+std::optional<CompileReply> readReply(const DiskCache &Cache, StringRef Key) {
+  auto Entry = expectedToOptional(Cache.read(Key));
+  if (!Entry)
+    return std::nullopt;
+  return expectedToOptional(CompileReply::fromMessage(std::move(*Entry)));
+}
+
+} // namespace
+
+void VariantJob::fail(VariantError::Kind Cause, std::string Text) {
+  Owner->Failures.try_emplace(*Promise->getSymbols().begin()->first, Cause,
+                              std::move(Text), Result.FromCache);
+  Promise->failMaterialization();
+}
+
+bool VariantJob::readFrom(Session::Context &Shared) {
+  std::optional<CompileReply> Stored = readReply(Shared.Cache, Result.Key);
+  if (!Stored)
+    return false;
+  Result.Reply = std::move(*Stored);
+  Shared.CacheHits += Wanted.What.isForVariant();
+  return Result.FromCache = true;
+}
+
+// Nothing runs in the executor. This one needs no target for the host's code,
+// and every LLVM that Hone supports has it.
+struct Session::Stack {
+  explicit Stack(Context &Shared)
+      : Core(cantFail(SelfExecutorProcessControl::Create(
+            nullptr, std::make_unique<HomeDispatcher>(Shared.Home)))),
+        Load(Core, Shared.Loader), Compile(Shared, Load),
+        Cache(Shared, Load, Compile) {}
+  ~Stack() { consumeError(Core.endSession()); }
+
+  ExecutionSession Core;
+  LoadLayer Load;
+  CompileLayer Compile;
+  CacheLayer Cache;
+  uint64_t Libraries = 0;
 };
 
 Session::Session(TaskThread &Home, DeviceLoader &Loader, DiskCache &Cache,
                  WorkerLimits Limits, std::function<void(Error)> OnCacheError)
-    : Home(Home), Loader(Loader), Cache(Cache), Limits(Limits),
-      OnCacheError(std::move(OnCacheError)), Compiler(Limits) {}
+    : Shared{Home, Loader, Cache, Limits, std::move(OnCacheError)} {}
+
+Session::~Session() {
+  stop();
+  delete Orc.load();
+}
 
 std::string Session::entryName(const Image &Original,
                                const CompileRequest &What) {
   const CodeObject &Object = Original.Object;
+  if (What.WantsCheckKernel)
+    return DiskCache::nameFor(EntryKind::Variant,
+                              What.Spec.Kernel + Object.targetId());
   const KernelMetadata *Kernel = Object.kernel(What.Spec.Kernel);
   return DiskCache::nameFor(
       EntryKind::Variant,
@@ -51,108 +140,64 @@ std::string Session::entryName(const Image &Original,
 
 std::shared_ptr<Session::Library> Session::open(LoadSite Site) {
   if (!Orc)
-    Orc.emplace(Loader);
-  return std::make_shared<Library>(*this, std::move(Site));
+    Orc = new Stack(Shared);
+  ExecutionSession &Core = Orc.load()->Core;
+  JITDylib &Dylib = Core.createBareJITDylib(utostr(++Orc.load()->Libraries));
+  Dylib.addGenerator(std::make_unique<GlobalsGenerator>(Site));
+  auto Close = [&Core, &Home = Shared.Home](Library *Closed) {
+    Home.post([&Core, Closed = std::unique_ptr<Library>(Closed)] {
+      consumeError(Core.removeJITDylib(Closed->Dylib));
+      Core.getSymbolStringPool()->clearDeadEntries();
+    });
+  };
+  return {new Library{std::move(Site), Dylib}, Close};
 }
 
-void Session::request(std::shared_ptr<Library> Owner, Request Wanted) {
-  auto Work = std::make_shared<Job>();
-  Work->Entry = entryName(*Owner->Original, Wanted.What);
-  Work->Owner = std::move(Owner);
-  Work->Wanted = std::move(Wanted);
-  Orc->link(
-      Work->Owner->Dylib, Work->Wanted.What.Spec.Kernel,
-      [this, Work](Linker::Delivery To) { produce(Work, std::move(To)); },
-      [Work](Expected<uint64_t> Handle) {
-        if (Error Problem = std::move(Handle).moveInto(Work->Result.Handle))
-          Work->Result.Reason = toString(std::move(Problem));
-        Work->Wanted.OnAnswer(std::move(Work->Result));
+void Session::request(std::shared_ptr<Library> Owner, Request Wanted,
+                      OnAnswer Done) {
+  Stack &Layers = *Orc.load();
+  std::string Key = entryName(*Owner->Site.Original, Wanted.What);
+  SymbolStringPtr Name = Layers.Core.intern(Key);
+  // If the symbol is there already, the lookup joins the earlier request.
+  consumeError(Owner->Dylib.define(std::make_unique<VariantUnit>(
+      Name, VariantJob{Owner, std::move(Wanted), {Key, nullptr, {}}},
+      Layers.Cache)));
+  auto Order = makeJITDylibSearchOrder(&Owner->Dylib);
+  Layers.Core.lookup(
+      LookupKind::Static, Order, SymbolLookupSet(Name), SymbolState::Ready,
+      [Owner = std::move(Owner), Key,
+       Done = std::move(Done)](Expected<SymbolMap> Found) mutable {
+        if (Found)
+          return Done(
+              *Found->begin()->second.getAddress().toPtr<ResidentVariant *>());
+        auto Known = Owner->Failures.try_emplace(
+            Key, VariantError::Kind::NotLoaded, toString(Found.takeError()));
+        Done(make_error<VariantError>(Known.first->second));
+      },
+      NoDependenciesToRegister);
+}
+
+void Session::amend(std::string Key,
+                    unique_function<void(CompileReply &)> Change) {
+  Shared.Home.post(
+      [this, Key = std::move(Key), Change = std::move(Change)]() mutable {
+        std::optional<CompileReply> Stored = readReply(Shared.Cache, Key);
+        // A difference that any process has found stands.
+        if (!Stored || Stored->HasSameBits == false)
+          return;
+        Change(*Stored);
+        Shared.OnCacheError(Shared.Cache.write(Key, Stored->toMessage()));
       });
 }
 
-void Session::produce(const std::shared_ptr<Job> &Work,
-                      Linker::Delivery Deliver) {
-  auto Finish = [Work, Deliver = std::move(Deliver)]() mutable {
-    if (!Work->Reply.Result)
-      return Deliver(createStringError(Work->Reply.Refusal));
-    Variant &Code = *Work->Reply.Result;
-    std::string Object = std::exchange(Code.Object, {});
-    Work->Result.Compiled = Code;
-    Code.Object = std::move(Object);
-    Deliver(std::move(Code));
-  };
-  if (readCache(*Work))
-    return Finish();
-  Work->Wanted.OnMiss();
-  CompileThread.post([this, Work, Finish = std::move(Finish)]() mutable {
-    compile(*Work);
-    Home.post(std::move(Finish));
-  });
-}
-
-bool Session::readCache(Job &Work) {
-  auto Entry = expectedToOptional(Cache.read(Work.Entry));
-  if (!Entry ||
-      errorToBool(
-          CompileReply::fromMessage(std::move(*Entry)).moveInto(Work.Reply)))
-    return false;
-  ++CacheHits;
-  return Work.Result.FromCache = true;
-}
-
-/// A peer that holds a claim for longer than a compile may take is stopped or
-/// stuck, and is not waited for.
-void Session::awaitClaim(const Job &Work) {
-  auto Limit =
-      std::chrono::steady_clock::now() + std::chrono::seconds(Limits.Seconds);
-  for (auto Pause = 10ms; !Cache.tryClaim(Work.Entry) &&
-                          std::chrono::steady_clock::now() < Limit &&
-                          CompileThread.sleep(Pause);)
-    Pause = std::min(Pause * 3 / 2, 1000ms);
-}
-
-void Session::compile(Job &Work) {
-  constexpr unsigned MaxFailuresInARow = 8;
-  auto Fail = [&](Error Cause) {
-    Work.Reply.Refusal = toString(std::move(Cause));
-    Work.Result.WorkerFailed = true;
-  };
-  if (FailuresInARow == MaxFailuresInARow)
-    return Fail(
-        failure("the worker failed {0} times in a row", FailuresInARow));
-
-  awaitClaim(Work);
-  auto Release = make_scope_exit([&] { Cache.release(Work.Entry); });
-  if (readCache(Work))
-    return;
-  ++Compiles;
-  auto Reply = Compiler.ask(Work.Owner->Original->Object, Work.Wanted.What);
-  stopWorkerIfIdle();
-  FailuresInARow = Reply ? 0 : FailuresInARow + 1;
-  if (!Reply)
-    return Fail(Reply.takeError());
-  Work.Reply = std::move(*Reply);
-  // comgr works in temporary files, so its failure may be a full disk's.
-  if (StringRef(Work.Reply.Refusal).contains("comgr: "))
-    return;
-  if (Error Problem = Cache.write(Work.Entry, Work.Reply.toMessage()))
-    OnCacheError(std::move(Problem));
-}
-
-/// Most programs settle early, and then the worker would only hold memory.
-void Session::stopWorkerIfIdle() {
-  CompileThread.post(
-      [this, Seen = compiles()] {
-        if (compiles() == Seen)
-          Compiler.stop();
-      },
-      10s);
-}
-
 void Session::stop() {
-  Compiler.cancel();
-  CompileThread.stop();
-  Compiler.stop();
+  if (Stack *Layers = Orc)
+    Layers->Compile.stop();
+}
+
+void Session::abandon() {
+  if (Stack *Layers = Orc)
+    Layers->Compile.abandon();
 }
 
 } // namespace hone

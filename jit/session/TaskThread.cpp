@@ -1,5 +1,6 @@
 #include "jit/session/TaskThread.h"
 #include "jit/session/BlockedSignals.h"
+#include <future>
 #include <utility>
 
 namespace hone {
@@ -12,6 +13,13 @@ void TaskThread::post(Task Work, std::chrono::milliseconds Delay) {
       start();
   }
   Changed.notify_one();
+}
+
+bool TaskThread::await(Task Work, std::chrono::milliseconds Limit) {
+  std::packaged_task<void()> Tracked(std::move(Work));
+  std::future<void> Done = Tracked.get_future();
+  post(std::move(Tracked));
+  return Done.wait_for(Limit) == std::future_status::ready;
 }
 
 void TaskThread::start() {

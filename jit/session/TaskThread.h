@@ -4,6 +4,7 @@
 #define HONE_JIT_SESSION_TASKTHREAD_H
 
 #include "llvm/ADT/FunctionExtras.h"
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <map>
@@ -25,6 +26,10 @@ public:
 
   void post(Task Work, std::chrono::milliseconds Delay = {});
 
+  /// Posts \p Work and waits for it; false if it has not run within \p Limit.
+  bool await(Task Work, std::chrono::milliseconds Limit);
+  bool hasStarted() const { return IsRunning; }
+
   /// For a task that polls. Returns false at once if the thread is stopping.
   bool sleep(std::chrono::milliseconds Time);
 
@@ -42,7 +47,8 @@ private:
   std::mutex Lock;
   std::condition_variable Changed;
   std::multimap<Clock::time_point, Task> Waiting;
-  bool IsRunning = false, IsStopped = false;
+  std::atomic<bool> IsRunning = false;
+  bool IsStopped = false;
   pthread_t Thread{};
 };
 

@@ -1,8 +1,10 @@
 // hone-worker: compiles variants for one client, whose socket is its standard
 // input. A crash here costs a variant, not the application.
 
+#include "jit/compiler/Comgr.h"
 #include "jit/compiler/Compiler.h"
 #include "jit/model/Support.h"
+#include "jit/worker/FindEffects.h"
 #include "jit/worker/Source.h"
 #include "llvm/ADT/StringExtras.h"
 #include <sys/resource.h>
@@ -21,12 +23,20 @@ public:
     Bytes = std::move(NewBytes);
   }
 
-  Expected<Variant> compile(const CompileRequest &Request) {
+  Error compile(const CompileRequest &Request, CompileReply &Reply) {
     if (!Source) {
       HONE_TRY(CodeObject::parse(Bytes).moveInto(Object));
       HONE_TRY(Object.snapshot().moveInto(Source));
     }
-    return hone::compile(Object, *Source, Request.Spec, Request.Options);
+    if (Request.WantsCheckKernel)
+      return compileCheckKernel(Object.targetId()).moveInto(Reply.Result);
+    Variant Made;
+    HONE_TRY(hone::compile(Object, *Source, Request.Spec, Request.Options)
+                 .moveInto(Made));
+    if (Request.WantsEffects)
+      HONE_TRY(findEffects(Object, *Source, Request.Spec).moveInto(Reply.Does));
+    Reply.Result = std::move(Made);
+    return Error::success();
   }
 
 private:
@@ -62,8 +72,10 @@ int main(int Count, char **Arguments) {
     if (Error Problem =
             Request.Source
                 ? compileSource(In.Object, *Request.Source).moveInto(Reply)
-                : Current.compile(Request).moveInto(Reply.Result))
+                : Current.compile(Request, Reply)) {
+      Reply.IsTransient = Problem.isA<ComgrError>();
       Reply.Refusal = json::fixUTF8(toString(std::move(Problem)));
+    }
     Message Out = Reply.toMessage();
     Check(sendMessage(STDIN_FILENO, Out.Text, Out.Object));
   }

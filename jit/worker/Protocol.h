@@ -3,6 +3,7 @@
 #ifndef HONE_JIT_WORKER_PROTOCOL_H
 #define HONE_JIT_WORKER_PROTOCOL_H
 
+#include "jit/model/Effects.h"
 #include "jit/model/Variant.h"
 #include <chrono>
 
@@ -28,27 +29,52 @@ struct SourceRequest {
   }
 };
 
+/// The arguments of the kernel that helps to check a variant. Given a Source,
+/// it copies that to both First and Second. Otherwise it compares those two,
+/// and stores 1 in the word at Differs if they are not equal.
+struct CheckKernel {
+  static constexpr llvm::StringLiteral Name = "hone_check";
+  static constexpr uint32_t BlockSize = 256, UnitBytes = 16;
+
+  uint64_t Source, First, Second, Units;
+  uint64_t Threads; ///< In the whole launch.
+  uint64_t Differs;
+};
+
 /// Message::Object is the original code object, or empty if it is the one that
 /// was sent last.
 struct CompileRequest {
   Specialization Spec;
   CompileOptions Options;
   std::optional<SourceRequest> Source{}; ///< If set, the rest is unused.
+  /// Whether the reply is to say what the kernel does to memory.
+  bool WantsEffects = false;
+  /// Asks for CheckKernel, built for the original's target, and for no variant.
+  bool WantsCheckKernel = false;
+
+  bool isForVariant() const { return !Source && !WantsCheckKernel; }
 
   static void members(auto &Self, auto &&Visit) {
     Visit("source", Self.Source);
     Visit("specialization", Self.Spec);
     Visit("options", Self.Options);
+    Visit("effects", Self.WantsEffects);
+    Visit("check_kernel", Self.WantsCheckKernel);
   }
 };
 
-/// The compiler's verdict: a variant, or why there is none. Asking again would
-/// give the same one.
+/// The compiler's verdict: a variant, or why there is none.
 struct CompileReply {
   std::optional<Variant> Result;
   std::string Refusal;
   /// For a SourceRequest, the kernel in Result, which is a whole code object.
   std::string Symbol;
+  /// Whether asking again might give another verdict, as after a full disk.
+  bool IsTransient = false;
+  Effects Does{};
+  /// Whether the variant gave the original's bits. The cache adds this once a
+  /// process has checked it.
+  std::optional<bool> HasSameBits{};
 
   Message toMessage() const;
   static llvm::Expected<CompileReply> fromMessage(Message Source);
@@ -57,6 +83,9 @@ struct CompileReply {
     Visit("variant", Self.Result);
     Visit("refusal", Self.Refusal);
     Visit("symbol", Self.Symbol);
+    Visit("transient", Self.IsTransient);
+    Visit("effects", Self.Does);
+    Visit("same_bits", Self.HasSameBits);
   }
 };
 

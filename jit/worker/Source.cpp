@@ -105,6 +105,8 @@ void optimizeWithPlugin(Module &M, TargetMachine &Machine) {
   Builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(M, Modules);
 }
 
+} // namespace
+
 Expected<std::string> runBackEnd(const Module &M, StringRef Target) {
   std::string Bitcode, Object;
   raw_string_ostream OS(Bitcode);
@@ -116,8 +118,6 @@ Expected<std::string> runBackEnd(const Module &M, StringRef Target) {
                .moveInto(Object));
   return linkCodeObject(Target, Object);
 }
-
-} // namespace
 
 Expected<CompileReply> compileSource(StringRef Text,
                                      const SourceRequest &What) {

@@ -5,11 +5,22 @@
 
 #include "jit/worker/Protocol.h"
 
+namespace llvm {
+class Module;
+} // namespace llvm
+
 namespace hone {
 
 /// The error carries the compiler's diagnostics.
 llvm::Expected<CompileReply> compileSource(llvm::StringRef Text,
                                            const SourceRequest &What);
+
+/// Builds CheckKernel for a target ID.
+llvm::Expected<Variant> compileCheckKernel(llvm::StringRef Target);
+
+/// Compiles \p M as it stands, and links it into a code object.
+llvm::Expected<std::string> runBackEnd(const llvm::Module &M,
+                                       llvm::StringRef Target);
 
 } // namespace hone
 

@@ -1,6 +1,7 @@
 #include "runtime/core/Collector.h"
 #include "jit/session/Files.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -30,14 +31,20 @@ std::vector<Report> Collector::received() const {
   auto Text = MemoryBuffer::getOpenFile(File, "reports", -1);
   if (!Text)
     return All;
-  for (StringRef Line : split((*Text)->getBuffer(), '\n'))
-    if (auto One = expectedToOptional(fromJsonText<Report>(Line)))
-      All.push_back(std::move(*One));
+  // A process that is killed may leave its last line unfinished.
+  StringSet<> Seen;
+  SmallVector<StringRef> Lines(split((*Text)->getBuffer(), '\n'));
+  for (StringRef Line : reverse(Lines))
+    if (auto [Sender, Json] = Line.split(' '); !Seen.contains(Sender))
+      if (auto One = expectedToOptional(fromJsonText<Report>(Json))) {
+        Seen.insert(Sender);
+        All.push_back(std::move(*One));
+      }
+  std::reverse(All.begin(), All.end());
   return All;
 }
 
-/// Empty if there is none.
-static std::string collectorPath() {
+std::string Collector::address() {
   auto [Path, Name] = StringRef(getenv(CollectorVariable)).split(':');
   char Target[64] = "";
   if (Name.empty() ||
@@ -47,13 +54,13 @@ static std::string collectorPath() {
   return Path.str();
 }
 
-bool Collector::isListening() { return !collectorPath().empty(); }
-
-void Collector::send(const Report &Own) {
-  int File = open(collectorPath().c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+void Collector::send(const std::string &Address, const Report &Own) {
+  int File = open(Address.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   if (File < 0)
     return;
-  std::ignore = writeAll(File, toJsonText(Own) + "\n");
+  // Process ids come round again, and repeat across containers.
+  static const auto *Sender = new std::string(uniqueName());
+  std::ignore = writeAll(File, "\n" + *Sender + " " + toJsonText(Own));
   close(File);
 }
 

@@ -15,11 +15,12 @@ public:
   Collector(const Collector &) = delete;
   ~Collector();
 
+  /// The last report of each process.
   std::vector<Report> received() const;
 
-  /// Whether a collector on this host started this process.
-  static bool isListening();
-  static void send(const Report &Own);
+  /// That of the collector on this host that started this process, if any.
+  static std::string address();
+  static void send(const std::string &Address, const Report &Own);
 
 private:
   int File;

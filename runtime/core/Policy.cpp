@@ -64,16 +64,22 @@ Proposal Policy::propose() {
   return New;
 }
 
-uint64_t Policy::keyOf(ArgumentView Arguments, const Geometry &Shape) const {
-  uint64_t Key = 0;
-  auto Mix = [&](uint64_t Value) {
-    Key = rotl(Key ^ Value, 29) * 0x9e3779b97f4a7c15;
-  };
-  Mix(Shape.DynamicLds);
+static uint64_t mixIntoKey(uint64_t Key, uint64_t Value) {
+  return rotl(Key ^ Value, 29) * 0x9e3779b97f4a7c15;
+}
+
+uint64_t Policy::keyOf(const Geometry &Shape) {
+  uint64_t Key = mixIntoKey(0, Shape.DynamicLds);
   for (unsigned D = 0; D < 3; ++D)
-    Mix(Make_64(Shape.Grid[D], Shape.Block[D]));
+    Key = mixIntoKey(Key, Make_64(Shape.Grid[D], Shape.Block[D]));
+  return Key;
+}
+
+uint64_t Policy::keyOf(ArgumentView Arguments, const Geometry &Shape) const {
+  uint64_t Key = keyOf(Shape);
   for (auto [Place, Size] : Mattering)
-    Mix(Arguments.has(Place) ? Arguments.read(Place, Size) : 0);
+    Key =
+        mixIntoKey(Key, Arguments.has(Place) ? Arguments.read(Place, Size) : 0);
   return Key;
 }
 

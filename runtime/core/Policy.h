@@ -26,8 +26,10 @@ public:
 
   /// Equal for launches with the same geometry and the same values that matter.
   uint64_t keyOf(ArgumentView Arguments, const Geometry &Shape) const;
+  static uint64_t keyOf(const Geometry &Shape);
   /// An exact variant for a launch whose shape has stayed the same under a wide
-  /// one. None if the shape is a step of a slow counter, or has had its turns.
+  /// one. A size that grows by a fixed step, like a sequence length, never gets
+  /// one, and no shape gets more than three in a row.
   std::optional<Proposal> promote(Specialization Launch);
 
 private:

@@ -14,8 +14,12 @@ struct Remembered {
   Specialization Spec;
   bool IsWide = false;
   VariantState State = VariantState::Pending;
-  /// The choices that the state is about, which a later tuning may replace.
-  Tuning Tried;
+  /// The choices that its race began with, which a later tuning may replace.
+  Tuning Tried{};
+  /// The candidate that the state is about, and those that are left to try.
+  Tuning Best{};
+  std::optional<double> Speedup{};
+  std::vector<Tuning> Untried{};
 
   bool operator==(const Remembered &) const = default;
   static void members(auto &Self, auto &&Visit) {
@@ -24,6 +28,9 @@ struct Remembered {
     Visit("wide", Self.IsWide);
     Visit("state", Self.State);
     Visit("tried", Self.Tried);
+    Visit("best", Self.Best);
+    Visit("speedup", Self.Speedup);
+    Visit("untried", Self.Untried);
   }
 };
 

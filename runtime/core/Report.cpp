@@ -13,7 +13,10 @@ namespace {
 void mergeVariant(VariantReport &Sum, const VariantReport &New) {
   uint64_t Launches = Sum.Launches + New.Launches;
   bool FromCache = Sum.FromCache && New.FromCache;
-  if (New.Launches > Sum.Launches || Sum.State == VariantState::Pending)
+  // No other process's launches may hide that one found a difference.
+  if (Sum.State != VariantState::Differs &&
+      (New.Launches > Sum.Launches || Sum.State == VariantState::Pending ||
+       New.State == VariantState::Differs))
     Sum = New;
   Sum.Launches = Launches;
   Sum.FromCache = FromCache;
@@ -32,6 +35,7 @@ void mergeKernel(KernelReport &Sum, const KernelReport &New,
   Sum.SpecializedLaunches += New.SpecializedLaunches;
   if (Sum.SpecializedLaunches)
     Sum.Reason.clear();
+  DeviceTime::add(Sum.Time, New.Time);
   if (!Sum.OriginalUs)
     Sum.OriginalUs = New.OriginalUs;
   for (uint32_t Device : New.Devices)
@@ -57,6 +61,14 @@ std::optional<uint32_t> numberInEnvironment(const char *Name) {
 
 } // namespace
 
+void DeviceTime::add(std::optional<DeviceTime> &Sum,
+                     const std::optional<DeviceTime> &More) {
+  if (!More)
+    return;
+  DeviceTime Old = Sum.value_or(DeviceTime());
+  Sum = {Old.OriginalUs + More->OriginalUs, Old.ActualUs + More->ActualUs};
+}
+
 Report Report::merge(ArrayRef<Report> Parts) {
   Report Sum;
   std::map<std::array<StringRef, 3>, size_t> Positions;
@@ -76,8 +88,12 @@ Report Report::merge(ArrayRef<Report> Parts) {
         mergeKernel(Sum.Kernels[Entry->second], K, Variants[Entry->second]);
     }
   }
-  stable_sort(Sum.Kernels,
-              [](auto &A, auto &B) { return A.Launches > B.Launches; });
+  for (const KernelReport &K : Sum.Kernels)
+    DeviceTime::add(Sum.Time, K.Time);
+  auto Rank = [](const KernelReport &K) {
+    return std::pair(K.Time ? K.Time->OriginalUs : 0, K.Launches);
+  };
+  stable_sort(Sum.Kernels, [&](auto &A, auto &B) { return Rank(A) > Rank(B); });
   return Sum;
 }
 

@@ -5,20 +5,25 @@
 #define HONE_RUNTIME_CORE_REPORT_H
 
 #include "jit/session/Output.h"
+#include "runtime/core/Lifecycle.h"
 #include "runtime/core/Settings.h"
 
 namespace hone {
 
-enum class VariantState : uint8_t {
-  Pending, ///< Being compiled or loaded.
-  Trial,   ///< In use, while it is timed against the original.
-  Active,
-  Slower, ///< It lost its trial.
-  Failed
+/// Time on the device, as estimated from the launches that were timed.
+struct DeviceTime {
+  double OriginalUs = 0; ///< What it would have been without Hone.
+  double ActualUs = 0;
+
+  /// Adds \p More, if that is known, to \p Sum.
+  static void add(std::optional<DeviceTime> &Sum,
+                  const std::optional<DeviceTime> &More);
+
+  static void members(auto &Self, auto &&Visit) {
+    Visit("original_us", Self.OriginalUs);
+    Visit("actual_us", Self.ActualUs);
+  }
 };
-inline auto enumNames(VariantState) {
-  return std::array{"pending", "trial", "active", "slower", "failed"};
-}
 
 struct VariantReport {
   std::vector<std::string> Facts; ///< As describeFacts gives them.
@@ -28,8 +33,12 @@ struct VariantReport {
   uint64_t Launches = 0;
   bool FromCache = false;
   std::optional<Variant> Compiled; ///< Without its code.
-  /// The medians of the timing trial.
-  std::optional<double> OriginalUs, VariantUs;
+  /// Whether its results were compared with the original's, or why not.
+  bool IsChecked = false;
+  std::string UncheckedBecause;
+  /// From its last trial: how many times faster than the original it was, and
+  /// the times of one launch.
+  std::optional<double> Speedup, OriginalUs, VariantUs;
   /// When it was asked for and when the answer came, since Hone started.
   double RequestedMs = 0, ReadyMs = 0;
 
@@ -41,6 +50,9 @@ struct VariantReport {
     Visit("launches", Self.Launches);
     Visit("from_cache", Self.FromCache);
     Visit("compiled", Self.Compiled);
+    Visit("checked", Self.IsChecked);
+    Visit("unchecked_because", Self.UncheckedBecause);
+    Visit("speedup", Self.Speedup);
     Visit("original_us", Self.OriginalUs);
     Visit("variant_us", Self.VariantUs);
     Visit("requested_ms", Self.RequestedMs);
@@ -55,7 +67,8 @@ struct KernelReport {
   std::string Target;
   std::vector<uint32_t> Devices;
   uint64_t Launches = 0, SpecializedLaunches = 0;
-  /// The mean device time of the timed launches of the original.
+  std::optional<DeviceTime> Time;
+  /// The mean device time of the launches that no variant admitted.
   std::optional<double> OriginalUs;
   double FirstLaunchMs = 0;
   std::string Reason; ///< Why no variant ran; empty if one did.
@@ -70,6 +83,7 @@ struct KernelReport {
     Visit("launches", Self.Launches);
     Visit("specialized_launches", Self.SpecializedLaunches);
     Visit("original_us", Self.OriginalUs);
+    Visit("device_time", Self.Time);
     Visit("first_launch_ms", Self.FirstLaunchMs);
     Visit("reason", Self.Reason);
     Visit("variants", Self.Variants);
@@ -81,6 +95,8 @@ struct ProcessReport {
   uint32_t Pid = 0;
   std::optional<uint32_t> Rank;
   std::vector<std::string> Gpus; ///< The name of each device.
+  /// False if it was still running, or has been killed since.
+  bool IsFinished = true;
 
   static void members(auto &Self, auto &&Visit) {
     Visit("program", Self.Program);
@@ -88,6 +104,7 @@ struct ProcessReport {
     Visit("pid", Self.Pid);
     Visit("rank", Self.Rank);
     Visit("gpus", Self.Gpus);
+    Visit("finished", Self.IsFinished);
   }
 };
 
@@ -101,10 +118,12 @@ struct Report {
   std::vector<ProcessReport> Processes;
   /// Requests that went to the worker, and those that the cache answered.
   uint64_t Compiles = 0, CacheHits = 0;
+  std::optional<DeviceTime> Time; ///< The sum over the kernels.
   std::vector<KernelReport> Kernels;
 
   /// Adds up reports. Kernels with the same symbol, snapshot and target become
-  /// one, as do their variants with the same facts. The most launched is first.
+  /// one, as do their variants with the same facts. The kernel with the most
+  /// time on the device is first, or else the most launched.
   static Report merge(llvm::ArrayRef<Report> Parts);
 
   /// Writes indented JSON, atomically.
@@ -117,6 +136,7 @@ struct Report {
     Visit("processes", Self.Processes);
     Visit("compiles", Self.Compiles);
     Visit("cache_hits", Self.CacheHits);
+    Visit("device_time", Self.Time);
     Visit("kernels", Self.Kernels);
   }
 };

@@ -15,6 +15,10 @@ inline auto enumNames(Mode) { return std::array{"auto", "eager", "off"}; }
 enum class CacheUse : uint8_t { On, ReadOnly, Off };
 inline auto enumNames(CacheUse) { return std::array{"on", "read-only", "off"}; }
 
+/// Whether a variant is compared with the original before it is used.
+enum class Verify : uint8_t { On, Required, Off };
+inline auto enumNames(Verify) { return std::array{"on", "required", "off"}; }
+
 enum class LogLevel : uint8_t { Quiet, Warn, Info, Debug };
 inline auto enumNames(LogLevel) {
   return std::array{"quiet", "warn", "info", "debug"};
@@ -34,8 +38,11 @@ struct Settings {
   /// Variants of a kernel for exact values, before what varies is widened.
   uint64_t ExactVariants = 3;
   bool Trials = true;
+  Verify Checks = Verify::On;
   WorkerLimits Limits;
   CompileOptions Options;
+
+  bool hasTrials() const { return Trials && Use == Mode::Auto; }
 
   struct Complaint {
     std::string line() const { return Cause + "; " + Instead; }

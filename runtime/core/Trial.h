@@ -1,4 +1,5 @@
-// Decides from the application's own launches whether a variant is faster.
+// Decides from the application's own launches whether a challenger is faster
+// than the code that it would replace.
 
 #ifndef HONE_RUNTIME_CORE_TRIAL_H
 #define HONE_RUNTIME_CORE_TRIAL_H
@@ -13,19 +14,32 @@ public:
   /// How many launches are timed at most.
   static constexpr unsigned Turns = 24;
 
-  /// Variant, original, original, variant, and again: neither gains from a
-  /// drift in the work or the clock, or from launches that alternate.
-  static bool isVariantsTurn(unsigned Turn) { return (Turn + 1) % 4 < 2; }
+  /// The first side, the second, the second, the first, and again: neither
+  /// gains from a drift in the clock, or from launches that alternate.
+  static bool isFirstSidesTurn(unsigned Turn) { return (Turn + 1) % 4 < 2; }
 
-  /// \p Us is empty for a launch that could not be timed.
-  void add(bool IsVariant, std::optional<double> Us);
+  /// \p Shape is equal for launches that do the same amount of work. \p Us is
+  /// empty for a launch that could not be timed.
+  void add(bool IsChallenger, uint64_t Shape, std::optional<double> Us);
+  unsigned size() const { return Taken; }
 
-  /// Whether the variant has won, once that is known.
+  /// Whether the challenger has won, once that is known. It must be faster by
+  /// more than 1%, and by more than noise can explain.
   std::optional<bool> verdict() const;
-  std::optional<double> median(bool OfVariant) const;
+  /// How many times faster the challenger has been.
+  std::optional<double> speedup() const;
+  std::optional<double> medianUs(bool OfChallenger) const;
 
 private:
-  llvm::SmallVector<double, 0> Sorted[2]; ///< The original's, the variant's.
+  struct Sample {
+    uint64_t Shape;
+    double Us;
+  };
+
+  /// The incumbent's time over the challenger's, for each pair of launches.
+  llvm::SmallVector<double> ratios() const;
+
+  llvm::SmallVector<Sample, 0> Sides[2]; ///< The incumbent's come first.
   unsigned Taken = 0;
 };
 

@@ -76,6 +76,11 @@ Error checkHip(hipError_t Status, const char *Call) {
   return failure("{0} gave {1}", Call, hip().hipGetErrorName(Status));
 }
 
+void ignoreCapturesInThisThread() {
+  hipStreamCaptureMode Capture = hipStreamCaptureModeRelaxed;
+  std::ignore = hip().hipThreadExchangeStreamCaptureMode(&Capture);
+}
+
 DeviceScope::DeviceScope(int Device) {
   IsChanged = hip().hipGetDevice(&Before) == hipSuccess && Before != Device &&
               hip().hipSetDevice(Device) == hipSuccess;

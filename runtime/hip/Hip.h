@@ -51,7 +51,7 @@ using t_hipStreamBatchMemOp = hipError_t (*)(hipStream_t, unsigned,
   X(hipDeviceGetName)                                                          \
   X(hipDeviceReset)                                                            \
   X(hipDeviceSynchronize)                                                      \
-  X(hipEventCreate)                                                            \
+  X(hipEventCreateWithFlags)                                                   \
   X(hipEventDestroy)                                                           \
   X(hipEventElapsedTime)                                                       \
   X(hipEventRecord)                                                            \
@@ -96,6 +96,7 @@ using t_hipStreamBatchMemOp = hipError_t (*)(hipStream_t, unsigned,
   X(hipGraphNodeSetEnabled)                                                    \
   X(hipHccModuleLaunchKernel)                                                  \
   X(hipHostFree)                                                               \
+  X(hipHostMalloc)                                                             \
   X(hipIpcOpenEventHandle)                                                     \
   X(hipLaunchByPtr)                                                            \
   X(hipLaunchCooperativeKernel)                                                \
@@ -111,8 +112,10 @@ using t_hipStreamBatchMemOp = hipError_t (*)(hipStream_t, unsigned,
   X(hipMallocFromPoolAsync)                                                    \
   X(hipMallocManaged)                                                          \
   X(hipMallocPitch)                                                            \
+  X(hipMemCreate)                                                              \
   X(hipMemGetAccess)                                                           \
   X(hipMemGetAddressRange)                                                     \
+  X(hipMemGetInfo)                                                             \
   X(hipMemcpy)                                                                 \
   X(hipMemcpyAsync)                                                            \
   X(hipMemcpyToSymbol)                                                         \
@@ -193,6 +196,9 @@ bool succeeded(hipError_t Status);
 
 /// An error that names \p Call, unless \p Status is success.
 llvm::Error checkHip(hipError_t Status, const char *Call);
+
+/// For Hone's own threads, whose calls must not end the application's captures.
+void ignoreCapturesInThisThread();
 
 /// Makes a device the thread's current one for a while.
 class DeviceScope {

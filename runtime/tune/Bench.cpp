@@ -20,7 +20,7 @@ struct Entrant {
 void enterVariants(const VariantMaker &Maker, bool Listings,
                    std::vector<Entrant> &Entrants, LaunchTimings &Result) {
   auto Enter = [&](Contender Which, const Tuning &Choices) {
-    if (auto Code = Maker.compile(Choices, Listings))
+    if (auto Code = Maker.compile(Choices, {.Listings = Listings}))
       Entrants.push_back({Which, Choices, std::move(*Code)});
     else
       Result.Notes.push_back(formatv("no {0} variant: {1}", nameOf(Which),

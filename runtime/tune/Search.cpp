@@ -34,14 +34,18 @@ std::vector<Tuning> SearchSpace::neighbours(const Tuning &From) const {
 
 std::optional<Tuning> Search::next(const SearchSpace &Space,
                                    const TuningResult &SoFar) {
+  auto IsNew = [&](const Tuning &Next) {
+    return Next != Tuning() && none_of(SoFar.Candidates, [&](const auto &Old) {
+             return Old.Choices == Next;
+           });
+  };
+  if (auto First = find_if(Space.Ranked, IsNew); First != Space.Ranked.end())
+    return *First;
   const Candidate *Best = SoFar.winner();
   std::vector<Tuning> Near = Space.neighbours(Best ? Best->Choices : Tuning());
   for (size_t Left = Near.size(); Left; --Left) {
     Position %= Near.size();
-    const Tuning &Next = Near[Position++];
-    if (Next != Tuning() && none_of(SoFar.Candidates, [&](const Candidate &T) {
-          return T.Choices == Next;
-        }))
+    if (const Tuning &Next = Near[Position++]; IsNew(Next))
       return Next;
   }
   return std::nullopt;
@@ -67,6 +71,8 @@ std::string describeChoices(const Tuning &Choices, const KernelInfo *Kernel) {
     Parts.push_back("without " + (F ? Kernel->nameOf(*F)
                                     : "the field at byte " + utostr(Offset)));
   }
+  for (const std::string &Pass : Choices.SkippedPasses)
+    Parts.push_back("without " + Pass);
   return Parts.empty() ? "default" : join(Parts, ", ");
 }
 

@@ -1,6 +1,6 @@
-// The space of the compiler's choices, and the walk through it: change one
-// choice of the best candidate, keep the change if it wins, and go on until no
-// single change does.
+// The space of the compiler's choices, and the walk through it: try the
+// compiler's alternatives, then change one choice of the best candidate, keep
+// the change if it wins, and go on until no single change does.
 
 #ifndef HONE_RUNTIME_TUNE_SEARCH_H
 #define HONE_RUNTIME_TUNE_SEARCH_H
@@ -13,6 +13,8 @@ struct SearchSpace {
   size_t Arrays = 0; ///< How many private arrays the kernel has.
   uint32_t MaxWaves = 8;
   std::vector<uint32_t> Scalars; ///< The offsets of the folded ones.
+  /// The compiler's own alternatives, which a race in an application tries too.
+  std::vector<Tuning> Ranked{};
 
   /// All that differs from \p From in one choice, the most promising first.
   /// Each position holds the same change, whatever \p From is.

@@ -3,6 +3,7 @@
 #include "jit/model/Occupancy.h"
 #include "jit/model/Support.h"
 #include "jit/session/Installation.h"
+#include "runtime/core/Race.h"
 #include "llvm/Config/llvm-config.h"
 
 using namespace llvm;
@@ -55,6 +56,7 @@ Error Tuner::measureDefault() {
   if (Default) {
     HONE_TRY(inContext("the default kernel", Launch.verify(&*Default)));
     Space.Arrays = Default->Arrays.size();
+    Space.Ranked = rankedAlternatives(*Default);
   }
   Samples Taken;
   HONE_TRY(time({nullptr, pointerTo(Default)}, Duel).moveInto(Taken));

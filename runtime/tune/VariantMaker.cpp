@@ -39,7 +39,7 @@ Expected<VariantMaker> VariantMaker::create(const Replay &Launch,
       Memory->add({Buffer.Address, Buffer.size()});
   VariantMaker Self(Source.Code, Compiler,
                     {Setup.TuningDir, Source.Code, Embedded, Recorded.Kernel});
-  Self.Options = Setup.Options;
+  Self.IsChecked = Setup.Options.Checked;
   Self.Kernel = *Kernel;
   SmallVector<const void *> Pointers;
   for (ArgumentSlot Slot : Kernel->Arguments)
@@ -58,11 +58,10 @@ Expected<VariantMaker> VariantMaker::create(const Replay &Launch,
 }
 
 Expected<Variant> VariantMaker::compile(const Tuning &Choices,
-                                        bool Listings) const {
+                                        CompileOptions Wanted) const {
   Specialization Spec = Facts;
   Spec.Choices = Choices;
-  CompileOptions Wanted = Options;
-  Wanted.Listings = Listings;
+  Wanted.Checked |= IsChecked;
   return Compiler->compile(*Object, Spec, Wanted);
 }
 

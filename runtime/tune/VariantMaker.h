@@ -17,7 +17,7 @@ public:
 
   /// The variant that `eager` compiles for the launch, given \p Choices.
   llvm::Expected<Variant> compile(const Tuning &Choices,
-                                  bool Listings = false) const;
+                                  CompileOptions Wanted = {}) const;
 
   const KernelInfo &kernel() const { return Kernel; }
   /// All that is true of the launch.
@@ -32,7 +32,7 @@ private:
   const CodeObject *Object;
   Worker *Compiler;
   TuningStore Store;
-  CompileOptions Options;
+  bool IsChecked = false;
   KernelInfo Kernel;
   Specialization Facts;
 };

@@ -1,12 +1,14 @@
 // Tunes a recording of `gather` with a compiler that lies. Its first candidates
-// are built for other arguments than the launch has.
+// are built for other arguments than the launch has. Given a second word, it
+// bisects such a variant instead, and prints the pass that it finds.
 
+#include "runtime/tune/Bisect.h"
 #include "runtime/tune/Tuner.h"
 
 using namespace hone;
 using namespace llvm;
 
-int main(int, char **Words) {
+int main(int WordCount, char **Words) {
   const ExitOnError Check;
   Settings Setup = Check(Settings::fromEnvironment());
   auto Launch =
@@ -18,6 +20,23 @@ int main(int, char **Words) {
   // Wrong output, a fault and a hang.
   std::vector<std::pair<uint32_t, uint64_t>> Lies = {
       {Step, 0}, {Stride, 1ULL << 44}, {Count, 5}};
+  auto Lie = [&](std::pair<uint32_t, uint64_t> False, CompileOptions Options) {
+    Specialization Spec = Maker.facts();
+    for (FieldFact &Fact : Spec.Fields)
+      if (Fact.Offset == False.first)
+        Fact.Bits = False.second;
+    return Compiler.compile(Launch->source().Code, Spec, Options);
+  };
+  if (WordCount > 2) {
+    std::optional<Culprit> Found = Check(bisectPasses(
+        [&](CompileOptions Options) {
+          return Lie({Count, 1}, std::move(Options));
+        },
+        [&](const Variant &Code) { return Launch->verify(&Code); }));
+    outs() << Found.value().Pass.value().Name << '\n';
+    return 0;
+  }
+
   Tuner::Options Wanted;
   Wanted.Seconds = 200;
   Wanted.Compile = [&](const Tuning &Choices) -> Expected<Variant> {
@@ -25,12 +44,9 @@ int main(int, char **Words) {
       return createStringError("no gain");
     if (Lies.empty())
       return Maker.compile(Choices);
-    Specialization Spec = Maker.facts();
-    for (FieldFact &Fact : Spec.Fields)
-      if (Fact.Offset == Lies.back().first)
-        Fact.Bits = Lies.back().second;
+    auto Next = Lies.back();
     Lies.pop_back();
-    return Compiler.compile(Launch->source().Code, Spec);
+    return Lie(Next, {});
   };
   Check(Tuner(*Launch, Maker, Wanted).run());
 }

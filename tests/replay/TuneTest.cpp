@@ -150,4 +150,39 @@ TEST(Bench, TimesAreThoseOfTheDispatchTimestamps) {
   EXPECT_THAT(Timed.Timings[1].Isa, HasSubstr("s_endpgm"));
 }
 
+TEST(Bisect, NamesTheFirstPassAfterWhichResultsAreWrong) {
+  Recorded Small;
+  Small.recordSubjects({"gather"});
+  EXPECT_THAT(Small.hone("replay", {"--bisect"}),
+              SucceedsSaying("variant 'default' matches too"));
+  // A false fact does no harm until the pass that writes it into the kernel.
+  EXPECT_THAT(runSimulated({tool("tune-saboteur"), Small.Path, "bisect"}),
+              SucceedsSaying("apply-facts"));
+}
+
+TEST(Passes, CanBeTimedPrintedSkippedAndLimited) {
+  auto Compile = [](Words Options) {
+    Options.insert(
+        Options.begin(),
+        {tool("hone"), "compile", program("subjects"), "gather", "block=64"});
+    return run(Options);
+  };
+  std::string Timed = Compile({"--time-passes", "--pass-limit", "1000"}).Out;
+  EXPECT_THAT(Timed, testing::ContainsRegex("[0-9]+ +[0-9.]+  apply-facts"));
+  EXPECT_THAT(Compile({"--time-passes", "--pass-limit", "1000", "--skip-pass",
+                       " Apply-Facts"})
+                  .Out,
+              testing::AllOf(testing::HasSubstr("instcombine"),
+                             testing::Not(testing::HasSubstr("apply-facts"))));
+  EXPECT_THAT(Compile({"--time-passes", "--pass-limit", "1"}).Out,
+              testing::AllOf(testing::ContainsRegex("\n +1 +[0-9.]+  "),
+                             testing::Not(testing::ContainsRegex("\n +2 "))));
+  EXPECT_THAT(Compile({"--print-after", "apply-facts", "--pass-limit", "1000"}),
+              SucceedsSaying("IR after apply-facts ----\n"));
+  EXPECT_THAT(Compile({"--print-after", "aply-facts"}),
+              FailsSaying("no pass 'aply-facts'"));
+  EXPECT_THAT(Compile({"--skip-pass", "share-globals", "--pass-limit", "1000"}),
+              FailsSaying("cannot be skipped"));
+}
+
 } // namespace

@@ -6,6 +6,7 @@ hone_hip_program(runtime-bypass SOURCES programs/Bypass.hip FLAGS ${both_chips} 
 hone_hip_program(runtime-bound.so SOURCES programs/Bound.hip PLAIN FLAGS -shared -fPIC)
 hone_hip_program(runtime-children SOURCES programs/Children.hip FLAGS ${both_chips})
 hone_hip_program(runtime-graphs SOURCES programs/Graphs.hip)
+hone_hip_program(runtime-first-use SOURCES programs/FirstUse.hip FLAGS -pthread -ldl)
 hone_hip_program(runtime-life SOURCES programs/Life.hip FLAGS -pthread -ldl -rdynamic)
 hone_hip_program(runtime-life-plain SOURCES programs/Life.hip PLAIN FLAGS -pthread -ldl)
 hone_hip_program(runtime-cost SOURCES programs/Cost.hip FLAGS -ldl -mno-red-zone)
@@ -26,12 +27,13 @@ add_library(runtime-harness STATIC Harness.cpp Parsers.cpp ../replay/Readers.cpp
 target_link_libraries(runtime-harness PUBLIC hone-findings hone-test-support hone-llvm-private hone-rocm-headers)
 
 hone_test(runtime-unit-tests SOURCES CoreTest.cpp FactTextTest.cpp GuardTest.cpp ParserTest.cpp
+  RaceTest.cpp
   LIBRARIES runtime-harness)
-hone_test(runtime-tests SOURCES CacheTest.cpp ConstantsTest.cpp FaultTest.cpp LaunchTest.cpp
-  PolicyTest.cpp
+hone_test(runtime-tests SOURCES CacheTest.cpp ConstantsTest.cpp FaultTest.cpp FirstUseTest.cpp
+  LaunchTest.cpp PolicyTest.cpp SessionTest.cpp
   LIBRARIES runtime-harness
   PROGRAMS runtime-api runtime-bound.so runtime-bypass runtime-children runtime-constants
-           runtime-cost runtime-graphs runtime-life
+           runtime-cost runtime-first-use runtime-graphs runtime-life
            runtime-life-plain runtime-packed.so runtime-part.co runtime-part.so runtime-paths sample-api)
 add_dependencies(runtime-tests runtime-shim)
 

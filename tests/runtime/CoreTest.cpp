@@ -62,6 +62,7 @@ TEST(Settings, WrongValueIsNamed) {
                              {"HONE_COMPILE_MEMORY", "8"},
                              {"HONE_CACHE_SIZE", "99999999999T"},
                              {"HONE_EXACT_VARIANTS", "17"},
+                             {"HONE_VERIFY", "always"},
                              {"HONE_KERNELS", "[a"}}) {
     Variables Set = {{Name, Value}};
     EXPECT_THAT(toString(Settings::fromEnvironment().takeError()),

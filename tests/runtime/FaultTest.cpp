@@ -160,6 +160,16 @@ public:
         Here.run({"life", "reopen", delay(), program("runtime-part.so")}),
         "biased");
   }
+  void exitInCheck() { interruptCheck("exit"); }
+  void resetInCheck() { interruptCheck("reset"); }
+  void freeInCheck() { interruptCheck("free"); }
+  void noMemoryForCheck() {
+    Ran Run = Here.run({"life", "steady", "40", "50"},
+                       {"HONE_VERIFY=on", "SHIM=no-spare-memory"});
+    expectVariant(Run);
+    EXPECT_THAT(Run.kernel().Variants.at(0).UncheckedBecause,
+                HasSubstr("free memory"));
+  }
   void sixteenThreads() {
     Ran Run = Here.run({"life", "threads"});
     expectVariant(Run);
@@ -170,6 +180,13 @@ public:
 private:
   size_t below(size_t Limit) { return Random() % Limit; }
   std::string delay() { return utostr(below(80'000)); }
+
+  void interruptCheck(const char *How) {
+    Ran Run = Here.run({"life", "in-check", utostr(below(3000)), How},
+                       {"HONE_VERIFY=on"});
+    EXPECT_TRUE(right(Run));
+    EXPECT_THAT(Run.Err, Not(HasSubstr("other results")));
+  }
 
   Ran runSteady(const Words &More = {}) {
     Ran Run = Here.run({"life", "steady", "40", "10"}, More);
@@ -210,7 +227,9 @@ const std::array Faults = {
     HONE_FAULT(cacheReadOnly),     HONE_FAULT(cacheMissing),
     HONE_FAULT(killedInWrite),     HONE_FAULT(exitInCompile),
     HONE_FAULT(forkInCompile),     HONE_FAULT(deviceReset),
-    HONE_FAULT(libraryClosed),     HONE_FAULT(sixteenThreads)};
+    HONE_FAULT(libraryClosed),     HONE_FAULT(sixteenThreads),
+    HONE_FAULT(exitInCheck),       HONE_FAULT(resetInCheck),
+    HONE_FAULT(freeInCheck),       HONE_FAULT(noMemoryForCheck)};
 
 /// Orphans become this process's children, so it can see that they end.
 bool allDescendantsEnd() {

@@ -3,7 +3,6 @@
 #include "runtime/core/Guard.h"
 #include "jit/model/FactText.h"
 #include "runtime/core/Policy.h"
-#include "runtime/core/Trial.h"
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
@@ -242,30 +241,6 @@ TEST(History, WideGridKeepsPowerOfTwoBounds) {
   Setting.repeat(32, [](Call &C, int I) { C.Shape.Grid[0] = 600 + I; });
   EXPECT_THAT(Setting.newestFacts(),
               IsSupersetOf({"grid>=512,1,1", "grid<=4194304,1,1"}));
-}
-
-std::optional<bool> runTrial(function_ref<double(bool, unsigned)> Time,
-                             unsigned &Turn) {
-  Trial Times;
-  for (Turn = 0; Turn < Trial::Turns && !Times.verdict(); ++Turn)
-    Times.add(Trial::isVariantsTurn(Turn),
-              Time(Trial::isVariantsTurn(Turn), Turn));
-  return Times.verdict();
-}
-
-TEST(Trial, FindsTheWinner) {
-  unsigned Turns;
-  EXPECT_EQ(runTrial([](bool New, unsigned) { return New ? 5 : 10; }, Turns),
-            true);
-  EXPECT_EQ(Turns, 4U);
-  EXPECT_EQ(runTrial([](bool New, unsigned) { return New ? 11 : 10; }, Turns),
-            false);
-  EXPECT_EQ(runTrial([](bool, unsigned) { return 10; }, Turns), false);
-  // A cold first launch, and work that alternates and grows.
-  auto Uneven = [](bool New, unsigned Turn) {
-    return (Turn ? 100.0 + Turn + 50 * (Turn % 2) : 900) * (New ? 0.7 : 1);
-  };
-  EXPECT_EQ(runTrial(Uneven, Turns), true);
 }
 
 } // namespace

@@ -206,7 +206,7 @@ TEST(Api, SourceKernelIsSpecializedAndCached) {
 }
 
 TEST(Api, SampleRunsItsVariant) {
-  Outcome Sample = runSimulated({program("sample-api")});
+  Outcome Sample = runSimulated({program("sample-api")}, {"HONE_VERIFY="});
   EXPECT_EQ(Sample.Out, "0 of 4096 values are wrong\n");
   EXPECT_EQ(Sample.Err, "1 launch used a variant\n");
 }

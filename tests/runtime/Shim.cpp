@@ -1,6 +1,10 @@
 // Another preloaded tool, behind libhone. SHIM says what it does:
 //   fail-load      hipModuleLoadData fails
 //   slow-variants  a loaded module's kernels seem to take a second
+//   slow-first     the same, for the first variant that is loaded
+//   wrong-variants each variant has a seeded fault that changes its output
+//   small-gpu      the GPU seems to have 1 GiB
+//   no-spare-memory  only small allocations succeed
 //   drop-launches  launches return at once, so that only Hone takes time
 //   short-grid     variants lose the last layer of a deep grid
 //   disk-full      no cache entry can be written
@@ -9,12 +13,16 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <dlfcn.h>
+#include <map>
 #include <mutex>
+#include <random>
 #include <set>
 #include <string_view>
 #include <unistd.h>
+#include <utility>
 
 #include <hip/hip_runtime_api.h>
 
@@ -24,18 +32,23 @@ static const std::string_view Behaviour = getenv("SHIM") ? getenv("SHIM") : "";
 static const bool DropsLaunches = Behaviour == "drop-launches";
 
 static std::mutex SlowLock;
-static std::set<const void *> Loaded;
+/// The functions of variants, which come from memory, numbered from 1.
+static std::map<const void *, unsigned> Variants;
+static thread_local hipModule_t LastFromMemory;
 static std::set<hipEvent_t> SlowEvents;
 /// Whether the function that was last launched, or put into a graph, is slow.
 static std::atomic<bool> IsLastSlow;
 
-static bool isLoaded(const void *Function) {
+static unsigned variantNumber(const void *Function) {
   std::lock_guard Held(SlowLock);
-  return Loaded.contains(Function);
+  auto Found = Variants.find(Function);
+  return Found == Variants.end() ? 0 : Found->second;
 }
 
 static void noteFunction(const void *Function) {
-  IsLastSlow = Behaviour == "slow-variants" && isLoaded(Function);
+  IsLastSlow = Behaviour == "slow-first"
+                   ? variantNumber(Function) == 1
+                   : Behaviour == "slow-variants" && variantNumber(Function);
 }
 
 static void noteEvent(hipEvent_t Event) {
@@ -45,10 +58,57 @@ static void noteEvent(hipEvent_t Event) {
     SlowEvents.insert(Event);
 }
 
+/// Flips a bit in the output of a kernel of Work.h, as a wrong variant would.
+static void spoilOutput(unsigned Seed, void **Pointers, hipStream_t Stream) {
+  std::mt19937 Random(Seed);
+  int Count = *static_cast<int *>(Pointers[2]);
+  char *Place = *static_cast<char **>(Pointers[1]) + Random() % (4 * Count),
+       Byte;
+  if (NEXT(hipStreamSynchronize)(Stream) ||
+      NEXT(hipMemcpy)(&Byte, Place, 1, hipMemcpyDeviceToHost))
+    abort();
+  Byte ^= 1 << Random() % 8;
+  if (NEXT(hipMemcpy)(Place, &Byte, 1, hipMemcpyHostToDevice))
+    abort();
+}
+
+constexpr size_t SmallGpuBytes = 1 << 30;
+static std::map<void *, size_t> Allocated;
+
+static size_t freeBytes() {
+  std::lock_guard Held(SlowLock);
+  size_t Free = SmallGpuBytes;
+  for (auto [Pointer, Bytes] : Allocated)
+    Free -= Bytes;
+  return Free;
+}
+
 extern "C" {
+
+hipError_t hipMalloc(void **Pointer, size_t Bytes) {
+  if ((Behaviour == "small-gpu" && Bytes > freeBytes()) ||
+      (Behaviour == "no-spare-memory" && Bytes > 1 << 20)) {
+    fputs("shim: out of memory\n", stderr);
+    return hipErrorOutOfMemory;
+  }
+  hipError_t Status = reinterpret_cast<hipError_t (*)(void **, size_t)>(
+      dlsym(RTLD_NEXT, "hipMalloc"))(Pointer, Bytes);
+  std::lock_guard Held(SlowLock);
+  Allocated[*Pointer] = Bytes;
+  return Status;
+}
+
+hipError_t hipMemGetInfo(size_t *Free, size_t *Total) {
+  hipError_t Status = NEXT(hipMemGetInfo)(Free, Total);
+  if (Behaviour == "small-gpu")
+    *Free = freeBytes();
+  return Status;
+}
 
 // As some tools do, it asks HIP's own library for the function that it wraps.
 hipError_t hipFree(void *Pointer) {
+  if (std::lock_guard Held(SlowLock); Behaviour == "small-gpu")
+    Allocated.erase(Pointer);
   Dl_info Hip;
   dladdr(dlsym(RTLD_NEXT, "hipInit"), &Hip);
   void *Free = dlsym(dlopen(Hip.dli_fname, RTLD_LAZY), "hipFree");
@@ -56,15 +116,21 @@ hipError_t hipFree(void *Pointer) {
 }
 
 hipError_t hipModuleLoadData(hipModule_t *Module, const void *Image) {
-  return Behaviour == "fail-load" ? hipErrorOutOfMemory
-                                  : NEXT(hipModuleLoadData)(Module, Image);
+  if (Behaviour == "fail-load")
+    return hipErrorOutOfMemory;
+  hipError_t Status = NEXT(hipModuleLoadData)(Module, Image);
+  LastFromMemory = *Module;
+  return Status;
 }
 
 hipError_t hipModuleGetFunction(hipFunction_t *Function, hipModule_t Module,
                                 const char *Name) {
   hipError_t Status = NEXT(hipModuleGetFunction)(Function, Module, Name);
   std::lock_guard Held(SlowLock);
-  Loaded.insert(*Function);
+  static unsigned Count = 0;
+  bool IsVariant = std::exchange(LastFromMemory, nullptr) == Module &&
+                   Name != std::string_view("hone_check");
+  Variants[*Function] = IsVariant ? ++Count : 0;
   return Status;
 }
 
@@ -80,11 +146,19 @@ hipError_t hipModuleLaunchKernel(hipFunction_t Function, unsigned GridX,
                                  unsigned Y, unsigned Z, unsigned Lds,
                                  hipStream_t Stream, void **Pointers,
                                  void **Extra) {
-  GridZ -= Behaviour == "short-grid" && GridZ > 1 && isLoaded(Function);
-  return DropsLaunches
-             ? hipSuccess
-             : NEXT(hipModuleLaunchKernel)(Function, GridX, GridY, GridZ, X, Y,
-                                           Z, Lds, Stream, Pointers, Extra);
+  if (DropsLaunches)
+    return hipSuccess;
+  GridZ -= Behaviour == "short-grid" && GridZ > 1 && variantNumber(Function);
+  unsigned Fault = Behaviour == "wrong-variants" ? variantNumber(Function) : 0;
+  // Every third fault leaves work undone, and the others flip a bit.
+  bool IsIdle = Fault && Fault % 3 == 0;
+  if (IsIdle && --GridX == 0)
+    return hipSuccess;
+  hipError_t Status = NEXT(hipModuleLaunchKernel)(
+      Function, GridX, GridY, GridZ, X, Y, Z, Lds, Stream, Pointers, Extra);
+  if (Fault && !IsIdle)
+    spoilOutput(Fault, Pointers, Stream);
+  return Status;
 }
 
 hipError_t hipExtModuleLaunchKernel(hipFunction_t Function, uint32_t AllX,

@@ -55,7 +55,8 @@ Outcome run(const Words &Command, const Words &Environment) {
   constexpr unsigned TimeoutSeconds = 280;
   Folder Scratch;
   Words Line = {"env", "HONE_CACHE_DIR=" + Scratch / "cache",
-                "HONE_TUNING_DIR=" + Scratch / "tuning", "HONE_CHECKED=1"};
+                "HONE_TUNING_DIR=" + Scratch / "tuning", "HONE_CHECKED=1",
+                "HONE_VERIFY=off"};
   append_range(Line, Environment);
   append_range(Line, Command);
   std::string Out = Scratch / "out", Err = Scratch / "err";

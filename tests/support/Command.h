@@ -45,7 +45,8 @@ struct Outcome {
 };
 
 /// Runs \p Command with the NAME=VALUE settings of \p Environment added. Unless
-/// those say otherwise, Hone's cache and tuning folders are new and empty.
+/// those say otherwise, Hone's cache and tuning folders are new and empty, and
+/// variants are not checked on first use, which would hide a compiler's fault.
 Outcome run(const Words &Command, const Words &Environment = {});
 
 /// Runs \p Command under `hone-sim Options --stats`.

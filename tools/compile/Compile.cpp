@@ -2,8 +2,8 @@
 
 #include "jit/session/Output.h"
 #include "runtime/record/Document.h"
-#include "tools/compile/KernelRequest.h"
 #include "tools/Options.h"
+#include "tools/compile/KernelRequest.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 

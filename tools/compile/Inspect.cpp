@@ -99,7 +99,7 @@ class InspectCommand : public Command {
 
   Expected<int> run() override {
     Request.Options.Listings = ShowIr || ShowIsa;
-    if (!Request.Options.Listings && !Request.hasFacts())
+    if (!Request.wantsVariant())
       return list();
     auto Made = Request.compile();
     if (!Made)

@@ -2,6 +2,7 @@
 #include "jit/model/FactText.h"
 #include "jit/model/Occupancy.h"
 #include "runtime/core/Settings.h"
+#include "runtime/tune/Search.h"
 #include "tools/Options.h"
 #include "tools/report/Text.h"
 #include "llvm/ADT/SetVector.h"
@@ -43,6 +44,49 @@ void KernelRequest::define(CLI::App &App, bool NeedsKernel) {
   App.add_flag("--checked", Options.Checked,
                "Also run LLVM's machine verifier and legalizer checks");
   defineTuning(App);
+  definePassOptions(App);
+}
+
+void KernelRequest::definePassOptions(CLI::App &App) {
+  auto AddNames = [&](const char *Option, std::vector<std::string> &Names,
+                      const char *Help) {
+    return App.add_option(Option, Names, Help)
+        ->option_text("PASS")
+        ->transform([](StringRef Name) { return Name.trim().lower(); })
+        ->allow_extra_args(false);
+  };
+  for (CLI::Option *One :
+       {App.add_flag("--time-passes", TimesPasses,
+                     "List the passes that ran, with their numbers and times"),
+        AddNames("--print-after", Options.PrintAfter,
+                 "Print the kernel's IR after each run of this pass"),
+        AddNames("--skip-pass", Choices.SkippedPasses,
+                 "Leave out this optional pass of Hone's"),
+        App.add_option("--pass-limit", Options.PassLimit,
+                       "Run only the first N optional passes")
+            ->type_name("N")})
+    One->group("PASSES");
+}
+
+/// A name is right if such a pass runs when none is held back.
+Error KernelRequest::checkPassNames(const FoundKernel &Found,
+                                    Specialization Spec,
+                                    Worker &Compiler) const {
+  if (Options.PrintAfter.empty() && Choices.SkippedPasses.empty())
+    return Error::success();
+  Spec.Choices.SkippedPasses.clear();
+  Variant Whole;
+  HONE_TRY(Compiler
+               .compile(*Found.Object, Spec,
+                        {.ListPasses = true, .PassLimit = UINT32_MAX})
+               .moveInto(Whole));
+  for (const std::string &Pass :
+       concat<const std::string>(Options.PrintAfter, Choices.SkippedPasses))
+    if (none_of(Whole.Passes, [&](auto &Run) { return Run.Name == Pass; }))
+      return failure("no pass '{0}' runs on it; --time-passes lists those "
+                     "that do",
+                     Pass);
+  return Error::success();
 }
 
 void KernelRequest::defineTuning(CLI::App &App) {
@@ -146,9 +190,15 @@ Expected<CompiledKernel> KernelRequest::compileOne(const FoundKernel &Found,
     Spec->DynamicLds = Bounds::exactly(0);
   Spec->Choices = Choices;
   Spec->ComputeUnits = ComputeUnits;
+  HONE_TRY(checkPassNames(Found, *Spec, Compiler));
   auto Result = Compiler.compile(*Found.Object, *Spec, Options);
   if (!Result)
     return Result.takeError();
+  for (const PassRun &Pass : Result->Passes)
+    if (is_contained(Choices.SkippedPasses, Pass.Name))
+      return failure("the pass '{0}' cannot be skipped", Pass.Name);
+  if (!TimesPasses)
+    erase_if(Result->Passes, [](auto &Pass) { return Pass.Ir.empty(); });
 
   CompiledKernel Made{Info->Name,
                       Found.Object->targetId().str(),
@@ -181,6 +231,8 @@ Expected<std::vector<CompiledKernel>> KernelRequest::compile() {
   auto Chosen = Settings::fromEnvironment();
   if (!Chosen)
     return Chosen.takeError();
+  Options.ListPasses = TimesPasses || !Options.PrintAfter.empty() ||
+                       !Choices.SkippedPasses.empty();
   Options.Checked |= Chosen->Options.Checked;
   Worker Compiler(Chosen->Limits);
   std::vector<CompiledKernel> All;
@@ -209,15 +261,36 @@ void CompiledKernel::print(raw_ostream &OS) const {
   });
   if (OccupancyBefore)
     Row("occupancy", *OccupancyBefore, *OccupancyAfter);
-  if (const auto &[Threads, Blocks] = Result.Merged; Result.Merged != Merging())
+  if (!Result.Bound.empty())
+    OS << "  bound by: " << Result.Bound << '\n';
+  if (const Merging &Merged = Result.Merged; Merged.Reshaped)
+    OS << formatv("  launched with: grid {0:$[x]}, block {1:$[x]}\n",
+                  iterator_range(Merged.Reshaped->Grid),
+                  iterator_range(Merged.Reshaped->Block));
+  else if (Merged != Merging())
     OS << formatv("  merged: {0:$[x]} threads into one, {1:$[x]} blocks into "
                   "one\n",
-                  iterator_range(Threads), iterator_range(Blocks));
+                  iterator_range(Merged.Threads),
+                  iterator_range(Merged.Blocks));
   for (const ArrayReport &Array : Result.Arrays)
     OS << formatv("  array {0}: {1} of {2} bytes in {3}: {4}\n", Array.Type,
                   Array.UsedBytes, Array.DeclaredBytes, nameOf(Array.Place),
                   Array.Reason);
+  for (const Remark &One : Result.Remarks)
+    OS << formatv("  {0} {1}: {2}\n", One.IsApplied ? "applied" : "declined",
+                  One.Pass, printable(One.Text));
+  for (const Tuning &Other : Result.Alternatives)
+    OS << "  also worth racing: " << describeChoices(Other) << '\n';
   OS << formatv("  compiled in {0:F1} ms of CPU time\n", Result.CompileMs);
+
+  if (!Result.Passes.empty())
+    OS << formatv("  {0,6} {1,9}  pass\n", "number", "ms");
+  for (const PassRun &Pass : Result.Passes)
+    OS << formatv("  {0,6} {1,9:F3}  {2}\n",
+                  Pass.Number ? utostr(Pass.Number) : "-", Pass.Ms, Pass.Name);
+  for (const PassRun &Pass : Result.Passes)
+    if (!Pass.Ir.empty())
+      OS << "\n; ---- IR after " << Pass.Name << " ----\n" << Pass.Ir;
 }
 
 } // namespace hone

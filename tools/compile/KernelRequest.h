@@ -5,8 +5,8 @@
 #define HONE_TOOLS_COMPILE_KERNELREQUEST_H
 
 #include "jit/session/Worker.h"
-#include "tools/compile/Binary.h"
 #include "tools/Command.h"
+#include "tools/compile/Binary.h"
 
 namespace hone {
 
@@ -25,7 +25,7 @@ struct CompiledKernel {
   /// Waves for each execution unit, if the facts give the block size.
   std::optional<double> OccupancyBefore, OccupancyAfter;
 
-  /// The facts, resources and private arrays, for people.
+  /// The facts, resources, private arrays, remarks and passes, for people.
   void print(llvm::raw_ostream &OS) const;
 
   static void members(auto &Self, auto &&Visit) {
@@ -50,12 +50,20 @@ public:
   llvm::Expected<std::vector<CompiledKernel>> compile();
 
   llvm::StringRef path() const { return Path; }
-  bool hasFacts() const { return !Facts.empty(); }
+  /// Whether the command line asks for anything that takes a compile.
+  bool wantsVariant() const {
+    return !Facts.empty() || Options.Listings || TimesPasses ||
+           Options.PassLimit || !Options.PrintAfter.empty() ||
+           Choices != Tuning();
+  }
 
   CompileOptions Options;
 
 private:
   void defineTuning(CLI::App &App);
+  void definePassOptions(CLI::App &App);
+  llvm::Error checkPassNames(const FoundKernel &Found, Specialization Spec,
+                             Worker &Compiler) const;
   llvm::Expected<std::vector<FoundKernel>> kernelsOfChosenObjects() const;
   llvm::Expected<CompiledKernel> compileOne(const FoundKernel &Found,
                                             Worker &Compiler) const;
@@ -65,6 +73,7 @@ private:
   std::vector<std::string> Facts;
   Tuning Choices;
   uint32_t ComputeUnits = 0;
+  bool TimesPasses = false;
   HipBinary Binary;
 };
 

@@ -2,8 +2,8 @@
 
 #include "jit/session/Installation.h"
 #include "runtime/core/Settings.h"
-#include "tools/compile/Binary.h"
 #include "tools/Command.h"
+#include "tools/compile/Binary.h"
 #include "tools/doctor/HardwareChecks.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"

@@ -63,7 +63,8 @@ Expected<SelfRun> runSelfTest(SelfTest &Test, StringRef Mode,
                                  Path,  "--",     Program};
   append_range(Line, Arguments);
   SelfRun Run;
-  if (Error Problem = Test.hone(Line).moveInto(Run.Output)) {
+  if (Error Problem =
+          Test.hone(Line, /*Verifies=*/Mode == "auto").moveInto(Run.Output)) {
     std::string Output = Test.lastOutput();
     auto Begun = linesAfter(Output, "begin ");
     if (Begun.empty())
@@ -107,11 +108,18 @@ std::string describeTimes(double OriginalUs, double VariantUs) {
                  OriginalUs, VariantUs, OriginalUs / VariantUs);
 }
 
-Expected<std::string> checkTrial(SelfTest &Test,
+Expected<std::string> checkFirstUse(const KernelReport &Kernel) {
+  if (Kernel.Variants.empty())
+    return failure("no variant ran: {0}", Kernel.Reason);
+  const VariantReport &One = Kernel.Variants.front();
+  if (!One.IsChecked || One.State == VariantState::Differs)
+    return failure("a right variant did not pass its check: {0}",
+                   One.Reason.empty() ? One.UncheckedBecause : One.Reason);
+  return "a variant was compared with its original, on copies of their data";
+}
+
+Expected<std::string> checkTrial(const KernelReport &Kernel,
                                  std::optional<double> &OriginalUs) {
-  SelfRun Run;
-  HONE_TRY(runSelfTest(Test, "auto", {"trial"}).moveInto(Run));
-  const KernelReport &Kernel = Run.Written.Kernels.front();
   for (const VariantReport &One : Kernel.Variants)
     if (One.OriginalUs && One.VariantUs && One.State != VariantState::Trial) {
       OriginalUs = One.OriginalUs;
@@ -173,7 +181,12 @@ void checkHardware(SelfTest &Test, ShowFinding Show) {
   for (const HardwareCheck &Check : HardwareChecks)
     Show(Check.Kernel, judge(Check, Off, On));
   std::optional<double> TrialUs;
-  Show("trial", checkTrial(Test, TrialUs));
+  if (auto Auto = runSelfTest(Test, "auto", {"trial"})) {
+    Show("check", checkFirstUse(Auto->Written.Kernels.front()));
+    Show("trial", checkTrial(Auto->Written.Kernels.front(), TrialUs));
+  } else {
+    Show("trial", Auto.takeError());
+  }
   Show("replay", checkReplay(Test));
   Show("bench", checkBench(Test, TrialUs));
 }

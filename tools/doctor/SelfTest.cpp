@@ -93,7 +93,8 @@ Expected<std::string> SelfTest::build(ArrayRef<std::string> Gpus) {
   return "built a program and compiled a variant, for " + join(Targets, ", ");
 }
 
-Expected<std::string> SelfTest::hone(ArrayRef<StringRef> Arguments) {
+Expected<std::string> SelfTest::hone(ArrayRef<StringRef> Arguments,
+                                     bool Verifies) {
   std::string Hone = installedPath("bin/hone");
   std::string Cache = "HONE_CACHE_DIR=" + pathOf("cache");
   std::string Tuning = "HONE_TUNING_DIR=" + pathOf("tuning");
@@ -103,6 +104,8 @@ Expected<std::string> SelfTest::hone(ArrayRef<StringRef> Arguments) {
                                  "HONE_CACHE=on",
                                  "HONE_KERNELS=*",
                                  "HONE_TRIALS=on",
+                                 Verifies ? "HONE_VERIFY=on"
+                                          : "HONE_VERIFY=off",
                                  "HONE_HOT_LAUNCHES=2",
                                  Hone};
   append_range(Line, Arguments);

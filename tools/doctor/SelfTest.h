@@ -19,8 +19,10 @@ public:
   /// With none, it also compiles a variant.
   llvm::Expected<std::string> build(llvm::ArrayRef<std::string> Gpus);
 
-  /// Runs `hone`, with a cache of its own, and returns what it prints.
-  llvm::Expected<std::string> hone(llvm::ArrayRef<llvm::StringRef> Arguments);
+  /// Runs `hone`, with a cache of its own, and returns what it prints. Unless
+  /// it \p Verifies, even a wrong variant runs, so that its results show.
+  llvm::Expected<std::string> hone(llvm::ArrayRef<llvm::StringRef> Arguments,
+                                   bool Verifies = false);
   /// What the last command printed, even if it failed.
   std::string lastOutput() const;
   /// In a temporary folder.

@@ -339,21 +339,25 @@ static void checkAll() {
   check("timed", launchTimed);
 }
 
-/// Makes a kernel hot, raises the GPU's clock, and queues a whole trial.
+/// Makes a kernel hot, has it checked, raises the GPU's clock, and runs a
+/// trial.
 static void holdTrial() {
   using namespace std::chrono;
-  launchTimed();
-  launchTimed();
-  if (auto *Wait = dlsym(RTLD_DEFAULT, "_ZN4hone3api4waitEv"))
-    reinterpret_cast<void (*)()>(Wait)();
+  for (int I = 0; I < 5; ++I) {
+    launchTimed();
+    if (auto *Wait = dlsym(RTLD_DEFAULT, "_ZN4hone3api4waitEv"))
+      reinterpret_cast<void (*)()>(Wait)();
+  }
   for (auto End = steady_clock::now() + 100ms; steady_clock::now() < End;) {
     HIP(hipMemsetAsync(Output, 0, Threads * sizeof(unsigned), nullptr));
     HIP(hipDeviceSynchronize());
   }
-  for (int I = 0; I < 24; ++I)
-    launchTimed();
-  HIP(hipDeviceSynchronize());
-  usleep(200'000);
+  for (int Round = 0; Round < 4; ++Round) {
+    for (int I = 0; I < 8; ++I)
+      launchTimed();
+    HIP(hipDeviceSynchronize());
+    usleep(50'000);
+  }
 }
 
 int main(int Count, char **) {

@@ -8,6 +8,30 @@ using namespace llvm;
 namespace hone {
 namespace {
 
+/// A report need not state a kernel's device time. That then follows from the
+/// trials, if every variant that ran had one.
+std::optional<DeviceTime> timeOf(const KernelReport &Kernel) {
+  if (Kernel.Time)
+    return Kernel.Time;
+  DeviceTime Sum;
+  uint64_t Timed = 0;
+  for (const VariantReport &V : Kernel.Variants) {
+    if (!V.Launches)
+      continue;
+    if (!V.OriginalUs || !V.VariantUs)
+      return std::nullopt;
+    Timed += V.Launches;
+    Sum.OriginalUs += V.Launches * *V.OriginalUs;
+    Sum.ActualUs += V.Launches * *V.VariantUs;
+  }
+  if (!Kernel.OriginalUs && !Timed)
+    return std::nullopt;
+  double Rest =
+      (Kernel.Launches - std::min(Timed, Kernel.Launches)) *
+      (Kernel.OriginalUs ? *Kernel.OriginalUs : Sum.OriginalUs / Timed);
+  return DeviceTime{Sum.OriginalUs + Rest, Sum.ActualUs + Rest};
+}
+
 class FindingsReader {
 public:
   Error readPath(StringRef Path) {
@@ -25,6 +49,9 @@ public:
   }
 
   Findings take() {
+    for (Report &Run : Runs)
+      for (KernelReport &Kernel : Run.Kernels)
+        Kernel.Time = timeOf(Kernel);
     if (!Runs.empty())
       All.Run = Report::merge(Runs);
     return std::move(All);
@@ -70,27 +97,6 @@ Expected<Findings> Findings::read(ArrayRef<std::string> Paths) {
   for (StringRef Path : Paths)
     HONE_TRY(Reader.readPath(Path));
   return Reader.take();
-}
-
-std::optional<RunTime> RunTime::of(const KernelReport &Kernel) {
-  double Before = 0, After = 0;
-  uint64_t Timed = 0;
-  bool IsWhole = true;
-  for (const VariantReport &V : Kernel.Variants) {
-    if (!V.OriginalUs || !V.VariantUs) {
-      IsWhole &= !V.Launches;
-      continue;
-    }
-    Timed += V.Launches;
-    Before += V.Launches * *V.OriginalUs;
-    After += V.Launches * *V.VariantUs;
-  }
-  if (!Kernel.OriginalUs && !Timed)
-    return std::nullopt;
-  double Rest = (Kernel.Launches - std::min(Timed, Kernel.Launches)) *
-                (Kernel.OriginalUs ? *Kernel.OriginalUs : Before / Timed);
-  return RunTime{Before + Rest,
-                 IsWhole ? std::optional(After + Rest) : std::nullopt};
 }
 
 } // namespace hone

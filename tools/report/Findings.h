@@ -18,20 +18,18 @@ struct Findings {
   static llvm::Expected<Findings> read(llvm::ArrayRef<std::string> Paths);
 };
 
-/// A kernel's device time in a run, from its launch counts and timed launches.
-struct RunTime {
-  double BeforeUs = 0;           ///< Had the original run every time.
-  std::optional<double> AfterUs; ///< None if a variant ran but was not timed.
-
-  static std::optional<RunTime> of(const KernelReport &Kernel);
-};
-
 /// Such as "12.3 us" or "1.50 s".
 std::string describeTime(double Microseconds);
 std::string describeRatio(double Ratio);
+/// Such as "861.0 ms -> 390.0 ms (2.21x)".
+std::string describeGain(DeviceTime Time);
 
+/// What a run gained, what was left alone and why, and what needs attention.
+std::vector<std::string> headlinesOf(const Report &Run);
 Table kernelTable(const Report &Run);
 Table variantTable(const Report &Run);
+/// What the passes did to each variant, or why they did nothing.
+Table remarkTable(const Report &Run);
 /// Where the private arrays went, in the run and in the benchmarks.
 Table arrayTable(const Findings &All);
 /// One table for each device and state of the cache.

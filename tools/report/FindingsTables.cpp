@@ -1,5 +1,7 @@
 #include "runtime/tune/Search.h"
+#include "tools/report/BriefName.h"
 #include "tools/report/Findings.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include <set>
 
@@ -61,24 +63,59 @@ std::string describeTime(double Microseconds) {
 
 std::string describeRatio(double Ratio) { return fixed(Ratio, 2) + "x"; }
 
+std::string describeGain(DeviceTime Time) {
+  return describeTime(Time.OriginalUs) + " -> " + describeTime(Time.ActualUs) +
+         " (" + describeRatio(Time.OriginalUs / Time.ActualUs) + ")";
+}
+
+std::vector<std::string> headlinesOf(const Report &Run) {
+  constexpr size_t MaxReasons = 3;
+  std::vector<std::string> Lines;
+  MapVector<StringRef, double> LeftAlone;
+  size_t Untimed = 0;
+  for (const KernelReport &Kernel : Run.Kernels) {
+    Untimed += !Kernel.Time;
+    if (Kernel.Time && !Kernel.SpecializedLaunches)
+      LeftAlone[StringRef(Kernel.Reason).split('\n').first] +=
+          Kernel.Time->OriginalUs;
+  }
+  if (Run.Time) {
+    Lines.push_back("device time " + describeGain(*Run.Time));
+    if (Untimed)
+      Lines.back() += ", without " +
+                      countOf(Untimed, "kernel that was", "kernels that were") +
+                      " not timed";
+  }
+  auto Reasons = LeftAlone.takeVector();
+  stable_sort(Reasons, [](auto &A, auto &B) { return A.second > B.second; });
+  for (auto [Reason, Us] : ArrayRef(Reasons).take_front(MaxReasons))
+    if (double Percent = 100 * Us / Run.Time->OriginalUs; Percent >= 1)
+      Lines.push_back(
+          formatv("{0:F0}% of that was left alone: {1}", Percent, Reason));
+
+  for (const KernelReport &Kernel : Run.Kernels)
+    if (any_of(Kernel.Variants,
+               [](auto &V) { return V.State == VariantState::Differs; }))
+      Lines.push_back(
+          "a variant of " + briefName(Kernel.Name) +
+          " gave other results than the original, and was not used");
+  if (!all_of(Run.Processes, std::mem_fn(&ProcessReport::IsFinished)))
+    Lines.emplace_back("a process was killed or is still running, so its "
+                       "figures are from its last interim report");
+  return Lines;
+}
+
 Table kernelTable(const Report &Run) {
   Table Out{"Kernels (" + describeRun(Run) + ")",
             {"kernel", ">launches", ">specialized", ">time before",
              ">time after", "left alone because"}};
-  auto Kernels = to_vector(make_pointer_range(Run.Kernels));
-  auto Cost = [](auto *K) { return RunTime::of(*K).value_or(RunTime()); };
-  stable_sort(Kernels, [&](auto *A, auto *B) {
-    return Cost(A).BeforeUs > Cost(B).BeforeUs;
-  });
-  for (const KernelReport *Kernel : Kernels) {
-    auto Time = RunTime::of(*Kernel);
+  for (const KernelReport &Kernel : Run.Kernels)
     Out.Rows.push_back(
-        {Kernel->Name, utostr(Kernel->Launches),
-         utostr(Kernel->SpecializedLaunches),
-         Time ? describeTime(Time->BeforeUs) : "",
-         Time && Time->AfterUs ? describeTime(*Time->AfterUs) : "",
-         Kernel->Reason});
-  }
+        {Kernel.Name, utostr(Kernel.Launches),
+         utostr(Kernel.SpecializedLaunches),
+         Kernel.Time ? describeTime(Kernel.Time->OriginalUs) : "",
+         Kernel.Time ? describeTime(Kernel.Time->ActualUs) : "",
+         Kernel.Reason});
   Out.Notes.emplace_back("Times are estimated from the launches that were "
                          "timed, which only mode auto does.");
   return Out;
@@ -86,14 +123,17 @@ Table kernelTable(const Report &Run) {
 
 Table variantTable(const Report &Run) {
   Table Out{"Variants",
-            {"kernel", "state", ">launches", ">VGPRs", ">scratch", ">LDS",
-             ">compile", "tuning", "folded"}};
+            {"kernel", "state", "checked", ">launches", ">speedup", "bound by",
+             ">VGPRs", ">scratch", ">LDS", ">compile", "tuning", "folded"}};
+  MapVector<StringRef, std::vector<StringRef>> Unchecked;
   for (const KernelReport &Kernel : Run.Kernels)
     for (const VariantReport &V : Kernel.Variants) {
       std::string Compile =
           V.Compiled ? describeTime(1e3 * V.Compiled->CompileMs) : "";
       Out.Rows.push_back({Kernel.Name, nameOf(V.State).str(),
-                          utostr(V.Launches),
+                          V.IsChecked ? "yes" : "no", utostr(V.Launches),
+                          V.Speedup ? describeRatio(*V.Speedup) : "",
+                          V.Compiled ? V.Compiled->Bound : "",
                           describeChange(V.Compiled, &Resources::Vgprs),
                           describeChange(V.Compiled, &Resources::ScratchBytes),
                           describeChange(V.Compiled, &Resources::LdsBytes),
@@ -101,7 +141,24 @@ Table variantTable(const Report &Run) {
                           describeChoices(V.Choices), join(V.Facts, " ")});
       if (!V.Reason.empty() && V.Reason != Kernel.Reason)
         Out.Notes.push_back(Kernel.Name + ": " + V.Reason);
+      if (!V.UncheckedBecause.empty())
+        Unchecked[V.UncheckedBecause].push_back(Kernel.Name);
     }
+  for (const auto &[Why, Kernels] : Unchecked)
+    Out.Notes.push_back(formatv("Not checked, since {0}: {1}", Why,
+                                listSome(Kernels, briefName)));
+  return Out;
+}
+
+Table remarkTable(const Report &Run) {
+  Table Out{"What the optimizer did",
+            {"kernel", ">variant", "pass", "applied", "remark"}};
+  for (const KernelReport &Kernel : Run.Kernels)
+    for (auto [Index, V] : enumerate(Kernel.Variants))
+      if (V.Compiled)
+        for (const Remark &One : V.Compiled->Remarks)
+          Out.Rows.push_back({Kernel.Name, utostr(Index + 1), One.Pass,
+                              One.IsApplied ? "yes" : "no", One.Text});
   return Out;
 }
 

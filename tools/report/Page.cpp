@@ -121,17 +121,15 @@ void PageWriter::bars(ArrayRef<BarGroup> Groups, bool SharesScale) {
 }
 
 void PageWriter::runSection() {
+  for (const std::string &Line : headlinesOf(*All.Run))
+    element("p", Line);
   std::vector<BarGroup> Groups;
   for (const KernelReport &Kernel : All.Run->Kernels)
-    if (auto Time = RunTime::of(Kernel)) {
+    if (Kernel.Time)
       Groups.push_back(
-          {Kernel.Name, {{Contender::Original, "before", Time->BeforeUs}}});
-      if (Time->AfterUs)
-        Groups.back().Bars.push_back(
-            {Contender::Default, "after", *Time->AfterUs});
-    }
-  stable_sort(Groups,
-              [](auto &A, auto &B) { return A.Bars[0].Us > B.Bars[0].Us; });
+          {Kernel.Name,
+           {{Contender::Original, "before", Kernel.Time->OriginalUs},
+            {Contender::Default, "after", Kernel.Time->ActualUs}}});
   constexpr size_t MaxBars = 20;
   if (!Groups.empty()) {
     element("h3", "Time by kernel");
@@ -139,6 +137,7 @@ void PageWriter::runSection() {
   }
   table(kernelTable(*All.Run));
   table(variantTable(*All.Run));
+  table(remarkTable(*All.Run));
 }
 
 void PageWriter::benchSection() {

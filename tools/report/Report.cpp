@@ -30,8 +30,14 @@ class ReportCommand : public Command {
 
   void print(const Findings &All) const {
     std::vector<Table> Tables;
-    if (All.Run)
-      Tables = {kernelTable(*All.Run), variantTable(*All.Run)};
+    if (All.Run) {
+      std::vector<std::string> Headlines = headlinesOf(*All.Run);
+      for (const std::string &Line : Headlines)
+        outs() << printable(Line) << '\n';
+      outs() << (Headlines.empty() ? "" : "\n");
+      Tables = {kernelTable(*All.Run), variantTable(*All.Run),
+                remarkTable(*All.Run)};
+    }
     append_range(Tables, benchTables(All.Benchmarks));
     Tables.push_back(arrayTable(All));
     append_range(Tables, tuningTables(All.Tunings));

@@ -7,57 +7,15 @@
 #include "tools/Command.h"
 #include "tools/Options.h"
 #include "tools/Spawn.h"
-#include "tools/report/BriefName.h"
-#include "tools/report/Text.h"
-#include "llvm/ADT/StringExtras.h"
+#include "tools/run/Summary.h"
 #include "llvm/Support/Path.h"
+#include <sys/wait.h>
 #include <unistd.h>
 
 using namespace llvm;
 
 namespace hone {
 namespace {
-
-void summarizeKernel(const KernelReport &Kernel, raw_ostream &OS) {
-  OS << "hone:   " << printable(briefName(Kernel.Name)) << ": ";
-  if (!Kernel.SpecializedLaunches) {
-    OS << "left alone: "
-       << printable(StringRef(Kernel.Reason).split('\n').first) << '\n';
-    return;
-  }
-  size_t Used = count_if(Kernel.Variants, [](auto &V) { return V.Launches; });
-  OS << formatv("{0} of {1} in {2}\n", Kernel.SpecializedLaunches,
-                countOf(Kernel.Launches, "launch", "launches"),
-                countOf(Used, "variant", "variants"));
-}
-
-std::string summarizeRun(const Report &Run) {
-  constexpr size_t MaxLines = 8;
-  if (Run.Use == Mode::Off)
-    return "hone: the mode was off\n";
-  if (Run.Kernels.empty())
-    return "hone: no kernel launches were reported; `hone doctor PROGRAM` "
-           "checks the GPU and the build\n";
-  uint64_t Launches = 0, Specialized = 0, Kernels = 0;
-  for (const KernelReport &Kernel : Run.Kernels) {
-    Launches += Kernel.Launches;
-    Specialized += Kernel.SpecializedLaunches;
-    Kernels += Kernel.SpecializedLaunches != 0;
-  }
-  std::string Text;
-  raw_string_ostream OS(Text);
-  OS << formatv("hone: specialized {0} of {1} and {2} of {3}; {4} compiled, "
-                "{5} from the cache\n",
-                Kernels, countOf(Run.Kernels.size(), "kernel", "kernels"),
-                Specialized, countOf(Launches, "launch", "launches"),
-                Run.Compiles, Run.CacheHits);
-  for (const KernelReport &Kernel : ArrayRef(Run.Kernels).take_front(MaxLines))
-    summarizeKernel(Kernel, OS);
-  if (Run.Kernels.size() > MaxLines)
-    OS << formatv("hone:   and {0} more; --report FILE lists all\n",
-                  Run.Kernels.size() - MaxLines);
-  return Text;
-}
 
 class RunCommand : public Command {
   void define(CLI::App &App) override {
@@ -106,7 +64,9 @@ class RunCommand : public Command {
       Run.Use = Set.Use;
     }
     if (Set.Log != LogLevel::Quiet && launcherRank().value_or(0) == 0)
-      std::ignore = writeAll(STDERR_FILENO, summarizeRun(Run));
+      std::ignore = writeAll(
+          STDERR_FILENO,
+          summarizeRun(Run, WIFSIGNALED(Status) ? WTERMSIG(Status) : 0));
     if (needsJointReport(Run, Set.Report))
       if (Error Problem = Run.write(reportPathOfProcess(Set.Report)))
         errs() << "hone: " << toString(std::move(Problem)) << '\n';
@@ -114,13 +74,16 @@ class RunCommand : public Command {
   }
 
   /// A lone process writes its own report, and so do the ranks of a launcher.
-  /// Other processes would each replace the one before.
+  /// Other processes would each replace the one before, and one that was killed
+  /// has sent a later report than it has written.
   static bool needsJointReport(const Report &Run, StringRef Path) {
-    size_t Ours = count_if(Run.Processes, [](const ProcessReport &Process) {
-      return Process.Rank == launcherRank();
-    });
+    size_t Ours = 0, Killed = 0;
+    for (const ProcessReport &Process : Run.Processes) {
+      Ours += Process.Rank == launcherRank();
+      Killed += Process.Rank == launcherRank() && !Process.IsFinished;
+    }
     return !Path.empty() && !sys::path::filename(Path).contains("%p") &&
-           (Run.Processes.empty() || Ours > 1);
+           (Run.Processes.empty() || Ours > 1 || Killed);
   }
 
   std::optional<Mode> Use;

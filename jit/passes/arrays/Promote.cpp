@@ -25,8 +25,7 @@ namespace {
 // alloca belongs to, and a mark if it was a vector.
 constexpr StringRef RowPrefix = "row.", WasVector = "vector.";
 
-SmallSetVector<unsigned, 2> rowsOf(const AllocaInst &Alloca,
-                                   KernelView &K) {
+SmallSetVector<unsigned, 2> rowsOf(const AllocaInst &Alloca, KernelView &K) {
   SmallSetVector<unsigned, 2> Rows;
   for (StringRef Part : drop_begin(split(Alloca.getName(), RowPrefix)))
     if (unsigned Row;

@@ -4,7 +4,7 @@
 #ifndef HONE_RUNTIME_HIP_CODE_MODULELOADER_H
 #define HONE_RUNTIME_HIP_CODE_MODULELOADER_H
 
-#include "jit/session/Linker.h"
+#include "jit/session/Session.h"
 #include <mutex>
 
 namespace hone {

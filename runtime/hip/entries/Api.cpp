@@ -62,11 +62,12 @@ Expected<CompileReply> buildSource(StringRef Text, const SourceRequest &What) {
   std::string Entry =
       DiskCache::nameFor(EntryKind::Variant, toJsonText(What) + Text);
   if (IsCached)
-    if (auto Stored = expectedToOptional(Hone.Cache.read(Entry)))
+    if (auto Stored = expectedToOptional(Hone.Variants.Cache.read(Entry)))
       return CompileReply::fromMessage(std::move(*Stored));
   auto Reply = Worker(Hone.Set.Limits).askSource(Text, What);
   if (IsCached && Reply && Reply->Result)
-    Hone.warnOfCache(Hone.Cache.write(Entry, Reply->toMessage()));
+    Hone.Variants.warnOfCache(
+        Hone.Variants.Cache.write(Entry, Reply->toMessage()));
   return Reply;
 }
 
@@ -107,8 +108,10 @@ void prepare(const void *Kernel, const LaunchConfig &Config, void **Pointers,
 }
 
 void wait() {
-  if (Runtime *Hone = Runtime::active())
-    Hone->awaitRequests();
+  if (Runtime *Hone = Runtime::active()) {
+    Hone->Checks.await();
+    Hone->Variants.await();
+  }
 }
 
 void setEnabled(const void *Kernel, bool Enabled) {
@@ -122,8 +125,8 @@ Statistics statistics() {
   Runtime *Hone = Runtime::active();
   if (!Hone)
     return {};
-  Report Now = Hone->report();
-  Statistics Sum{.Pending = Hone->pendingRequests(),
+  Report Now = Hone->Reports.now();
+  Statistics Sum{.Pending = Hone->Variants.pending(),
                  .Compiles = Now.Compiles,
                  .CacheHits = Now.CacheHits};
   for (const KernelReport &One : Now.Kernels) {
@@ -140,7 +143,7 @@ void report(Sink Json) {
   Report Nothing;
   Nothing.Use = Mode::Off;
   Runtime *Hone = Runtime::active();
-  tell(Json, toJsonText(Hone ? Hone->report() : Nothing));
+  tell(Json, toJsonText(Hone ? Hone->Reports.now() : Nothing));
 }
 
 SourceCode *compile(const char *Source, size_t Size, const char *Name,

@@ -1,9 +1,9 @@
 // The HIP functions by which device code arrives and leaves.
 
 #include "jit/model/Support.h"
-#include "runtime/hip/launch/LaunchRecorder.h"
 #include "runtime/hip/Runtime.h"
 #include "runtime/hip/code/SpacedPath.h"
+#include "runtime/hip/launch/LaunchRecorder.h"
 
 using namespace hone;
 using namespace llvm;
@@ -94,7 +94,8 @@ void __hipUnregisterFatBinary(void **Binary) {
 hipError_t hipGetFuncBySymbol(hipFunction_t *Function, const void *Stub) {
   hipError_t Status = hip().hipGetFuncBySymbol(Function, Stub);
   if (Runtime *Hone = Runtime::active(); Hone && Status == hipSuccess)
-    Hone->Kernels.addStubFunction(Stub, *Function, Hone->deviceOf(nullptr));
+    Hone->Kernels.addStubFunction(Stub, *Function,
+                                  Hone->Gpus.deviceOf(nullptr));
   return Status;
 }
 

@@ -32,7 +32,7 @@ const void *lost(const void *Symbol) {
 SourceKind kindOfSource(const void *Source, const Runtime &Hone) {
   hipPointerAttribute_t About{};
   // A capture in any thread forbids the question.
-  if (Hone.Captures || !Source ||
+  if (Hone.Gpus.Captures || !Source ||
       hip().hipPointerGetAttributes(&About, Source) != hipSuccess ||
       About.isManaged)
     return SourceKind::Hidden;
@@ -47,7 +47,7 @@ SourceKind kindOfSource(const void *Source, const Runtime &Hone) {
 /// host sees in the source now.
 bool copyInOrder(const SymbolCopy &Copy, int Device, Runtime &Hone,
                  function_ref<bool()> Call) {
-  StreamId On = Hone.identify(Copy.Stream);
+  StreamId On = Hone.Gpus.identify(Copy.Stream);
   // HIP moves a copy to another device's variable to that device's null stream.
   SourceKind Kind = On.Device == Device ? kindOfSource(Copy.Source, Hone)
                                         : SourceKind::Hidden;
@@ -69,9 +69,9 @@ hipError_t watched(const SymbolCopy &Copy, function_ref<hipError_t()> Call) {
   auto Variable = Hone ? Hone->Kernels.constantOf(Copy.Symbol) : nullptr;
   if (!Variable || !Copy.Size)
     return Call();
-  int Device = Hone->deviceOf(nullptr);
+  int Device = Hone->Gpus.deviceOf(nullptr);
   // A captured copy runs whenever its graph does.
-  if (Device < 0 || (Copy.IsAsync && Hone->isCapturing(Copy.Stream)))
+  if (Device < 0 || (Copy.IsAsync && Hone->Gpus.isCapturing(Copy.Stream)))
     Variable->lose();
   std::shared_ptr<Mirror> Seen = Variable->on(Device);
   if (!Seen)

@@ -1,7 +1,7 @@
 // HIP's functions that capture, instantiate, update and launch graphs.
 
-#include "runtime/hip/launch/LaunchRecorder.h"
 #include "runtime/hip/Runtime.h"
+#include "runtime/hip/launch/LaunchRecorder.h"
 
 using namespace hone;
 
@@ -17,20 +17,20 @@ hipError_t launchGraph(hipGraphExec_t Executable, hipStream_t Stream,
   if (ExecutableGraph *Graph = trackedGraph(Executable))
     return Graph->launch(Stream, Submit);
   if (Runtime *Hone = Runtime::active())
-    backlog::add(backlog::Work::Polling, Hone->identify(Stream));
+    backlog::add(backlog::Work::Polling, Hone->Gpus.identify(Stream));
   return Submit();
 }
 
 /// The count may be too high, which only makes launches ask about their stream.
 void endCapture() {
-  std::atomic<unsigned> &Captures = Runtime::get().Captures;
+  std::atomic<unsigned> &Captures = Runtime::get().Gpus.Captures;
   for (unsigned Now = Captures;
        Now && !Captures.compare_exchange_weak(Now, Now - 1);)
     ;
 }
 
 hipError_t beginCapture(llvm::function_ref<hipError_t()> Begin) {
-  ++Runtime::get().Captures;
+  ++Runtime::get().Gpus.Captures;
   if (LaunchRecorder *Recording = Runtime::get().Recording)
     Recording->waitUntilIdle();
   hipError_t Status = Begin();

@@ -16,7 +16,7 @@ hipStream_t gated(hipStream_t Stream) {
 
 hipError_t synchronized(hipError_t Status, hipStream_t Stream) {
   if (Runtime *Hone = Runtime::active(); Hone && Status == hipSuccess)
-    backlog::finish(Hone->identify(Stream));
+    backlog::finish(Hone->Gpus.identify(Stream));
   return Status;
 }
 
@@ -27,7 +27,7 @@ extern "C" {
 hipError_t hipDeviceSynchronize() {
   hipError_t Status = hip().hipDeviceSynchronize();
   if (Runtime *Hone = Runtime::active(); Hone && Status == hipSuccess)
-    backlog::finishDevice(Hone->deviceOf(nullptr));
+    backlog::finishDevice(Hone->Gpus.deviceOf(nullptr));
   return Status;
 }
 

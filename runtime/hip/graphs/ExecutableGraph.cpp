@@ -13,7 +13,7 @@ static uint32_t threadsOf(const Geometry &Shape) {
 
 ExecutableGraph::ExecutableGraph(Runtime &Hone, hipGraphExec_t Executable,
                                  hipGraph_t Template)
-    : Hone(Hone), Executable(Executable), Device(Hone.deviceOf(nullptr)),
+    : Hone(Hone), Executable(Executable), Device(Hone.Gpus.deviceOf(nullptr)),
       Contest(Hone, Device), Generation(Hone.generation()) {
   std::vector<hipGraphNode_t> Nodes = nodesOf(Template);
   Topology = topologyOf(Template, Nodes);
@@ -27,6 +27,9 @@ ExecutableGraph::ExecutableGraph(Runtime &Hone, hipGraphExec_t Executable,
 }
 
 ExecutableGraph::~ExecutableGraph() {
+  if (Launches && !Hone.Gpus.Captures)
+    Hone.Times.collect();
+  flushTime();
   for (Part &Node : Parts)
     clear(Node);
 }
@@ -113,12 +116,13 @@ void ExecutableGraph::addKernel(Part &Into, hipGraphNode_t Handle,
   New.Original.Pointers = New.Pointers.data();
   New.Original.Extra = nullptr;
   New.IsEligible = true;
-  IsWarm |= !Hone.profile().recall(Target->symbol()).empty();
+  IsWarm |= !Hone.Variants.recall(Target->symbol()).empty();
   enqueue(Into);
 }
 
 void ExecutableGraph::clear(Part &Node) {
   count(Node);
+  RunningVariants -= count_if(Node.Kernels, std::mem_fn(&KernelNode::Running));
   Node.Kernels.clear();
   if (Node.Copy)
     succeeded(hip().hipGraphDestroy(std::exchange(Node.Copy, nullptr)));
@@ -137,14 +141,17 @@ void ExecutableGraph::enqueue(Part &Node) {
 void ExecutableGraph::count(Part &Node) {
   uint64_t New = Launches - std::exchange(Node.CountedLaunches, Launches);
   for (KernelNode &One : Node.Kernels)
-    One.Target->countLaunches(One.Running, Node.IsEnabled ? New : 0);
+    One.Target->countInGraph(One.Running, Node.IsEnabled ? New : 0);
 }
 
 void ExecutableGraph::flushCounts() {
   // An eager launch may hold the lock for long, and has few launches to add.
-  if (std::unique_lock Held(Lock, std::try_to_lock); Held)
-    for (Part &Node : Parts)
-      count(Node);
+  std::unique_lock Held(Lock, std::try_to_lock);
+  if (!Held)
+    return;
+  for (Part &Node : Parts)
+    count(Node);
+  flushTime();
 }
 
 /// HIP checks a new block size against the bounds of the old function, so one
@@ -152,8 +159,8 @@ void ExecutableGraph::flushCounts() {
 bool ExecutableGraph::push(Part &Node, bool AsOneThread) {
   bool IsChanged = false;
   for (KernelNode &One : Node.Kernels) {
-    auto ShapeWith = [&](const VariantSlot *Slot) {
-      return Slot ? Slot->shapeFor(One.Original.Shape) : One.Original.Shape;
+    auto ShapeWith = [&](const LoadedVariant *Code) {
+      return Code ? Code->shapeFor(One.Original.Shape) : One.Original.Shape;
     };
     Geometry Shape = ShapeWith(One.Wanted);
     if (One.Wanted == One.Running ||
@@ -183,18 +190,21 @@ void ExecutableGraph::apply(Part &Node) {
   if (all_of(Node.Kernels, [](auto &One) { return One.Wanted == One.Running; }))
     return;
   count(Node);
+  auto RunsVariant = std::mem_fn(&KernelNode::Running);
+  RunningVariants -= count_if(Node.Kernels, RunsVariant);
   DeviceScope Scope(Device);
   auto Push = [&] { return push(Node, true) && push(Node, false); };
   if (!Push()) {
     // Any of them may have been left with either function, at any size.
     Node.IsLost = true;
     for (KernelNode &One : Node.Kernels)
-      if (VariantSlot *Refused = std::exchange(One.Wanted, nullptr))
+      if (LoadedVariant *Refused = std::exchange(One.Wanted, nullptr))
         One.Running = Refused;
     Push();
   }
   for (KernelNode &One : Node.Kernels)
-    HasVariants |= (One.Running = One.Wanted) != nullptr;
+    One.Running = One.Wanted;
+  RunningVariants += count_if(Node.Kernels, RunsVariant);
 }
 
 void ExecutableGraph::restore(Part &Node) {
@@ -202,111 +212,6 @@ void ExecutableGraph::restore(Part &Node) {
     One.Wanted = nullptr;
   apply(Node);
   enqueue(Node);
-}
-
-void ExecutableGraph::choose(Part &Node) {
-  if (Node.IsLost || IsAbandoned)
-    return;
-  for (KernelNode &One : Node.Kernels) {
-    if (One.IsEligible && std::exchange(One.IsNew, false) &&
-        mayBelongToAnotherGpu(One.Target->symbol()))
-      One.Original.Obstacle = "it is used on several GPUs, and HIP 7 does not "
-                              "tell which one a graph node is for";
-    bool IsFinal = !One.IsEligible;
-    if (One.IsEligible)
-      One.Wanted = One.Target->select(One.Original, &IsFinal);
-    if (!One.Wanted && !IsFinal)
-      enqueue(Node);
-    One.Tried = One.Wanted && One.Wanted->State == VariantState::Trial
-                    ? One.Wanted
-                    : nullptr;
-    HasTrial |= One.Tried != nullptr;
-    if (One.Tried && !Contest.isVariantsTurn())
-      One.Wanted = nullptr;
-  }
-  apply(Node);
-}
-
-/// A large graph is worked through over several launches, unless this is a warm
-/// start or the mode is eager.
-void ExecutableGraph::advance() {
-  bool MayWait = Hone.Set.Use == Mode::Eager || std::exchange(IsWarm, false);
-  auto Limit = std::chrono::steady_clock::now() + 300us;
-  for (size_t Left = Unsettled.size();
-       Left && (MayWait || std::chrono::steady_clock::now() < Limit); --Left) {
-    Part &Node = *Unsettled.front();
-    Unsettled.pop_front();
-    Node.IsQueued = false;
-    choose(Node);
-  }
-}
-
-/// Queues the nodes that do not run what the trial needs next. If there are
-/// none, returns the variants that are on trial.
-std::optional<GraphTrial::Entrants> ExecutableGraph::lineUp() {
-  GraphTrial::Entrants Present;
-  bool IsReady = true;
-  for (Part &Node : Parts)
-    for (KernelNode &One : Node.Kernels) {
-      if (!One.Tried || Node.IsLost)
-        continue;
-      Present.try_emplace(One.Tried, One.Target);
-      if (One.Tried->State != VariantState::Trial ||
-          Contest.isVariantsTurn() != (One.Running != nullptr)) {
-        IsReady = false;
-        enqueue(Node);
-      }
-    }
-  HasTrial = !Present.empty();
-  return IsReady ? std::optional(std::move(Present)) : std::nullopt;
-}
-
-void ExecutableGraph::noteLaunch() {
-  ++Launches;
-  if (Hone.Timeline) [[unlikely]]
-    for (const Part &Node : Parts)
-      for (const KernelNode &One : Node.Kernels)
-        if (Node.IsEnabled)
-          Hone.traceLaunch(*One.Target, One.Original.Shape, One.Running);
-}
-
-hipError_t ExecutableGraph::launch(hipStream_t Stream, Call Submit) {
-  std::optional<GraphTrial::Turn> Timed = beforeLaunch(Stream);
-  return Timed ? Hone.Times.watchAround(Timed->Pair, Stream, Submit,
-                                        std::move(Timed->Done))
-               : Submit();
-}
-
-std::optional<GraphTrial::Turn>
-ExecutableGraph::beforeLaunch(hipStream_t Stream) {
-  std::lock_guard Held(Lock);
-  StreamId On = Hone.identify(Stream);
-  if (MayPoll)
-    backlog::add(backlog::Work::Polling, On);
-  if (On.Device != Device || Hone.isOffInThisThread() ||
-      Hone.isCapturing(Stream)) {
-    if (std::exchange(HasVariants, false))
-      for (Part &Node : Parts)
-        restore(Node);
-    noteLaunch();
-    return std::nullopt;
-  }
-  if (uint64_t Now = Hone.generation(); std::exchange(Generation, Now) != Now)
-    for (Part &Node : Parts) {
-      if (any_of(Node.Kernels, std::mem_fn(&KernelNode::Running)))
-        choose(Node);
-      else if (!IsAbandoned)
-        enqueue(Node);
-    }
-  if (HasTrial)
-    lineUp();
-  if (!Unsettled.empty() && Launches >= HoldUntil)
-    advance();
-  noteLaunch();
-  if (HasTrial)
-    if (auto Present = lineUp())
-      return Contest.takeTurn(std::move(*Present));
-  return std::nullopt;
 }
 
 // The application's updates always meet the original function, so HIP accepts

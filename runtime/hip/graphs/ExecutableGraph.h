@@ -1,8 +1,11 @@
 // Points the kernel nodes of one executable graph at variants, and back.
+// ExecutableGraph.cpp keeps a copy of the nodes through every update, and
+// GraphLaunch.cpp decides what each launch runs.
 
 #ifndef HONE_RUNTIME_HIP_GRAPHS_EXECUTABLEGRAPH_H
 #define HONE_RUNTIME_HIP_GRAPHS_EXECUTABLEGRAPH_H
 
+#include "runtime/hip/graphs/GraphTimes.h"
 #include "runtime/hip/graphs/GraphTrial.h"
 #include <deque>
 
@@ -42,9 +45,12 @@ private:
     Launch Original;
     std::vector<char> Bytes;
     std::vector<void *> Pointers; ///< Into Bytes.
-    VariantSlot *Running = nullptr, *Wanted = nullptr;
-    VariantSlot *Tried = nullptr; ///< Its choice, if that was on trial.
+    LoadedVariant *Running = nullptr, *Wanted = nullptr;
+    LoadedVariant *Tried = nullptr; ///< Its choice, if that was on trial.
     bool IsEligible = false, IsNew = true;
+
+    /// A guess at its time, relative to that of other nodes.
+    double weight() const;
   };
 
   /// A node at the top level: a kernel, a child graph, or something else.
@@ -68,8 +74,14 @@ private:
   void clear(Part &Node);
   Part *find(hipGraphNode_t Handle);
 
-  std::optional<GraphTrial::Turn> beforeLaunch(hipStream_t Stream);
+  void prepareLaunch();
+  bool canLaunchNodeByNode() const;
+  hipError_t launchNodeByNode(hipStream_t Stream, Call Submit);
+  std::optional<GraphTrial::Turn> planTiming(hipStream_t Stream, bool MayTime);
   std::optional<GraphTrial::Entrants> lineUp();
+  /// Sums the weights of the kernels that \p Counts picks.
+  double weightOf(llvm::function_ref<bool(const KernelNode &)> Counts) const;
+  void flushTime();
   void enqueue(Part &Node);
   void advance();
   void choose(Part &Node);
@@ -89,9 +101,11 @@ private:
   std::deque<Part *> Unsettled;
   GraphTrial Contest;
   uint64_t Launches = 0, HoldUntil = 0, Generation;
-  bool IsAbandoned = false, IsWarm = false, HasVariants = false;
-  bool HasTrial = false;
-  bool MayPoll = false; ///< Whether any kernel that it has held may.
+  const std::shared_ptr<GraphTimes> Times = std::make_shared<GraphTimes>();
+  size_t RunningVariants = 0; ///< How many nodes point at one.
+  bool IsAbandoned = false, IsWarm = false, HasTrial = false;
+  bool WantsCheck = false; ///< Some node's variant is to be checked now.
+  bool MayPoll = false;    ///< Whether any kernel that it has held may.
 };
 
 } // namespace hone

@@ -54,6 +54,24 @@ std::vector<size_t> topologyOf(hipGraph_t Graph,
   return Shape;
 }
 
+std::vector<size_t> launchOrderOf(ArrayRef<size_t> Topology, size_t Count) {
+  ArrayRef<size_t> Ends = Topology.drop_front(Count);
+  std::vector<SmallVector<size_t, 1>> Successors(Count);
+  std::vector<size_t> Waiting(Count), Order;
+  for (auto [From, To] : zip(Ends, Ends.drop_front(Ends.size() / 2))) {
+    Successors[From].push_back(To);
+    ++Waiting[To];
+  }
+  for (size_t Node = 0; Node < Count; ++Node)
+    if (!Waiting[Node])
+      Order.push_back(Node);
+  for (size_t Next = 0; Next < Order.size(); ++Next)
+    for (size_t Node : Successors[Order[Next]])
+      if (!--Waiting[Node])
+        Order.push_back(Node);
+  return Order;
+}
+
 // Making a node loads its kernel on its GPU.
 bool mayBelongToAnotherGpu(StringRef Kernel) {
   constexpr int Hip7 = 70'000'000;

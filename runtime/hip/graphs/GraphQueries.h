@@ -18,6 +18,10 @@ bool mayWaitForHost(hipGraphNode_t Node);
 /// Equal for two graphs whose nodes hipGraphExecUpdate pairs off in order.
 std::vector<size_t> topologyOf(hipGraph_t Graph,
                                llvm::ArrayRef<hipGraphNode_t> Nodes);
+/// The positions of a graph's \p Count nodes, each after all that it depends
+/// on.
+std::vector<size_t> launchOrderOf(llvm::ArrayRef<size_t> Topology,
+                                  size_t Count);
 
 /// Whether a node with this kernel may belong to another GPU than one on which
 /// the kernel is loaded. HIP 7 keeps a GPU with each node, cannot be asked for

@@ -3,35 +3,39 @@
 
 namespace hone {
 
+// The variants may be too small a part of the graph to show, so a tie goes to
+// the compiler's estimate: it is the originals that challenge.
 void GraphTrial::Round::add(bool IsVariant, std::optional<double> Us) {
-  // The variants may be too small a part of the graph to show, so a tie goes to
-  // the compiler's estimate.
-  constexpr double Allowance = 0.99;
-  if (Us && IsVariant)
-    *Us *= Allowance;
-  Times.add(IsVariant, Us);
-  if (auto HasWon = Times.verdict())
-    for (const auto &[Slot, Owner] : Variants)
-      Owner->addGraphVerdict(*Slot, *HasWon);
+  Times.add(/*IsChallenger=*/!IsVariant, /*Shape=*/0, Us);
+  std::optional<bool> HaveLost = Times.verdict();
+  if (!HaveLost)
+    return;
+  std::optional<double> Speedup = Times.speedup();
+  if (Speedup)
+    Speedup = std::max(1 + (1 / *Speedup - 1) / Share, 0.1);
+  for (const auto &[Code, Owner] : Variants)
+    Code->Slot.endTrial(*Code, !*HaveLost, Speedup);
 }
 
-std::optional<GraphTrial::Turn> GraphTrial::takeTurn(Entrants Present) {
+std::optional<GraphTrial::Turn> GraphTrial::takeTurn(Entrants Present,
+                                                     double Share) {
   // A graph whose variants change with every update never ends a round.
   constexpr unsigned MaxRounds = 32;
   if (!Current || Current->Variants != Present) {
     Current = nullptr;
     // Variants that are compiled together are tried together.
-    if (!Trial::isVariantsTurn(std::exchange(Turns, 0)) || Present.empty() ||
-        Rounds == MaxRounds || Hone.pendingRequests())
+    if (!Trial::isFirstSidesTurn(std::exchange(Turns, 0)) || Present.empty() ||
+        Rounds == MaxRounds || Hone.Variants.pending())
       return std::nullopt;
-    Current = std::make_shared<Round>(Round{std::move(Present), {}});
+    Current = std::make_shared<Round>(Round{std::move(Present), Share, {}});
     ++Rounds;
   }
   auto Pair = Turns < Trial::Turns ? Hone.Times.acquire(Device) : std::nullopt;
   if (!Pair)
     return std::nullopt;
-  return Turn{*Pair, [Of = Current, IsVariant = Trial::isVariantsTurn(Turns++)](
-                         std::optional<double> Us) { Of->add(IsVariant, Us); }};
+  return Turn{*Pair,
+              [Of = Current, IsVariant = Trial::isFirstSidesTurn(Turns++)](
+                  std::optional<double> Us) { Of->add(IsVariant, Us); }};
 }
 
 } // namespace hone

@@ -12,7 +12,7 @@ namespace hone {
 /// Used under its graph's lock.
 class GraphTrial {
 public:
-  using Entrants = llvm::DenseMap<VariantSlot *, std::shared_ptr<Kernel>>;
+  using Entrants = llvm::DenseMap<LoadedVariant *, std::shared_ptr<Kernel>>;
   struct Turn {
     Timer::Events Pair;
     Timer::Callback Done;
@@ -22,15 +22,16 @@ public:
 
   /// Whether the next launch should run the variants that are on trial, rather
   /// than their originals.
-  bool isVariantsTurn() const { return Trial::isVariantsTurn(Turns); }
-  /// For a launch in which all of \p Present run as isVariantsTurn says. None
-  /// if it is not to be timed.
-  std::optional<Turn> takeTurn(Entrants Present);
+  bool isVariantsTurn() const { return Trial::isFirstSidesTurn(Turns); }
+  /// For a launch in which all of \p Present run as isVariantsTurn says, and
+  /// take \p Share of the graph's time. None if it is not to be timed.
+  std::optional<Turn> takeTurn(Entrants Present, double Share);
 
 private:
-  /// Once it has begun, only the timer's thread changes it.
+  /// Once it has begun, only the timer's callbacks change it.
   struct Round {
     Entrants Variants;
+    double Share;
     Trial Times;
     void add(bool IsVariant, std::optional<double> Us);
   };

@@ -58,6 +58,8 @@ void finishDevice(int Device) {
   finishIf([&](StreamId Other) { return Other.Device == Device; });
 }
 
+bool mayWaitForHost() { return totalOf(Work::Polling) || Mirror::areAllLost(); }
+
 bool hasCopyBeside(StreamId On) {
   unsigned Total = totalOf(Work::Copy);
   return Total && (Total > 1 || !findOwn(Work::Copy, On));

@@ -37,6 +37,9 @@ void add(Work Kind, StreamId On);
 void finish(StreamId On);
 void finishDevice(int Device);
 
+/// Whether queued work may be waiting for something that the host has yet to
+/// do.
+bool mayWaitForHost();
 /// Whether a copy is queued that work on \p On might overtake.
 bool hasCopyBeside(StreamId On);
 /// Whether a kernel that is launched now on \p On reads what has been copied so

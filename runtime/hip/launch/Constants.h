@@ -23,6 +23,8 @@ public:
   void lose();
   /// So may every variable.
   static void loseAll() { AreAllLost = true; }
+  /// That is so, above all, once a stream has been made to wait for the host.
+  static bool areAllLost() { return AreAllLost; }
 
 private:
   friend class LaunchWithConstants;

@@ -8,8 +8,8 @@ namespace hone {
 
 Kernel::Kernel(Runtime &Hone, std::shared_ptr<DeviceCode> Code,
                StringRef Symbol, hipFunction_t Original)
-    : Hone(Hone), Code(std::move(Code)), Symbol(Symbol), Original(Original),
-      FirstLaunchMs(Hone.elapsedMs()) {}
+    : Hone(Hone), Warmth(Hone.Set), Code(std::move(Code)), Symbol(Symbol),
+      Original(Original), FirstLaunchMs(Hone.elapsedMs()) {}
 
 Error Kernel::read() {
   if (!Hone.Set.Kernels.selects(Symbol))
@@ -22,17 +22,15 @@ Error Kernel::read() {
       Source->Source.specializable(Symbol, Metadata->Arguments).moveInto(Info));
 
   ArgumentBytes = explicitBytes(Info->Arguments);
-  Runtime::Gpu Device = Hone.gpu(device());
+  Devices::Gpu Device = Hone.Gpus.describe(device());
   ComputeUnits = Device.ComputeUnits;
   DeviceLds = Device.LdsBytes;
-  MaxDynamicLds = DeviceLds - std::min(DeviceLds, Metadata->Used.LdsBytes);
-  MaxBlockSize = Metadata->MaxBlockSize;
-  Choices.emplace(*Info, Hone.Set.ExactVariants, Hone.Set.Use == Mode::Eager);
-  SteadyLength = launchesUntilHot();
+  Limits = {Metadata->MaxBlockSize, ldsBeside(Metadata->Used.LdsBytes)};
+  Proposer.emplace(*Info, Hone.Set.ExactVariants, Hone.Set.Use == Mode::Eager);
   Constants = Hone.Kernels.constantsOf(*Code, *Info);
 
   // What `eager` compiles must not depend on earlier runs.
-  for (const Remembered &Entry : Hone.profile().recall(Symbol))
+  for (const Remembered &Entry : Hone.Variants.recall(Symbol))
     if (Hone.Set.Use == Mode::Auto && Entry.Code == Source->identity() &&
         Entry.Spec.ComputeUnits == ComputeUnits)
       if (auto Check = expectedToOptional(Guard::create(*Info, Entry.Spec)))
@@ -52,10 +50,15 @@ const KernelInfo *Kernel::info() {
       IsPlain = Reason.empty() && Constants.Mirrors.empty() && !Info->MayPoll;
       Stage = Reason.empty() ? Phase::Watching : Phase::LeftAlone;
       if (!Reason.empty())
-        Hone.log(LogLevel::Info, Symbol, "left alone: " + Reason);
+        Hone.Log(LogLevel::Info, Symbol, "left alone: " + Reason);
     }
   }
   return Stage == Phase::LeftAlone ? nullptr : Info;
+}
+
+void Kernel::readInBackground() {
+  if (!IsBeingRead.exchange(true))
+    Hone.Home.post([Self = shared_from_this()] { Self->info(); });
 }
 
 /// Whether launches can be looked at. A large code object is read in the
@@ -64,25 +67,11 @@ bool Kernel::wake() {
   if (Stage == Phase::LeftAlone)
     return false;
   if (Code->isQuickToRead() || Hone.Set.Use == Mode::Eager ||
-      !Hone.profile().recall(Symbol).empty())
+      !Hone.Variants.recall(Symbol).empty())
     return info();
-  if (OriginalLaunches >= Hone.Set.HotLaunches / 4 &&
-      !IsBeingRead.exchange(true))
-    Hone.Home.post([Self = shared_from_this()] { Self->info(); });
+  if (MissTimes.launches() >= Hone.Set.HotLaunches / 4)
+    readInBackground();
   return false;
-}
-
-/// Launches that HIP would reject go to it unchanged, to fail as they would.
-const char *Kernel::obstacleIn(const Geometry &Shape) const {
-  const auto &[Grid, Block, Lds] = Shape;
-  // Some versions of HIP limit launches from modules to this.
-  if (Grid[1] - 1 >= UINT16_MAX || Grid[2] - 1 >= UINT16_MAX)
-    return "its grid was empty, or had over 65535 blocks in y or z";
-  if (Grid[0] - 1 >= INT32_MAX || (Block[0] | Block[1] | Block[2]) >> 11 ||
-      uint64_t(Block[0] * Block[1]) * Block[2] - 1 >= MaxBlockSize ||
-      uint64_t(Grid[0]) * Block[0] > UINT32_MAX || Lds > MaxDynamicLds)
-    return "its launch exceeded a limit of the kernel or the device";
-  return nullptr;
 }
 
 const char *Kernel::obstacleTo(const Launch &Call) const {
@@ -90,74 +79,58 @@ const char *Kernel::obstacleTo(const Launch &Call) const {
     return Call.Obstacle;
   if (!IsEnabled || Hone.isOffInThisThread())
     return "the application turned Hone off for it";
-  return obstacleIn(Call.Shape);
+  // Another thread may be setting the limits while the kernel is unread.
+  return (Stage == Phase::Unread ? LaunchLimits() : Limits)
+      .obstacleIn(Call.Shape);
 }
 
-/// The most blocks that the device holds at once.
-static uint64_t residentBlocks(hipFunction_t Function, const Geometry &Shape,
-                               uint32_t ComputeUnits) {
-  int Blocks = 0;
-  succeeded(hip().hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
-      &Blocks, Function, Shape.Block[0] * Shape.Block[1] * Shape.Block[2],
-      Shape.DynamicLds));
-  return uint64_t(Blocks) * ComputeUnits;
+Choice Kernel::selectAgain(const Launch &Call) const {
+  std::optional<ArgumentView> Arguments = Call.arguments(ArgumentBytes);
+  assert(Arguments && "the launch has been looked at");
+  Choice Found = match(Call, *Arguments);
+  if (!Found.Slot || Found.Slot->IsWide)
+    Found.Shape = Proposer->keyOf(*Arguments, Call.Shape);
+  return Found;
 }
 
-/// A cooperative launch must fit with the variant, to run, and with the
-/// original, so that one that is too large still fails.
-bool Kernel::fits(VariantSlot &Slot, const Launch &Call) const {
-  const auto &[Grid, Block, Lds] = Call.Shape;
-  uint64_t Key = uint64_t(Lds) << 11 | Block[0] * Block[1] * Block[2];
-  uint64_t Known = Slot.Residency;
-  if (Known >> 32 != Key) {
-    DeviceScope Scope(device());
-    uint64_t Blocks =
-        residentBlocks(Slot.Function, Slot.shapeFor(Call.Shape), ComputeUnits);
-    for (uint32_t Factor : Slot.Merged.Blocks)
-      Blocks *= Factor;
-    Slot.Residency = Known =
-        Key << 32 |
-        std::min(Blocks, residentBlocks(Original, Call.Shape, ComputeUnits));
-  }
-  return uint64_t(Grid[0]) * Grid[1] * Grid[2] <= Lo_32(Known);
-}
-
-VariantSlot *Kernel::selectSlowly(const Launch &Call, Match Found,
-                                  bool *IsFinal) {
+Choice Kernel::selectSlowly(const Launch &Call, Choice Found, bool *IsFinal) {
+  if (!Found.Slot)
+    Found.Shape = Policy::keyOf(Call.Shape);
   if (Stage < Phase::Watching && !wake())
-    return nullptr;
+    return Found;
   const char *Obstacle = obstacleTo(Call);
   auto Arguments = Obstacle ? std::nullopt : Call.arguments(ArgumentBytes);
   if (!Arguments)
     LastObstacle = Obstacle ? Obstacle : "its arguments were malformed";
   // A launch that nothing can be done for takes no lock either.
-  else if (Found.Known ? Found.IsPending && Hone.Set.Use == Mode::Eager
-                       : Stage == Phase::Watching)
+  else if (Found.Slot ? Found.Slot->is(VariantState::Pending) &&
+                            Hone.Set.Use == Mode::Eager
+                      : Stage == Phase::Watching)
     return miss(Call, *Arguments);
   if (IsFinal)
-    *IsFinal = !Found.IsPending;
-  return nullptr;
+    *IsFinal = !Found.Slot || !Found.Slot->isAwaited();
+  return Found;
 }
 
-VariantSlot *Kernel::miss(const Launch &Call, ArgumentView Arguments) {
+Choice Kernel::miss(const Launch &Call, ArgumentView Arguments) {
   bool IsEager = Hone.Set.Use == Mode::Eager;
-  Locked Held(Lock);
-  Match Found = match(Call, Arguments);
-  VariantSlot *Awaited = IsEager ? Found.Known : nullptr;
-  if (!Found.Usable && !Found.Known && Stage == Phase::Watching) {
-    MissCount = Choices->addMiss(describe(Call, Arguments));
+  uint64_t Shape = Proposer->keyOf(Arguments, Call.Shape);
+  std::unique_lock Held(Lock);
+  Choice Found = selectAgain(Call);
+  VariantSlot *Awaited = IsEager ? Found.Slot : nullptr;
+  if (!Found.Slot && Stage == Phase::Watching) {
+    MissCount = Proposer->addMiss(describe(Call, Arguments));
     if (IsEager && MissCount)
-      Awaited = request(Choices->propose());
+      Awaited = request(Proposer->propose());
     else if (Awaited = warmStart(Call, Arguments); !Awaited && isHot())
-      request(Choices->propose());
+      request(Proposer->propose());
   }
+  Held.unlock();
   if (!Awaited)
-    return Found.Usable;
-  // This launch may be the first of a streak.
-  StreakKey = Choices->keyOf(Arguments, Call.Shape);
-  StreakLength = 1;
-  await(Held, *Awaited, IsEager);
-  return match(Call, Arguments).Usable;
+    return Found;
+  Warmth.beginStreak(Shape);
+  Awaited->await(IsEager);
+  return selectAgain(Call);
 }
 
 Error Kernel::prepare(const Launch &Call) {
@@ -169,15 +142,14 @@ Error Kernel::prepare(const Launch &Call) {
   if (!Arguments)
     return failure("its arguments were malformed");
   std::lock_guard Held(Lock);
-  Match Found = match(Call, *Arguments);
-  if (Found.Known && Found.Known->State == VariantState::Failed)
-    return createStringError(Found.Known->Notes.Reason);
-  if (Found.Usable || Found.Known)
-    return Error::success();
+  if (Choice Found = selectAgain(Call); Found.Slot) {
+    auto Why = Found.Code ? std::nullopt : Found.Slot->failure();
+    return Why ? createStringError(*Why) : Error::success();
+  }
   if (Stage == Phase::Watching) {
-    if (!Choices->addMiss(describe(Call, *Arguments)))
+    if (!Proposer->addMiss(describe(Call, *Arguments)))
       return failure("it has as many variants as Hone allows");
-    if (warmStart(Call, *Arguments) || request(Choices->propose()))
+    if (warmStart(Call, *Arguments) || request(Proposer->propose()))
       return Error::success();
   }
   return createStringError(Reason);
@@ -196,7 +168,7 @@ VariantSlot *Kernel::warmStart(const Launch &Call, ArgumentView Arguments) {
     return nullptr;
   const Remembered &Entry = *Found->Entry;
   Earlier.erase(Found);
-  Choices->countVariant();
+  Proposer->countVariant();
   VariantSlot *Slot = request({Entry.Spec, Entry.IsWide}, &Entry);
   // A wide variant would take the launches that these wait for.
   while (Entry.IsWide && Slots.size() <= Hone.Set.ExactVariants &&
@@ -209,78 +181,129 @@ VariantSlot *Kernel::warmStart(const Launch &Call, ArgumentView Arguments) {
   return Slot;
 }
 
-/// By their number or by their time.
-uint64_t Kernel::launchesUntilHot() const {
-  if (Hone.Set.Use == Mode::Eager)
-    return 2;
-  double Count = Hone.Set.HotLaunches;
-  if (TimedLaunches)
-    Count = std::min(Count, std::max(2.0, std::ceil(1e3 * Hone.Set.HotMs *
-                                                    TimedLaunches / TimedUs)));
-  return Count;
-}
-
+/// A kernel has one compile for a new specialization in progress at most.
 bool Kernel::isHot() const {
-  return !PendingCount && MissCount >= launchesUntilHot();
+  return Warmth.isHot(MissCount) && none_of(Slots, [](const auto &Slot) {
+           return Slot->is(VariantState::Pending) && Slot->isAwaited();
+         });
 }
 
-bool Kernel::hasBecomeSteady(const Launch &Call, ArgumentView Arguments) {
-  // What was taken for a slow counter gets another look.
-  constexpr uint64_t VeryLong = 1 << 16;
-  constexpr auto Relaxed = std::memory_order_relaxed;
-  uint64_t Key = Choices->keyOf(Arguments, Call.Shape);
-  uint64_t Length = Key == StreakKey ? StreakLength + 1 : 1;
-  StreakKey.store(Key, Relaxed);
-  StreakLength.store(Length, Relaxed);
-  return Length == SteadyLength || Length == VeryLong;
+void Kernel::addMissTime() {
+  std::optional<double> Us = MissTimes.meanUs();
+  if (!Us)
+    return;
+  std::lock_guard Held(Lock);
+  Warmth.setMeanUs(*Us);
+  if (Stage == Phase::Unread && Warmth.isHot(MissTimes.launches()))
+    readInBackground();
+  if (Stage == Phase::Watching && Slots.empty() && isHot())
+    request(Proposer->propose());
 }
 
-VariantSlot *Kernel::promote(const Launch &Call, ArgumentView Arguments) {
+/// Asks for an exact variant, for a shape that has stayed the same under a wide
+/// one. Returns whether it has waited for that.
+bool Kernel::promote(const Launch &Call, ArgumentView Arguments) {
   // The rest are kept for launches that have no variant at all.
   constexpr unsigned MaxPromotedSlots = MaxSlots - 8;
-  bool IsEager = Hone.Set.Use == Mode::Eager;
-  Locked Held(Lock);
+  std::unique_lock Held(Lock);
   if (Stage != Phase::Watching || Slots.size() >= MaxPromotedSlots ||
       any_of(Slots, [&](const auto &Slot) {
         return !Slot->IsWide &&
                Slot->Check.admits(Arguments, Call.Shape, Hone.Memory);
       }))
-    return nullptr;
-  auto Exact = Choices->promote(describe(Call, Arguments));
+    return false;
+  auto Exact = Proposer->promote(describe(Call, Arguments));
   VariantSlot *Slot = Exact ? request(std::move(*Exact)) : nullptr;
   if (!Slot)
+    return false;
+  if (Hone.Set.Use != Mode::Eager) {
+    Warmth.raiseBar();
+    return false;
+  }
+  Held.unlock();
+  // Should the next launch differ in its pointers, it asks again.
+  Warmth.beginStreak(Proposer->keyOf(Arguments, Call.Shape));
+  Slot->await(/*EvenForCompile=*/true);
+  return true;
+}
+
+VariantSlot *Kernel::request(Proposal Wanted, const Remembered *Before) {
+  if (Stage != Phase::Watching)
     return nullptr;
-  if (!IsEager) {
-    // Short phases must not keep the compiler busy.
-    SteadyLength = launchesUntilHot() << std::min(2 * ++Promotions, 12U);
+  if (!Hone.Variants.begin()) {
+    settle("the process has as many variants as Hone allows");
     return nullptr;
   }
-  // Should the next launch differ in its pointers, it asks again.
-  StreakLength = 1;
-  await(Held, *Slot, /*EvenForCompile=*/true);
-  return match(Call, Arguments).Usable;
+  VariantSlot &Slot = *Slots.emplace_back(std::make_unique<VariantSlot>(
+      Hone, *this, cantFail(Guard::create(*Info, std::move(Wanted.Spec))),
+      Wanted.IsWide, Before));
+  Slot.OriginalTimes.expect(MissTimes.meanUs());
+  size_t Place = SlotCount++;
+  for (; Place && !Slot.IsWide; --Place)
+    Order[Place] = Order[Place - 1].load();
+  Order[Place] = &Slot;
+
+  MissCount = 0;
+  if (Slots.size() == MaxSlots)
+    settle("it has as many variants as Hone allows");
+  return &Slot;
 }
 
-bool Kernel::wantsTiming(const Launch &Call) const {
-  // The first launch is slow for other reasons.
-  uint64_t Before = OriginalLaunches.load(std::memory_order_relaxed);
-  if ((Before != 1 && Before != 7) || Hone.Set.Use != Mode::Auto)
-    return false;
-  std::lock_guard Held(Lock);
-  return (Stage == Phase::Unread || Stage == Phase::Watching) &&
-         Slots.empty() && !obstacleTo(Call);
+void Kernel::settle(std::string Why) {
+  Reason = std::move(Why);
+  Stage = Phase::Settled;
+  Earlier.clear();
 }
 
-void Kernel::addDeviceTime(double Us) {
-  if (Us * Hone.Set.HotLaunches >= 1e3 * Hone.Set.HotMs)
-    info();
+void Kernel::giveUp(std::string Why) {
   std::lock_guard Held(Lock);
-  TimedUs += Us;
-  ++TimedLaunches;
-  if (!Promotions)
-    SteadyLength = launchesUntilHot();
-  if (Stage == Phase::Watching && Slots.empty() && isHot())
-    request(Choices->propose());
+  settle(std::move(Why));
+}
+
+void Kernel::addGraphTime(DeviceTime Share) {
+  std::lock_guard Held(Lock);
+  DeviceTime::add(GraphTime, Share);
+}
+
+std::string Kernel::explainDisuse(ArrayRef<VariantReport> Variants) const {
+  for (const VariantReport &One : reverse(Variants))
+    if (!One.Reason.empty())
+      return One.Reason;
+  if (!Reason.empty())
+    return Reason;
+  if (const char *Obstacle = LastObstacle)
+    return Obstacle;
+  for (const VariantReport &One : Variants)
+    if (One.State < VariantState::Trial)
+      return One.State == VariantState::Pending
+                 ? "its variant was still being compiled"
+                 : "its variant was still to be checked";
+  if (!Variants.empty())
+    return "no launch could use its variant once that was ready";
+  return "it did not get hot";
+}
+
+KernelReport Kernel::report() const {
+  KernelReport Out;
+  Out.Symbol = json::fixUTF8(Symbol);
+  Out.Name = readableName(Out.Symbol);
+  Out.Devices = {device()};
+  Out.FirstLaunchMs = FirstLaunchMs;
+  Out.Launches = MissTimes.launches() + GraphLaunches;
+  Out.OriginalUs = MissTimes.meanUs();
+  if (double Us = MissTimes.totalUs(); Us > 0)
+    Out.Time = {Us, Us};
+  std::lock_guard Held(Lock);
+  DeviceTime::add(Out.Time, GraphTime);
+  if (Source) {
+    Out.Snapshot = Source->Digest;
+    Out.Target = Source->Object.targetId();
+  }
+  for (const auto &Slot : Slots)
+    Slot->report(Out);
+  if (!Out.SpecializedLaunches)
+    Out.Reason = explainDisuse(Out.Variants);
+  return Out;
 }
 
 } // namespace hone

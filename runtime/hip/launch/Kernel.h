@@ -1,52 +1,26 @@
-// One kernel on one device, and its variants. Kernel.cpp chooses among them at
-// each launch; KernelVariants.cpp follows each from its request to its verdict.
+// One kernel on one device. It chooses what each launch runs, and asks for a
+// new specialization when the launches that none admits have made it hot.
 
 #ifndef HONE_RUNTIME_HIP_LAUNCH_KERNEL_H
 #define HONE_RUNTIME_HIP_LAUNCH_KERNEL_H
 
-#include "runtime/core/Guard.h"
+#include "runtime/core/Heat.h"
+#include "runtime/core/LaunchLimits.h"
 #include "runtime/core/Policy.h"
-#include "runtime/core/Profile.h"
-#include "runtime/core/Trial.h"
-#include "runtime/hip/launch/Constants.h"
 #include "runtime/hip/code/DeviceCode.h"
-#include "runtime/hip/launch/Launch.h"
+#include "runtime/hip/launch/Constants.h"
+#include "runtime/hip/launch/VariantSlot.h"
 
 namespace hone {
 
-class Runtime;
-
-/// A specialization that was asked for. It stays if it fails, so that its
-/// launches do not ask again.
-struct VariantSlot {
-  VariantSlot(Guard Check, bool IsWide)
-      : Check(std::move(Check)), IsWide(IsWide) {}
-
-  bool wantsTiming() const {
-    return State == VariantState::Trial && Turn < Trial::Turns;
-  }
-  Geometry shapeFor(const Geometry &Asked) const {
-    return Check.onlyShape() ? OnlyShape : Merged.apply(Asked);
-  }
-
-  const Guard Check;
-  const bool IsWide;
-  std::atomic<VariantState> State = VariantState::Pending;
-  std::atomic<uint64_t> Launches = 0;
-  std::atomic<unsigned> Turn = 0;
-  /// The last cooperative launch that was sized up, and how many blocks fit.
-  std::atomic<uint64_t> Residency = 0;
-
-  // Set before it becomes usable.
-  hipFunction_t Function = nullptr;
-  Merging Merged;
-  Geometry OnlyShape; ///< As merged.
-  uint32_t StaticLds = 0;
-
-  // Under the kernel's lock.
-  bool NeedsCompile = false;
-  Trial Times;
-  VariantReport Notes;
+/// A kernel's answer to one launch.
+struct Choice {
+  LoadedVariant *Code = nullptr; ///< What to run; null for the original.
+  /// A specialization that admits the launch, and may need it for a check or a
+  /// trial. It is that of Code, unless an exact one is on its way.
+  VariantSlot *Slot = nullptr;
+  /// Tells apart the shapes under a wide specialization, or under none.
+  uint64_t Shape = 0;
 };
 
 /// Thread-safe.
@@ -60,17 +34,18 @@ public:
   unsigned device() const { return Code->device(); }
   DeviceCode &code() const { return *Code; }
 
-  /// The variant to run for \p Call, or null for the original. A hit takes no
-  /// lock; a miss is observed, and may ask for a variant. If \p IsFinal is
-  /// given, it is set when asking again would give the same answer.
-  /// Select.h defines it.
-  inline VariantSlot *select(const Launch &Call, bool *IsFinal = nullptr);
-  /// Asks for a variant that serves \p Call, unless there is one, and returns.
-  llvm::Error prepare(const Launch &Call);
   /// Reads the snapshot if need be. Null if the kernel is left alone.
   const KernelInfo *info();
-  /// The size of the explicit arguments; 0 unless there is info.
+  // These need that info.
+  const std::shared_ptr<const Image> &image() const { return Source; }
+  llvm::ArrayRef<ArgumentSlot> arguments() const { return Info->Arguments; }
   uint32_t argumentBytes() const { return ArgumentBytes; }
+  uint32_t computeUnits() const { return ComputeUnits; }
+  /// The dynamic LDS that a block can have beside \p StaticBytes.
+  uint32_t ldsBeside(uint32_t StaticBytes) const {
+    return DeviceLds - std::min(DeviceLds, StaticBytes);
+  }
+
   /// Whether it is known to read no constant, and not to poll.
   bool isPlain() const { return IsPlain.load(std::memory_order_relaxed); }
   bool mayPoll() const { return Stage < Phase::Watching || Info->MayPoll; }
@@ -79,20 +54,41 @@ public:
     return Stage >= Phase::Watching || wake() ? &Constants : nullptr;
   }
   void setEnabled(bool Enabled) { IsEnabled = Enabled; }
+  /// Why \p Call must go to HIP as it came; null if it need not.
+  const char *obstacleTo(const Launch &Call) const;
 
-  /// \p Slot is null for the original.
-  void countLaunches(VariantSlot *Slot, uint64_t Count = 1) {
-    (Slot ? Slot->Launches : OriginalLaunches)
-        .fetch_add(Count, std::memory_order_relaxed);
+  /// A hit takes no lock; a miss is observed, and may ask for a variant. If
+  /// \p IsFinal is given, it is set when asking again would give the same
+  /// answer. Select.h defines it.
+  inline Choice select(const Launch &Call, bool *IsFinal = nullptr);
+  /// As select, for a launch that it has admitted. Observes nothing.
+  Choice selectAgain(const Launch &Call) const;
+  /// Asks for a variant that serves \p Call, unless there is one, and returns.
+  llvm::Error prepare(const Launch &Call);
+  /// Whether a launch that no specialization admits may yet lead to one.
+  bool mayGetVariant() const {
+    return Stage == Phase::Unread || Stage == Phase::Watching;
   }
-  /// Whether the device time of this launch of the original would tell if the
-  /// kernel is hot.
-  bool wantsTiming(const Launch &Call) const;
-  void addDeviceTime(double Us);
-  void addTrialTime(VariantSlot &Slot, bool IsVariant,
-                    std::optional<double> Us);
-  /// Ends the trial of \p Slot with that of a graph which runs it.
-  void addGraphVerdict(VariantSlot &Slot, bool HasWon);
+  /// Changes when it gets one.
+  unsigned progress() const { return SlotCount; }
+  /// It gets no more variants, for this reason.
+  void giveUp(std::string Why);
+
+  /// What counts and times a launch that runs \p Chosen.
+  Sampler &samplerOf(const Choice &Chosen) {
+    return (Chosen.Code   ? Chosen.Code->Times
+            : Chosen.Slot ? Chosen.Slot->OriginalTimes
+                          : MissTimes)[Chosen.Shape];
+  }
+  /// A launch that no specialization admitted has been timed.
+  void addMissTime();
+  /// The device time of all such launches.
+  double missedUs() const { return MissTimes.totalUs(); }
+  /// \p Ran is null for the original.
+  void countInGraph(LoadedVariant *Ran, uint64_t Launches) {
+    (Ran ? Ran->GraphLaunches : GraphLaunches) += Launches;
+  }
+  void addGraphTime(DeviceTime Share);
 
   KernelReport report() const;
 
@@ -105,57 +101,38 @@ private:
   };
   static constexpr unsigned MaxSlots = 48;
 
-  struct Match {
-    VariantSlot *Usable = nullptr;
-    VariantSlot *Known = nullptr; ///< Admits the launch, but is not usable.
-    bool IsPending = false;       ///< Known may become so.
-  };
   struct Recalled {
     Guard Check;
     const Remembered *Entry;
   };
-  using Locked = std::unique_lock<std::mutex>;
 
   bool wake();
+  void readInBackground();
   llvm::Error read();
-  const char *obstacleIn(const Geometry &Shape) const;
-  const char *obstacleTo(const Launch &Call) const;
-  inline Match match(const Launch &Call, ArgumentView Arguments) const;
-  bool fits(VariantSlot &Slot, const Launch &Call) const;
-  VariantSlot *selectSlowly(const Launch &Call, Match Found, bool *IsFinal);
-  VariantSlot *miss(const Launch &Call, ArgumentView Arguments);
-  VariantSlot *warmStart(const Launch &Call, ArgumentView Arguments);
-  bool hasBecomeSteady(const Launch &Call, ArgumentView Arguments);
-  VariantSlot *promote(const Launch &Call, ArgumentView Arguments);
+  inline Choice match(const Launch &Call, ArgumentView Arguments) const;
+  Choice selectSlowly(const Launch &Call, Choice Found, bool *IsFinal);
+  Choice miss(const Launch &Call, ArgumentView Arguments);
+  bool promote(const Launch &Call, ArgumentView Arguments);
   Specialization describe(const Launch &Call, ArgumentView Arguments) const;
-  uint64_t launchesUntilHot() const;
-  bool isHot() const;
 
   // These need the lock.
-
+  VariantSlot *warmStart(const Launch &Call, ArgumentView Arguments);
+  bool isHot() const;
   VariantSlot *request(Proposal Wanted, const Remembered *Before = nullptr);
-  void await(Locked &Held, VariantSlot &Slot, bool EvenForCompile);
-  void conclude(VariantSlot &Slot, VariantState State, std::string Why = "");
-  void endTrial(VariantSlot &Slot, bool HasWon, const char *WhyNot);
-  void remember(const VariantSlot &Slot, VariantState State);
   void settle(std::string Why);
-  std::string explainDisuse() const;
-
-  // These run on the session's thread.
-  void fetch(VariantSlot &Slot, const Remembered *Before);
-  void receive(VariantSlot &Slot, Answer Got, bool HasWon);
+  std::string explainDisuse(llvm::ArrayRef<VariantReport> Variants) const;
 
   Runtime &Hone;
   std::atomic<Phase> Stage = Phase::Unread;
   std::atomic<bool> IsEnabled = true, IsBeingRead = false, IsPlain = false;
-  /// Exact variants from the newest, then wide ones, then null. Reordered under
+  /// Exact slots from the newest, then wide ones, then null. Reordered under
   /// readers, who may then miss one and find it again under the lock.
   std::array<std::atomic<VariantSlot *>, MaxSlots + 1> Order{};
-  std::atomic<uint64_t> OriginalLaunches = 0;
+  std::atomic<unsigned> SlotCount = 0;
   std::atomic<const char *> LastObstacle = nullptr;
-  /// The launches in a row with one key under wide variants, and how many it
-  /// takes to get an exact one. Threads that race only delay that.
-  std::atomic<uint64_t> StreakKey = 0, StreakLength = 0, SteadyLength = 2;
+  std::atomic<uint64_t> GraphLaunches = 0; ///< Of the original.
+  ShapeSamplers MissTimes;
+  Heat Warmth;
 
   const std::shared_ptr<DeviceCode> Code;
   const std::string Symbol;
@@ -166,20 +143,16 @@ private:
   std::shared_ptr<const Image> Source;
   const KernelInfo *Info = nullptr;
   KernelConstants Constants;
-  std::optional<Policy> Choices; ///< Changed under the lock.
-  uint32_t ArgumentBytes = 0, MaxBlockSize = 1024, MaxDynamicLds = 1 << 16;
-  uint32_t DeviceLds = 0, ComputeUnits = 0;
+  std::optional<Policy> Proposer; ///< Changed under the lock.
+  LaunchLimits Limits;
+  uint32_t ArgumentBytes = 0, DeviceLds = 0, ComputeUnits = 0;
 
   mutable std::mutex Lock;
-  std::condition_variable Answered;
   std::string Reason;
   std::vector<std::unique_ptr<VariantSlot>> Slots;
   std::vector<Recalled> Earlier; ///< From earlier runs; not yet asked for.
   uint64_t MissCount = 0;        ///< As the policy gave it for the last miss.
-  unsigned Promotions = 0;
-  unsigned PendingCount = 0;
-  double TimedUs = 0;
-  unsigned TimedLaunches = 0;
+  std::optional<DeviceTime> GraphTime;
 };
 
 } // namespace hone

@@ -38,7 +38,7 @@ private:
   }
 
   Error describe(RecordedLaunch &Launch) override {
-    Runtime::Gpu Described = Hone.gpu(Device);
+    Devices::Gpu Described = Hone.Gpus.describe(Device);
     Launch.Device.Name = json::fixUTF8(Described.Name);
     Launch.Device.ComputeUnits = Described.ComputeUnits;
     size_t Stack = 0;
@@ -159,7 +159,7 @@ LaunchRecorder::Known &LaunchRecorder::lookUp(Kernel &Target) {
   Recorder::Subject &Subject = Entry->second.Subject;
   Subject.Kernel = Code.Object ? Code.Object->kernel(Target.symbol()) : nullptr;
   if (!Subject.Kernel) {
-    Hone.log(LogLevel::Warn, Target.symbol(),
+    Hone.Log(LogLevel::Warn, Target.symbol(),
              "not recorded: its code object was not found");
     return Entry->second;
   }
@@ -172,7 +172,7 @@ LaunchRecorder::Known &LaunchRecorder::lookUp(Kernel &Target) {
 }
 
 const char *LaunchRecorder::obstacleTo(const Launch &Call) const {
-  if (Hone.Captures)
+  if (Hone.Gpus.Captures)
     return "a graph was being captured";
   return Call.IsCooperative ? "it was cooperative" : Call.Obstacle;
 }
@@ -182,14 +182,14 @@ std::optional<hipError_t> LaunchRecorder::launch(const Launch &Call) {
   std::lock_guard Held(Lock);
   if (!std::exchange(HasOpened, true))
     if (Error Problem = Recorder::open(Hone.Set.Record).moveInto(Saver))
-      Hone.log(LogLevel::Warn, "",
+      Hone.Log(LogLevel::Warn, "",
                "cannot record: " + toString(std::move(Problem)));
   if (!Target || !Saver)
     return std::nullopt;
   auto &[Subject, HasWarned] = lookUp(*Target);
   if (const char *Obstacle = obstacleTo(Call)) {
     if (Subject.Kernel && !std::exchange(HasWarned, true))
-      Hone.log(LogLevel::Warn, Target->symbol(),
+      Hone.Log(LogLevel::Warn, Target->symbol(),
                Twine("a launch was not recorded: ") + Obstacle);
     return std::nullopt;
   }
@@ -210,7 +210,7 @@ std::optional<hipError_t> LaunchRecorder::launch(const Launch &Call) {
         Status = submitOriginal(*Target, Call);
         return Status == hipSuccess;
       }))
-    Hone.log(LogLevel::Warn, Target->symbol(),
+    Hone.Log(LogLevel::Warn, Target->symbol(),
              "cannot record it: " + toString(std::move(Problem)));
   return Status;
 }

@@ -7,29 +7,28 @@
 
 namespace hone {
 
-[[gnu::always_inline]] inline Kernel::Match
+[[gnu::always_inline]] inline Choice
 Kernel::match(const Launch &Call, ArgumentView Arguments) const {
-  Match Found;
+  Choice Found;
   for (const auto *Next = Order.data();; ++Next) {
     VariantSlot *Slot = Next->load(std::memory_order_acquire);
     if (!Slot)
       return Found;
-    // An only shape has been checked, as the launch that asked for the variant.
+    // A guard for one exact geometry needs no limit check: the launch that
+    // requested it passed one.
     if (!Slot->Check.admits(Arguments, Call.Shape, Hone.Memory) ||
-        (!Slot->Check.onlyShape() && obstacleIn(Call.Shape)))
+        (!Slot->Check.onlyShape() && Limits.obstacleIn(Call.Shape)))
       continue;
-    VariantState State = Slot->State.load(std::memory_order_acquire);
-    if ((State == VariantState::Active || State == VariantState::Trial) &&
-        Slot->StaticLds + Call.Shape.DynamicLds <= DeviceLds &&
-        (!Call.IsCooperative || fits(*Slot, Call)))
-      return {.Usable = Slot};
-    if (!Found.IsPending)
-      Found = {nullptr, Slot, State == VariantState::Pending};
+    if (!Found.Slot || Found.Slot->isIdle())
+      Found.Slot = Slot;
+    if (LoadedVariant *Serving = Slot->serving();
+        Serving && Serving->fits(Call))
+      return {Serving, Found.Slot};
   }
 }
 
-[[gnu::always_inline]] inline VariantSlot *Kernel::select(const Launch &Call,
-                                                          bool *IsFinal) {
+[[gnu::always_inline]] inline Choice Kernel::select(const Launch &Call,
+                                                    bool *IsFinal) {
   if (Stage.load(std::memory_order_acquire) < Phase::Watching ||
       Call.Obstacle || !IsEnabled.load(std::memory_order_relaxed) ||
       Hone.isOffInThisThread())
@@ -37,12 +36,13 @@ Kernel::match(const Launch &Call, ArgumentView Arguments) const {
   auto Arguments = Call.arguments(ArgumentBytes);
   if (!Arguments)
     return selectSlowly(Call, {}, IsFinal);
-  Match Found = match(Call, *Arguments);
-  VariantSlot *Best = Found.Usable ? Found.Usable : Found.Known;
-  if (Best && Best->IsWide && hasBecomeSteady(Call, *Arguments))
-    if (VariantSlot *Exact = promote(Call, *Arguments))
-      return Exact;
-  return Found.Usable ? Found.Usable : selectSlowly(Call, Found, IsFinal);
+  Choice Found = match(Call, *Arguments);
+  if (Found.Slot && Found.Slot->IsWide) {
+    Found.Shape = Proposer->keyOf(*Arguments, Call.Shape);
+    if (Warmth.extendStreak(Found.Shape) && promote(Call, *Arguments))
+      Found = selectAgain(Call);
+  }
+  return Found.Code ? Found : selectSlowly(Call, Found, IsFinal);
 }
 
 } // namespace hone

@@ -11,24 +11,34 @@ static void destroyEvents(Timer::Events Pair) {
       std::ignore = hip().hipEventDestroy(Event);
 }
 
-std::optional<Timer::Events> Timer::acquire(unsigned Device) {
-  constexpr unsigned MaxInUse = 128;
+std::optional<Timer::Events> Timer::acquire(unsigned Device, Fence Kind) {
+  constexpr unsigned MaxInUse = 512;
   std::lock_guard Guard(Lock);
   if (InUse == MaxInUse)
     return std::nullopt;
-  Events Pair{.Device = Device};
-  auto Found = find_if(Idle, [&](Events E) { return E.Device == Device; });
+  Events Pair{.Device = Device, .Kind = Kind};
+  auto Create = [&](hipEvent_t &Event) {
+    return succeeded(hip().hipEventCreateWithFlags(
+        &Event, Kind == Fence::None ? hipEventDisableSystemFence : 0));
+  };
+  auto Found = find_if(
+      Idle, [&](Events E) { return E.Device == Device && E.Kind == Kind; });
   if (Found != Idle.end()) {
     Pair = *Found;
     Idle.erase(Found);
   } else if (DeviceScope Scope(Device);
-             !succeeded(hip().hipEventCreate(&Pair.Start)) ||
-             !succeeded(hip().hipEventCreate(&Pair.Stop))) {
+             !Create(Pair.Start) || !Create(Pair.Stop)) {
     destroyEvents(Pair);
     return std::nullopt;
   }
   ++InUse;
   return Pair;
+}
+
+void Timer::release(Events Pair) {
+  std::lock_guard Guard(Lock);
+  --InUse;
+  Idle.push_back(Pair);
 }
 
 void Timer::watch(Events Pair, bool WasSubmitted, Callback Done) {
@@ -52,7 +62,7 @@ hipError_t Timer::watchAround(Events Pair, hipStream_t Stream,
 }
 
 // hipEventQuery would invalidate a capture that the stream has begun since.
-void Timer::poll(std::chrono::milliseconds Pause) {
+bool Timer::collect() {
   std::lock_guard Polling(PollLock);
   std::vector<Sample> Samples, Running;
   std::vector<Events> Free;
@@ -78,9 +88,16 @@ void Timer::poll(std::chrono::milliseconds Pause) {
   std::lock_guard Guard(Lock);
   InUse -= Free.size();
   append_range(Idle, Free);
-  llvm::move(Running, std::back_inserter(Watched));
-  IsPolling = !Watched.empty();
-  Pause = Free.empty() ? std::min(2 * Pause, 32ms) : 1ms;
+  Watched.insert(Watched.begin(), std::move_iterator(Running.begin()),
+                 std::move_iterator(Running.end()));
+  return !Free.empty();
+}
+
+void Timer::poll(std::chrono::milliseconds Pause) {
+  Pause = collect() ? 1ms : std::min(2 * Pause, 32ms);
+  std::lock_guard Guard(Lock);
+  // Another thread's collect may be holding the samples that are in use.
+  IsPolling = InUse != 0;
   if (IsPolling)
     Home.post([this, Pause] { poll(Pause); }, Pause);
 }

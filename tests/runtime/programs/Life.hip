@@ -133,6 +133,24 @@ static void reset() {
   }
 }
 
+/// Exits, resets the device or frees its buffers, some microseconds after the
+/// launch that a check was queued with.
+static void inCheck() {
+  for (int Round = 0; Round < 2; ++Round) {
+    Job J;
+    J.Width = 40 + Round;
+    repeat(J, 40);
+    waitForHone();
+    J.launch(work);
+    usleep(number(0, 0));
+    if (Words.at(1) == "exit")
+      return;
+    HIP(Words[1] == "reset" ? hipDeviceReset() : hipFree(J.Out));
+  }
+  Job Last;
+  repeat(Last, 2);
+}
+
 struct Library {
   explicit Library(const std::string &Path)
       : Handle(dlopen(Path.c_str(), RTLD_NOW | RTLD_LOCAL)) {
@@ -241,6 +259,7 @@ int main(int Count, char **Given) {
                       {"exit", leave},
                       {"fork", forkChildren},
                       {"reset", reset},
+                      {"in-check", inCheck},
                       {"reopen", reopen},
                       {"during-load", duringLoad},
                       {"namesakes", namesakes},

@@ -1,0 +1,18 @@
+// Finds what a kernel does to memory, for the check on first use.
+
+#ifndef HONE_JIT_WORKER_FINDEFFECTS_H
+#define HONE_JIT_WORKER_FINDEFFECTS_H
+
+#include "jit/worker/Protocol.h"
+
+namespace hone {
+
+/// The effects in all launches that \p Spec admits. A variant must have been
+/// compiled for the same.
+llvm::Expected<Effects> findEffects(const CodeObject &Original,
+                                    const Snapshot &Source,
+                                    Specialization Spec);
+
+} // namespace hone
+
+#endif

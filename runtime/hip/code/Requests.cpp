@@ -1,0 +1,88 @@
+#include "runtime/hip/code/Requests.h"
+
+using namespace llvm;
+using namespace std::chrono_literals;
+
+namespace hone {
+
+Requests::Requests(const Settings &Set, TaskThread &Home, DeviceLoader &Loader)
+    : Cache(Set.Cache == CacheUse::Off ? "" : Set.CacheDir, Set.CacheBytes,
+            Set.Cache == CacheUse::ReadOnly),
+      Jit(Home, Loader, Cache, Set.Limits,
+          [this](Error Problem) { warnOfCache(std::move(Problem)); }),
+      Set(Set), Home(Home) {}
+
+void Requests::finish() {
+  Home.stop();
+  Jit.stop();
+  if (Hot)
+    warnOfCache(Hot->save());
+  std::lock_guard Held(Lock);
+  IsFinished = true;
+  Answered.notify_all();
+}
+
+void Requests::remember(Remembered Entry) {
+  if (Entry.State == VariantState::Pending)
+    HasNew = true;
+  // Jobs are often killed, so it is not saved at exit alone.
+  if (Hot->note(std::move(Entry)))
+    Home.post([this] { warnOfCache(Hot->save()); }, 2s);
+}
+
+void Requests::warnOfCache(Error Problem) {
+  std::string Why = toString(std::move(Problem));
+  if (!Why.empty() && !HasWarnedOfCache.exchange(true))
+    Logger(Set.Log).warnOncePerJob("cannot write to the cache: " + Why +
+                                   "; set HONE_CACHE_DIR, or HONE_CACHE=off");
+}
+
+bool Requests::begin() {
+  constexpr size_t MaxVariants = 2048;
+  std::lock_guard Held(Lock);
+  if (Total == MaxVariants)
+    return false;
+  ++Total;
+  ++Pending;
+  return true;
+}
+
+void Requests::end() {
+  std::lock_guard Held(Lock);
+  assert(Pending && "no request has begun");
+  if (!--Pending)
+    Answered.notify_all();
+}
+
+void Requests::forget(size_t Count) {
+  std::lock_guard Held(Lock);
+  Total -= std::min(Total, Count);
+}
+
+unsigned Requests::pending() {
+  std::lock_guard Held(Lock);
+  return Pending;
+}
+
+void Requests::await() {
+  if (!pending() || !canBeAnswered())
+    return;
+  std::unique_lock Held(Lock);
+  Answered.wait(Held, [&] { return !Pending || IsFinished; });
+}
+
+// Only new requests count, so a compile that takes longer is waited for in one
+// run only.
+void Requests::linger(std::chrono::steady_clock::duration Longest) {
+  std::unique_lock Held(Lock);
+  if (HasNew && Set.Cache == CacheUse::On && !HasWarnedOfCache)
+    Answered.wait_for(Held, Longest, [&] { return !Pending; });
+}
+
+bool Requests::canBeAnswered() {
+  std::call_once(HomeIsAsked,
+                 [this] { Home.await([this] { IsHomeReady = true; }, 3s); });
+  return IsHomeReady && !IsFinished;
+}
+
+} // namespace hone

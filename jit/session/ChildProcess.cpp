@@ -3,6 +3,7 @@
 #include "jit/session/Detach.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -59,10 +60,15 @@ void closeDescriptor(int &Descriptor) {
     close(std::exchange(Descriptor, -1));
 }
 
+/// The first line of \p File, or the verdict of LLVM's machine verifier, which
+/// prints the whole function before that.
 std::string firstLine(int File) {
-  char Text[512];
-  ssize_t Size = std::max<ssize_t>(pread(File, Text, sizeof(Text), 0), 0);
-  return json::fixUTF8(StringRef(Text, Size).trim().split('\n').first);
+  auto Output = MemoryBuffer::getOpenFile(File, "", /*FileSize=*/UINT64_MAX);
+  StringRef Text = Output ? (*Output)->getBuffer().trim() : "";
+  if (size_t Verdict = Text.find("Bad machine code");
+      Verdict != StringRef::npos)
+    Text = Text.substr(Verdict);
+  return json::fixUTF8(Text.take_front(512).split('\n').first.rtrim(" *"));
 }
 
 } // namespace

@@ -70,6 +70,31 @@ auto countUpTo(uint64_t Most, StringRef Unit = "") {
   };
 }
 
+/// Reads a list such as "-retile, +copy-tables".
+Expected<Tuning> parsePasses(StringRef Text) {
+  constexpr bool Optional = true, Required = false;
+  static constexpr std::pair<StringLiteral, bool> Registry[] = {
+#define HONE_PASS(NAME, FUNCTION, STAGE, NEED) {NAME, NEED},
+#include "jit/passes/Passes.def"
+  };
+  SmallVector<StringRef> Words;
+  SplitString(Text, Words, ",; \t\r\n");
+  Tuning Chosen;
+  for (StringRef Word : Words) {
+    bool IsForced = Word.consume_front("+");
+    if (!IsForced && !Word.consume_front("-"))
+      return failure("write -{0} to skip that pass, or +{0} to force it", Word);
+    std::string Name = Word.lower();
+    std::replace(Name.begin(), Name.end(), '_', '-');
+    if (none_of(Registry,
+                [&](auto &Pass) { return Pass.first == Name && Pass.second; }))
+      return failure("'{0}' is no optional pass; optimizer.md lists them",
+                     Word);
+    (IsForced ? Chosen.ForcedPasses : Chosen.SkippedPasses).push_back(Name);
+  }
+  return Chosen;
+}
+
 /// Absolute, since the application may change its directory.
 Expected<std::string> parsePath(StringRef Text) {
   SmallString<256> Path;
@@ -179,6 +204,7 @@ Settings Settings::fromEnvironment(Complain Warn) {
   Read("HONE_COMPILE_SECONDS", S.Limits.Seconds, countUpTo(86'400, "s"));
   Read("HONE_COMPILE_MEMORY", S.Limits.MemoryBytes, parseByteSize);
   Read("HONE_CHECKED", S.Options.Checked, parseFlag);
+  Read("HONE_PASSES", S.Passes, parsePasses);
   findUnknown(Known, Warn);
   return S;
 }

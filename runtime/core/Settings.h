@@ -41,6 +41,8 @@ struct Settings {
   Verify Checks = Verify::On;
   WorkerLimits Limits;
   CompileOptions Options;
+  /// The passes to skip and to force in every kernel; nothing else is set.
+  Tuning Passes;
 
   bool hasTrials() const { return Trials && Use == Mode::Auto; }
 

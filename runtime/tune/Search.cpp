@@ -71,6 +71,8 @@ std::string describeChoices(const Tuning &Choices, const KernelInfo *Kernel) {
     Parts.push_back("without " + (F ? Kernel->nameOf(*F)
                                     : "the field at byte " + utostr(Offset)));
   }
+  for (const std::string &Pass : Choices.ForcedPasses)
+    Parts.push_back("with " + Pass);
   for (const std::string &Pass : Choices.SkippedPasses)
     Parts.push_back("without " + Pass);
   return Parts.empty() ? "default" : join(Parts, ", ");

@@ -167,6 +167,22 @@ TEST(Auto, WrongSettingGetsOneWarningAndItsDefault) {
   EXPECT_GT(Run.kernel().SpecializedLaunches, 0U);
 }
 
+TEST(Auto, PassesAreSkippedAndForcedByName) {
+  Ran Run = Site({Eager}).run({"life", "steady", "4", "1"},
+                              {"HONE_PASSES= -Unroll_Fully; +retile\r"});
+  ASSERT_TRUE(right(Run));
+  const Tuning &Used = Run.kernel().Variants.at(0).Choices;
+  EXPECT_EQ(Used.SkippedPasses, Words{"unroll-fully"});
+  EXPECT_EQ(Used.ForcedPasses, Words{"retile"});
+  for (auto [Value, Cause] : {std::pair("retile", "write -retile to skip"),
+                              std::pair("-keep-lock-step", "no optional pass")})
+    EXPECT_THAT(Site()
+                    .run({"life", "steady", "4", "1"},
+                         {std::string("HONE_PASSES=") + Value})
+                    .Err,
+                testing::HasSubstr(Cause));
+}
+
 TEST(Cluster, RanksCompileEachVariantOnceAndReportApart) {
   Site Here({Eager});
   Ran Job = Here.run(

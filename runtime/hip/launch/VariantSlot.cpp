@@ -68,6 +68,8 @@ void VariantSlot::fetch() {
           .choicesFor(Spec, [&](const Twine &Line) {
             Hone.Log(LogLevel::Warn, Spec.Kernel, Line);
           });
+  append_range(Stored.SkippedPasses, Hone.Set.Passes.SkippedPasses);
+  append_range(Stored.ForcedPasses, Hone.Set.Passes.ForcedPasses);
   std::vector<std::string> Facts = describeFacts(Spec, *Owner.info());
   Hone.Log(LogLevel::Debug, Spec.Kernel,
            (Earlier ? "remembered: " : "hot: ") + join(Facts, " "));

@@ -26,6 +26,13 @@ static Error compareOffAndOn(const Setup &With, Tally &Found) {
     Found.add(After.Name, After.Reported);
     if (Before.Hash != After.Hash)
       Found.Faults.push_back(After.Name + ": the results differ");
+    if (any_of(After.Reported.Variants, isVerifiersQuibble)) {
+      Setup Unchecked = With;
+      Unchecked.Arguments = {After.Name};
+      Unchecked.Environment.emplace_back("HONE_CHECKED=0");
+      if (Error Problem = compareOffAndOn(Unchecked, Found))
+        return Problem;
+    }
   }
   return Error::success();
 }

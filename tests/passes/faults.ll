@@ -72,3 +72,14 @@ define amdgpu_kernel void @row_after(ptr addrspace(1) %data, i64 %width) {
   store i32 %clamped, ptr addrspace(1) %at
   ret void
 }
+
+; The back end makes a difference of this fused multiply-add, and must not fuse the product into that.
+; RUN: %{pin} --kernel=negated >/dev/null && %{isa} --check-prefix=ROUNDED
+; ROUNDED: v_mul_f64
+; ROUNDED: v_add_f64
+define amdgpu_kernel void @negated(ptr addrspace(1) %out, double %a, double %b, double %c) "hone-fuses-any-product" {
+  %product = fmul double %a, %b
+  %rest = call double @llvm.fma.f64(double %c, double -1.0, double %product)
+  store double %rest, ptr addrspace(1) %out
+  ret void
+}

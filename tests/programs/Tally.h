@@ -12,11 +12,14 @@ namespace hone::test {
 
 /// Whether the machine verifier has rejected \p Made for LLVM 19's own
 /// bookkeeping: a select's mask in a class that also holds EXEC, which is never
-/// allocated, or a register that is taken to live longer than it does.
+/// allocated, a register that is taken to live longer than it does, or one that
+/// could be two.
 inline bool isVerifiersQuibble(const VariantReport &Made) {
   llvm::StringRef Reason = Made.Reason;
   return Reason.ends_with("Illegal virtual register for instruction") ||
-         Reason.ends_with("LiveVariables: Block should not be in AliveBlocks");
+         Reason.ends_with(
+             "LiveVariables: Block should not be in AliveBlocks") ||
+         Reason.ends_with("Multiple connected components in live interval");
 }
 
 struct Tally {

@@ -62,15 +62,18 @@ bool isExpanded(const Instruction &I) {
 }
 
 /// Whether the back end may find a sum behind this use of a product. It writes
-/// `x * 2` as a sum, and some approximations start with one.
+/// `x * 2` and `fma(x, -1, y)` as sums, and some approximations start with one.
 bool mayReachSum(const User *U) {
   if (isa<FPExtInst, ExtractElementInst, InsertElementInst, ShuffleVectorInst,
           FreezeInst, UnaryOperator>(U) ||
       (isa<PHINode>(U) && U->getNumOperands() == 1))
     return any_of(U->users(), mayReachSum);
   const auto &I = *cast<Instruction>(U);
+  auto Unit = m_CombineOr(m_FPOne(), m_SpecificFP(-1));
   return I.getOpcode() == Instruction::FAdd ||
          I.getOpcode() == Instruction::FSub ||
+         match(&I, m_Intrinsic<Intrinsic::fma>(Unit)) ||
+         match(&I, m_Intrinsic<Intrinsic::fma>(m_Value(), Unit)) ||
          match(&I, m_c_FMul(m_Value(),
                             m_CombineOr(m_SpecificFP(2), m_SpecificFP(-2)))) ||
          isExpanded(I);

@@ -242,6 +242,10 @@ private:
     std::optional<int64_t> Step = shortStepOf(A, L);
     unsigned Trips =
         K.get<ScalarEvolutionAnalysis>().getSmallConstantMaxTripCount(&L);
+    // A long loop with a fence on each trip would also lose to the widened one.
+    if (Step && Trips > MostTripsAtOnce && Lanes.distance(A, B) &&
+        K.get<ScalarEvolutionAnalysis>().getSmallConstantTripCount(&L))
+      return true;
     Trips = Trips ? std::min(Trips, MostTripsAtOnce) : MostTripsAtOnce;
     return Step && Trips > 1 && Lanes.mayComeClose(A, B, *Step * Trips);
   }

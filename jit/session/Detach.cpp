@@ -20,6 +20,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+// The C library's other name for clone. ThreadSanitizer takes any call by the
+// usual one for a fork.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" int __clone(int (*)(void *), void *Stack, int Flags, void *Data,
+                       ...);
+
 using namespace llvm;
 
 namespace hone {
@@ -98,7 +104,7 @@ int runClone(void *Data) {
 void hostClone(SpawnRequest What) {
   constexpr size_t StackBytes = 256 << 10;
   std::unique_ptr<char[]> Stack(new char[StackBytes]);
-  pid_t Clone = clone(runClone, Stack.get() + StackBytes, CLONE_VM, &What);
+  pid_t Clone = __clone(runClone, Stack.get() + StackBytes, CLONE_VM, &What);
   if (Clone < 0)
     return What.Errno.set_value(errno);
   while (syscall(SYS_wait4, Clone, nullptr, __WCLONE, nullptr) < 0 &&

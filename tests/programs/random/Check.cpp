@@ -26,16 +26,26 @@ static Error compareOffAndOn(const Setup &With, Tally &Found) {
     Found.add(After.Name, After.Reported);
     if (Before.Hash != After.Hash)
       Found.Faults.push_back(After.Name + ": the results differ");
+    if (any_of(After.Reported.Variants, isVerifiersQuibble)) {
+      Setup Unchecked = With;
+      Unchecked.Arguments = {After.Name};
+      Unchecked.Environment.emplace_back("HONE_CHECKED=0");
+      if (Error Problem = compareOffAndOn(Unchecked, Found))
+        return Problem;
+    }
   }
   return Error::success();
 }
 
 void checkRandomKernels(unsigned FirstSeed, unsigned Count, const Build &How,
-                        Tally &Found) {
+                        Rewrites Which, Tally &Found) {
   Folder Scratch;
   Setup With{.SimulatorOptions = {"--skew-approx", "--gpu", How.Gpu},
              .Environment = {},
              .Program = Scratch / "random"};
+  if (Which == Rewrites::AllThatAreLegal)
+    With.Environment = {"HONE_PASSES=+retile,+order-blocks,+copy-tables,"
+                        "+privatize-atomics,+merge-threads"};
   writeFile(Scratch / "random.hip", randomProgram(FirstSeed, Count));
   Outcome Built =
       run({HONE_HIPCC, "-std=c++17", "-O3", "-Xarch_host", "-O0", "-w", "-I",

@@ -25,7 +25,7 @@ define amdgpu_kernel void @columns(ptr addrspace(1) %out, ptr addrspace(1) %in) 
 }
 
 ; The highest lane wins this store, so the lanes must stay together.
-; RUN: %{opt} --kernel=collides --fact=block=64,4 --fact=grid=1024 --run=retile --tuning='{"forced_passes":["retile"]}' \
+; RUN: %{opt} --kernel=collides --fact=block=48,5 --fact=grid=1024 --run=retile --tuning='{"forced_passes":["retile"]}' \
 ; RUN:   | FileCheck %s --check-prefix=TOGETHER
 ; TOGETHER: it may rely on which threads share a wave
 define amdgpu_kernel void @collides(ptr addrspace(1) %out) {

@@ -87,3 +87,27 @@ loop:
 done:
   ret void
 }
+
+; Rows that the data picks may be equal. A short loop over them gets fences, and a long one is left alone.
+; RUN: %{order} --kernel=picked_rows --fact=arg0@1 --fact=arg1@2 --fact=arg2=16 | FileCheck %s --check-prefix=FENCED
+; RUN: %{order} --kernel=picked_rows --fact=arg0@1 --fact=arg1@2 --fact=arg2=1000 >%t 2>&1 || true
+; RUN: FileCheck %s --input-file=%t --check-prefix=UNKNOWN
+; FENCED: fence syncscope("wavefront")
+define amdgpu_kernel void @picked_rows(ptr addrspace(1) %rows, ptr addrspace(1) %picks, i32 %width) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %from = getelementptr i32, ptr addrspace(1) %picks, i32 %id
+  %pick = load i32, ptr addrspace(1) %from
+  br label %loop
+loop:
+  %trip = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr [1024 x i32], ptr addrspace(1) %rows, i32 %pick, i32 %trip
+  %old = load i32, ptr addrspace(1) %at
+  %new = add i32 %old, %id
+  store i32 %new, ptr addrspace(1) %at
+  %next = add i32 %trip, 1
+  %again = icmp ult i32 %next, %width
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}

@@ -171,7 +171,7 @@ TEST(Auto, PassesAreSkippedAndForcedByName) {
   Ran Run = Site({Eager}).run({"life", "steady", "4", "1"},
                               {"HONE_PASSES= -Unroll_Fully; +retile\r"});
   ASSERT_TRUE(right(Run));
-  const Tuning &Used = Run.kernel().Variants.at(0).Choices;
+  Tuning Used = Run.kernel().Variants.at(0).Choices;
   EXPECT_EQ(Used.SkippedPasses, Words{"unroll-fully"});
   EXPECT_EQ(Used.ForcedPasses, Words{"retile"});
   for (auto [Value, Cause] : {std::pair("retile", "write -retile to skip"),

@@ -20,7 +20,8 @@ int main(int WordCount, char **Words) {
   // Wrong output, a fault and a hang.
   std::vector<std::pair<uint32_t, uint64_t>> Lies = {
       {Step, 0}, {Stride, 1ULL << 44}, {Count, 5}};
-  auto Lie = [&](std::pair<uint32_t, uint64_t> False, CompileOptions Options) {
+  auto Lie = [&](std::pair<uint32_t, uint64_t> False,
+                 const CompileOptions &Options) {
     Specialization Spec = Maker.facts();
     for (FieldFact &Fact : Spec.Fields)
       if (Fact.Offset == False.first)
@@ -29,9 +30,7 @@ int main(int WordCount, char **Words) {
   };
   if (WordCount > 2) {
     std::optional<Culprit> Found = Check(bisectPasses(
-        [&](CompileOptions Options) {
-          return Lie({Count, 1}, std::move(Options));
-        },
+        [&](const CompileOptions &Options) { return Lie({Count, 1}, Options); },
         [&](const Variant &Code) { return Launch->verify(&Code); }));
     outs() << Found.value().Pass.value().Name << '\n';
     return 0;

@@ -66,7 +66,7 @@ TEST(Check, CatchesEverySeededFault) {
 }
 
 TEST(Check, WrongVariantStaysOutInLaterRunsAndInGraphs) {
-  for (auto [Scenario, Name] :
+  for (const auto &[Scenario, Name] :
        {std::pair(Words{"life", "steady", "40", "100"}, "work"),
         {{"graphs", "trial"}, "byHand"}}) {
     Site Here({Verified});

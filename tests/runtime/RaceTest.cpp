@@ -305,6 +305,7 @@ TEST(Pacer, KeepsItsBudgetInEveryWindow) {
 }
 
 struct Plans : testing::Test {
+  using Pointers = std::vector<std::pair<uint64_t, PointerUse>>;
   static constexpr uint64_t Small = 1 << 20, Next = Small + 8192,
                             Large = 1ULL << 40, Copy = 1ULL << 44;
 
@@ -315,7 +316,7 @@ struct Plans : testing::Test {
   }
 
   /// Pointer N lies at byte 8 N of the arguments.
-  Expected<CheckPlan> plan(std::vector<std::pair<uint64_t, PointerUse>> All) {
+  Expected<CheckPlan> plan(const Pointers &All) {
     Effects Does;
     std::vector<char> Segment(8 * All.size());
     for (auto [Address, Use] : All) {
@@ -357,8 +358,8 @@ TEST_F(Plans, CopiesOnlyTheProvenPartOfAPool) {
 }
 
 TEST_F(Plans, RefusesPointersThatMayLeaveTheirCopy) {
-  auto Why = [&](std::vector<std::pair<uint64_t, PointerUse>> All) {
-    return toString(plan(std::move(All)).takeError());
+  auto Why = [&](const Pointers &All) {
+    return toString(plan(All).takeError());
   };
   const PointerUse Anywhere{.IsWritten = true};
   EXPECT_THAT(Why({{64, Anywhere}}), HasSubstr("not from hipMalloc"));

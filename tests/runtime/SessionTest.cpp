@@ -54,7 +54,7 @@ TEST(Session, JoinsEqualRequestsTypesFailuresAndUnloadsWithItsLibrary) {
       });
     }
   });
-  std::vector<Answer> Got;
+  llvm::SmallVector<Answer> Got;
   for (std::promise<Answer> &Promise : Answers)
     Got.push_back(Promise.get_future().get());
   EXPECT_NE(Got[0].first, 0U);

@@ -111,3 +111,25 @@ loop:
 done:
   ret void
 }
+
+; So it may through two pointers, unless those are apart.
+; RUN: %{order} --kernel=hand_over --fact=arg0@1 --fact=arg1@1 >%t 2>&1 || true
+; RUN: FileCheck %s --input-file=%t --check-prefix=UNKNOWN
+; RUN: %{order} --kernel=hand_over --fact=arg0@1 --fact=arg1@2 | FileCheck %s --check-prefix=FREE
+define amdgpu_kernel void @hand_over(ptr addrspace(1) %from, ptr addrspace(1) %to, i32 %trips) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %next.id = add i32 %id, 1
+  %own = getelementptr i32, ptr addrspace(1) %from, i32 %id
+  %above = getelementptr i32, ptr addrspace(1) %to, i32 %next.id
+  br label %loop
+loop:
+  %trip = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %value = load i32, ptr addrspace(1) %own
+  store i32 %value, ptr addrspace(1) %above
+  %next = add i32 %trip, 1
+  %again = icmp ult i32 %next, %trips
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}

@@ -235,6 +235,22 @@ private:
            L.isLoopInvariant(*addressOf(B)) && Lanes.distance(A, B).value_or(0);
   }
 
+  /// The same for two pointers into one allocation. The vectorizer tests in
+  /// each lane whether they overlap.
+  bool mayHaveLeftAfterTest(Instruction &A, Instruction &B) {
+    const Loop *L = K.get<LoopAnalysis>().getLoopFor(A.getParent());
+    auto AllocationOf = [&](Instruction &Access) -> unsigned {
+      const FieldFact *Fact = factOf(*Objects[&Access].front(), K);
+      return Fact && isPlainAccess(Access) &&
+                     L->isLoopInvariant(*addressOf(Access))
+                 ? Fact->Allocation
+                 : 0;
+    };
+    return L && L->isInnermost() && L->contains(&B) && AllocationOf(A) &&
+           AllocationOf(A) == AllocationOf(B) && !shareObject(A, B) &&
+           !hasOrdering(*L) && conflict(A, B);
+  }
+
   bool mayMeetWhenWidened(const Loop &L, Instruction &A, Instruction &B) {
     constexpr unsigned MostTripsAtOnce = 64;
     if (!L.isInnermost() || !L.getExitingBlock() || !shortStepOf(B, L))
@@ -273,6 +289,7 @@ private:
            isDivergentBelow(L->getHeader(), First) ||
            isDivergentBelow(L->getHeader(), Second)))
         Around.push_back(L);
+    DependsOnLatePasses |= mayHaveLeftAfterTest(Earlier, Later);
     bool IsConditional = isDivergentBelow(Head, First);
     if ((Around.empty() && !IsConditional) || !conflict(Earlier, Later))
       return;

@@ -148,11 +148,16 @@ void protectDppOperand(Instruction &I) {
                     isa<BinaryOpIntrinsic>(I);
   if (IsReversed && derivesFrom(I.getOperand(1), Keeps, IsDpp))
     putBehindAssembly(I.getOperandUse(1));
-  if (isa<CastInst>(I) && I.getType()->isDoubleTy()) {
+  // The back end may fold away arithmetic between the two.
+  auto MayVanish = [&](const Value *V) {
+    return Keeps(V) || isa<BinaryOperator, SelectInst>(V);
+  };
+  if (isa<SIToFPInst, UIToFPInst, FPExtInst>(I) &&
+      I.getType()->getScalarType()->isDoubleTy()) {
     Value *Bits = I.getOperand(0);
     if (isa<BitCastInst>(Bits))
       Bits = cast<User>(Bits)->getOperand(0);
-    if (IsDpp(Bits))
+    if (IsDpp(Bits) || derivesFrom(Bits, MayVanish, IsDpp))
       putBehindAssembly(I.getOperandUse(0));
   }
 }

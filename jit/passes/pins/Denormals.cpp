@@ -63,9 +63,12 @@ Instruction *createFlush(Value *V, Instruction *Place) {
                                             V->getType(), V);
 }
 
-/// The back end splits a vector, and may then fold a lane that is constant.
-bool mayFoldLanes(const Instruction &I) {
+/// The back end splits a vector, and may then fold a lane that is constant. It
+/// also folds the flush of a NaN, which the passes before it leave.
+bool mayStillFold(const Instruction &I) {
   return any_of(I.operand_values(), [](const Value *V) {
+    if (isFlush(*V))
+      return isa<Constant>(cast<Instruction>(V)->getOperand(0));
     return isa<ConstantDataVector, ConstantVector>(V) &&
            !cast<Constant>(V)->getSplatValue();
   });
@@ -107,7 +110,7 @@ void dropRedundantFlushes(Function &F) {
     I.replaceUsesWithIf(Input, [&](Use &U) {
       auto &Reader = *cast<Instruction>(U.getUser());
       return isFlushing(*Input) ||
-             (isFlushing(Reader) && !mayFoldLanes(Reader) &&
+             (isFlushing(Reader) && !mayStillFold(Reader) &&
               !isa<Constant>(Input));
     });
     if (I.use_empty())

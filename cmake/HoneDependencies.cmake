@@ -52,6 +52,6 @@ if(LLVM_LINK_LLVM_DYLIB)
   set(libraries LLVM)
 else()
   llvm_map_components_to_libnames(libraries
-    AMDGPU Passes BitReader BitWriter IRReader Object MCDisassembler)
+    AMDGPU Passes BitReader BitWriter IRReader Linker Object MCDisassembler)
 endif()
 target_link_libraries(hone-llvm INTERFACE hone-llvm-headers ${libraries})

@@ -63,10 +63,11 @@ std::vector<Tuning> alternativesTo(const Tuning &Chosen, const Merging &Launch,
 struct Compilation {
   const CodeObject &Original;
   const KernelMetadata &Metadata;
-  const Snapshot &Source;
   const KernelInfo &Info;
   const CompileOptions &Options;
-  TargetMachine &Machine;
+  /// Gives a new module that holds the kernel.
+  function_ref<Expected<std::unique_ptr<Module>>(LLVMContext &)> Load;
+  Error (*Optimize)(PassRunner &);
 
   /// Fills in the code of \p Made, and what that uses.
   Error link(const KernelView &K, Variant &Made) const {
@@ -77,21 +78,21 @@ struct Compilation {
                  .moveInto(Made.Object));
     CodeObject Linked;
     HONE_TRY(CodeObject::parse(Made.Object).moveInto(Linked));
-    HONE_TRY(checkInterface(Linked, Original, Made, K));
+    HONE_TRY(checkInterface(Linked, Original, Metadata, Made, K));
     Made.Before = Metadata.Used;
     Made.After = Linked.kernel(Info.Name)->Used;
     if (!Options.Listings)
       return Error::success();
     HONE_TRY(
-        disassemble(Original, Info.Name, Machine).moveInto(Made.Original->Isa));
-    return disassemble(Linked, Info.Name, Machine)
+        disassemble(Original, Info.Name, K.Machine).moveInto(Made.Original->Isa));
+    return disassemble(Linked, Info.Name, K.Machine)
         .moveInto(Made.Specialized->Isa);
   }
 
-  Expected<Variant> run(Specialization Spec) const {
+  Expected<Variant> attempt(Specialization Spec, TargetMachine &Machine) const {
     LLVMContext Context;
     Context.setDiscardValueNames(!Options.Listings);
-    auto M = isolateKernel(Source.Bitcode, Info.Name, Context);
+    auto M = Load(Context);
     if (!M)
       return inContext("the snapshot is damaged", M.takeError());
     Variant Made;
@@ -101,7 +102,7 @@ struct Compilation {
                 GpuLimits::of(Original.processor(), Metadata.WaveSize),
                 Metadata.Used};
     PassRunner Passes(*(*M)->getFunction(Info.Name), Given, Options);
-    HONE_TRY(optimize(Passes));
+    HONE_TRY(Optimize(Passes));
     if (Options.Listings)
       Made.Specialized = {to_string(**M), ""};
     KernelView K = Passes.view();
@@ -122,7 +123,24 @@ struct Compilation {
     if (!takeFewerResources(Spec.Choices, Passes))
       return Objection;
     consumeError(std::move(Objection));
-    return run(std::move(Spec));
+    return attempt(std::move(Spec), Machine);
+  }
+
+  Expected<Variant> run(const Specialization &Spec) const {
+    double Start = TimeRecord::getCurrentTime().getProcessTime();
+    HONE_TRY(checkRequest(Spec, Info, Metadata));
+    auto Machine = targetMachineFor(Original.targetId());
+    if (!Machine)
+      return Machine.takeError();
+    Specialization Used = Spec;
+    std::erase_if(Used.Fields, [&](const FieldFact &Fact) {
+      return is_contained(Spec.Choices.UnusedFields, Fact.Offset);
+    });
+    auto Result = attempt(std::move(Used), *Machine);
+    if (Result)
+      Result->CompileMs =
+          1e3 * (TimeRecord::getCurrentTime().getProcessTime() - Start);
+    return Result;
   }
 };
 
@@ -131,30 +149,32 @@ struct Compilation {
 Expected<Variant> compile(const CodeObject &Original, const Snapshot &Source,
                           const Specialization &Spec,
                           const CompileOptions &Options) {
-  double Start = TimeRecord::getCurrentTime().getProcessTime();
   const KernelMetadata *Metadata = Original.kernel(Spec.Kernel);
   if (!Metadata)
     return failure("the code object has no kernel {0}", Spec.Kernel);
   const KernelInfo *Info = nullptr;
   HONE_TRY(
       Source.specializable(Spec.Kernel, Metadata->Arguments).moveInto(Info));
-  if (Error Problem = checkRequest(Spec, *Info, *Metadata))
-    return Problem;
-  auto Machine = targetMachineFor(Original.targetId());
-  if (!Machine)
-    return Machine.takeError();
+  auto Load = [&](LLVMContext &Context) {
+    return isolateKernel(Source.Bitcode, Info->Name, Context);
+  };
+  return Compilation{Original, *Metadata, *Info, Options, Load, optimize}.run(
+      Spec);
+}
 
-  Compilation Request{Original, *Metadata, Source, *Info, Options, *Machine};
-  Specialization Used = Spec;
-  std::erase_if(Used.Fields, [&](const FieldFact &Fact) {
-    return is_contained(Spec.Choices.UnusedFields, Fact.Offset);
-  });
-  auto Result = Request.run(std::move(Used));
-  if (!Result)
-    return Result;
-  Result->CompileMs =
-      1e3 * (TimeRecord::getCurrentTime().getProcessTime() - Start);
-  return Result;
+Expected<Variant> compile(const CodeObject &Original, const Fusion &Plan,
+                          const Specialization &Spec,
+                          const CompileOptions &Options) {
+  if (Plan.Chains.empty() || Original.kernels().empty())
+    return failure("there is nothing to fuse");
+  KernelMetadata Metadata;
+  Metadata.Arguments = Plan.Info.Arguments;
+  Metadata.WaveSize = Original.kernels().front().WaveSize;
+  Metadata.MaxBlockSize = MaxBlockThreads;
+  Metadata.Used = Plan.resources();
+  auto Load = [&](LLVMContext &Context) { return fuseParts(Plan, Context); };
+  return Compilation{Original, Metadata, Plan.Info, Options, Load, optimizeFused}
+      .run(Spec);
 }
 
 } // namespace hone

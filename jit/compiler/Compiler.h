@@ -4,6 +4,7 @@
 #ifndef HONE_JIT_COMPILER_COMPILER_H
 #define HONE_JIT_COMPILER_COMPILER_H
 
+#include "jit/model/Fusion.h"
 #include "jit/model/Variant.h"
 
 namespace hone {
@@ -13,6 +14,12 @@ namespace hone {
 /// than the original, gives the reason to report. Not thread-safe.
 llvm::Expected<Variant> compile(const CodeObject &Original,
                                 const Snapshot &Source,
+                                const Specialization &Spec,
+                                const CompileOptions &Options);
+
+/// The same for a fused kernel. \p Original gives the target, and holds the
+/// device variables that the parts use.
+llvm::Expected<Variant> compile(const CodeObject &Original, const Fusion &Plan,
                                 const Specialization &Spec,
                                 const CompileOptions &Options);
 

@@ -30,8 +30,6 @@ static void useRanges(PassRunner &P) {
 }
 
 static void specialize(PassRunner &P) {
-  P.run({"hide-operands", "drop-promises", "inline-callees", "list-arrays",
-         "spell-out-copies", "group-addresses"});
   P.run({"apply-facts", "bound-lane-ids", "instsimplify", "dce",
          "keep-lock-step", "merge-blocks"});
   foldConstants(P);
@@ -117,7 +115,7 @@ static void lower(PassRunner &P) {
   P.runOnModule("amdgpu-attributor");
 }
 
-Error optimize(PassRunner &P) {
+static Error optimizeWithFacts(PassRunner &P) {
   // A sum of integers is shortest as a chain of three-way additions.
   HONE_TRY(setLlvmOption("slp-vectorize-hor", "false"));
   specialize(P);
@@ -136,6 +134,29 @@ Error optimize(PassRunner &P) {
   lower(P);
   return P.Report.Refusal.empty() ? Error::success()
                                   : createStringError(P.Report.Refusal);
+}
+
+static void prepareSnapshot(PassRunner &P) {
+  P.run({"hide-operands", "drop-promises", "inline-callees", "list-arrays",
+         "spell-out-copies", "group-addresses"});
+}
+
+Error optimize(PassRunner &P) {
+  prepareSnapshot(P);
+  return optimizeWithFacts(P);
+}
+
+// No access moves and no branch changes, so the fused kernel can still be put
+// in lock step.
+void preparePart(PassRunner &P) {
+  prepareSnapshot(P);
+  P.run({"apply-facts", "instsimplify", "fold-argument-loads", "instsimplify",
+         "dce"});
+}
+
+Error optimizeFused(PassRunner &P) {
+  P.run({"list-arrays"});
+  return optimizeWithFacts(P);
 }
 
 } // namespace hone

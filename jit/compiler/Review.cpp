@@ -29,8 +29,8 @@ Error checkRequest(const Specialization &Spec, const KernelInfo &Info,
 }
 
 Error checkInterface(const CodeObject &Linked, const CodeObject &Original,
-                     const Variant &Made, const Facts &Given) {
-  const KernelMetadata *Old = Original.kernel(Given.Spec.Kernel);
+                     const KernelMetadata &Old, const Variant &Made,
+                     const Facts &Given) {
   const KernelMetadata *New = Linked.kernel(Given.Spec.Kernel);
   auto Differs = [](StringRef What) {
     return failure("internal error: the variant's {0} is not the original's",
@@ -42,16 +42,16 @@ Error checkInterface(const CodeObject &Linked, const CodeObject &Original,
     return Differs("target");
   if (Linked.version() != Original.version())
     return Differs("code object version");
-  if (New->WaveSize != Old->WaveSize)
+  if (New->WaveSize != Old.WaveSize)
     return Differs("wave size");
-  if (New->Arguments != Old->Arguments)
+  if (New->Arguments != Old.Arguments)
     return Differs("argument layout");
   for (const std::string &Name : Made.Globals)
     if (!Original.symbols().contains(Name))
       return failure("the code object has no symbol for the variable {0}",
                      Name);
   // The original's launch has checked that its own LDS fits.
-  if (New->Used.LdsBytes > Old->Used.LdsBytes &&
+  if (New->Used.LdsBytes > Old.Used.LdsBytes &&
       uint64_t(New->Used.LdsBytes) + Given.Spec.DynamicLds.Max >
           Given.Limits.MaxBlockLdsBytes)
     return failure("the variant's LDS may not fit beside the launch's");

@@ -7,6 +7,8 @@
 
 namespace hone {
 
+struct Fusion;
+
 // Isolate.cpp
 
 /// Reads just \p Kernel and what it reaches from a snapshot's bitcode.
@@ -14,9 +16,25 @@ llvm::Expected<std::unique_ptr<llvm::Module>>
 isolateKernel(llvm::StringRef Bitcode, llvm::StringRef Kernel,
               llvm::LLVMContext &Context);
 
+// Fuse.cpp
+
+/// The metadata of a part's values that count its threads through its launch.
+inline constexpr llvm::StringLiteral ThreadNumberMark = "hone.thread.number";
+
+/// The attributes that come from the compiler's flags. All parts of a fused
+/// kernel must have the same, or none.
+llvm::SmallVector<llvm::Attribute> buildFlagsOf(const llvm::Function &Kernel);
+
+llvm::Expected<std::unique_ptr<llvm::Module>>
+fuseParts(const Fusion &Plan, llvm::LLVMContext &Context);
+
 // Pipeline.cpp
 
 llvm::Error optimize(PassRunner &Passes);
+/// The first passes of optimize, for a kernel that is to be fused.
+void preparePart(PassRunner &Passes);
+/// The rest, for the fused kernel.
+llvm::Error optimizeFused(PassRunner &Passes);
 
 // Backend.cpp
 
@@ -38,10 +56,11 @@ llvm::Expected<std::string> generateCode(KernelView K, bool Checked);
 llvm::Error checkRequest(const Specialization &Spec, const KernelInfo &Info,
                          const KernelMetadata &Original);
 
-/// Whether \p Linked, the code of \p Made, can stand in for the kernel of \p
-/// Original.
+/// Whether \p Linked, the code of \p Made, can stand in for the kernel \p Old
+/// of \p Original.
 llvm::Error checkInterface(const CodeObject &Linked, const CodeObject &Original,
-                           const Variant &Made, const Facts &Given);
+                           const KernelMetadata &Old, const Variant &Made,
+                           const Facts &Given);
 
 /// Whether \p Made, which is \p K's code, leaves a real GPU no worse off than
 /// \p Original does.

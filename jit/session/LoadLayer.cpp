@@ -15,11 +15,12 @@ LoadLayer::~LoadLayer() { Orc.deregisterResourceManager(*this); }
 
 void LoadLayer::emit(std::unique_ptr<VariantJob> Job) {
   const CompileReply &Reply = Job->Result.Reply;
-  if (!Reply.Result)
+  if (!Reply.Result && !Reply.Launch)
     return Job->fail(VariantError::Kind::Refused, Reply.Refusal);
   SymbolLookupSet Wanted;
-  for (const std::string &Name : Reply.Result->Globals)
-    Wanted.add(Orc.intern(Name));
+  if (Reply.Result)
+    for (const std::string &Name : Reply.Result->Globals)
+      Wanted.add(Orc.intern(Name));
   auto Order = makeJITDylibSearchOrder(&Job->Owner->Dylib);
   Orc.lookup(
       LookupKind::Static, Order, std::move(Wanted), SymbolState::Ready,
@@ -35,16 +36,18 @@ void LoadLayer::emit(std::unique_ptr<VariantJob> Job) {
 Error LoadLayer::load(VariantJob &Job, Expected<SymbolMap> Globals) {
   if (!Globals)
     return Globals.takeError();
-  Variant &Code = *Job.Result.Reply.Result;
-  SmallVector<uint64_t> Addresses;
-  for (const std::string &Name : Code.Globals)
-    Addresses.push_back((*Globals)[Orc.intern(Name)].getAddress().getValue());
-  std::string Bound;
-  HONE_TRY(Code.bind(Addresses).moveInto(Bound));
-  std::string().swap(Code.Object);
-  HONE_TRY(
-      Loader.load(Job.Owner->Site.Device, Bound, Job.Wanted.What.Spec.Kernel)
-          .moveInto(Job.Result.Code));
+  // A footprint has nothing to load.
+  if (std::optional<Variant> &Code = Job.Result.Reply.Result) {
+    SmallVector<uint64_t> Addresses;
+    for (const std::string &Name : Code->Globals)
+      Addresses.push_back((*Globals)[Orc.intern(Name)].getAddress().getValue());
+    std::string Bound;
+    HONE_TRY(Code->bind(Addresses).moveInto(Bound));
+    std::string().swap(Code->Object);
+    HONE_TRY(
+        Loader.load(Job.Owner->Site.Device, Bound, Job.Wanted.What.Spec.Kernel)
+            .moveInto(Job.Result.Code));
+  }
 
   ExecutorAddr Address;
   HONE_TRY(Job.Promise->withResourceKeyDo([&](ResourceKey Key) {

@@ -255,6 +255,17 @@ private:
 
 } // namespace
 
+void foldForAnalysis(PassRunner &Passes) {
+  constexpr unsigned MaxRounds = 3;
+  unsigned Round = 0;
+  do
+    Passes.run({"sroa", "sccp", "early-cse", "simplifycfg"});
+  while (++Round < MaxRounds &&
+         Passes.run({"fold-argument-loads", "reveal-harmless"}));
+}
+
+Effects effectsOf(KernelView &K) { return EffectFinder(K).run(); }
+
 Expected<Effects> findEffects(const CodeObject &Original,
                               const Snapshot &Source, Specialization Spec) {
   const KernelMetadata *Metadata = Original.kernel(Spec.Kernel);
@@ -275,15 +286,9 @@ Expected<Effects> findEffects(const CodeObject &Original,
   PassRunner Passes(*M->getFunction(Info->Name), Given);
   Passes.run({"hide-operands", "drop-promises", "inline-callees",
               "spell-out-copies", "apply-facts"});
-  // Folding shows which writes are dead, and bounds the indices of the rest.
-  constexpr unsigned MaxRounds = 3;
-  unsigned Round = 0;
-  do
-    Passes.run({"sroa", "sccp", "early-cse", "simplifycfg"});
-  while (++Round < MaxRounds &&
-         Passes.run({"fold-argument-loads", "reveal-harmless"}));
+  foldForAnalysis(Passes);
   KernelView K = Passes.view();
-  return EffectFinder(K).run();
+  return effectsOf(K);
 }
 
 } // namespace hone

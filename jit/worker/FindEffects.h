@@ -7,6 +7,15 @@
 
 namespace hone {
 
+class KernelView;
+class PassRunner;
+
+/// Folds the facts, which shows which writes are dead, and bounds the indices
+/// of the rest.
+void foldForAnalysis(PassRunner &Passes);
+/// The effects of a kernel that has been through that.
+Effects effectsOf(KernelView &K);
+
 /// The effects in all launches that \p Spec admits. A variant must have been
 /// compiled for the same.
 llvm::Expected<Effects> findEffects(const CodeObject &Original,

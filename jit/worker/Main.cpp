@@ -5,6 +5,7 @@
 #include "jit/compiler/Compiler.h"
 #include "jit/model/Support.h"
 #include "jit/worker/FindEffects.h"
+#include "jit/worker/FindFootprint.h"
 #include "jit/worker/Source.h"
 #include "llvm/ADT/StringExtras.h"
 #include <sys/resource.h>
@@ -30,6 +31,14 @@ public:
     }
     if (Request.WantsCheckKernel)
       return compileCheckKernel(Object.targetId()).moveInto(Reply.Result);
+    if (Request.WantsFootprint)
+      return findFootprint(Object, *Source, Request).moveInto(Reply.Launch);
+    if (Request.Fused) {
+      Reply.Does = Request.Fused->effects();
+      return hone::compile(Object, *Request.Fused, Request.Spec,
+                           Request.Options)
+          .moveInto(Reply.Result);
+    }
     Variant Made;
     HONE_TRY(hone::compile(Object, *Source, Request.Spec, Request.Options)
                  .moveInto(Made));

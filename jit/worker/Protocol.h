@@ -3,7 +3,7 @@
 #ifndef HONE_JIT_WORKER_PROTOCOL_H
 #define HONE_JIT_WORKER_PROTOCOL_H
 
-#include "jit/model/Effects.h"
+#include "jit/model/Fusion.h"
 #include "jit/model/Variant.h"
 #include <chrono>
 
@@ -51,8 +51,16 @@ struct CompileRequest {
   bool WantsEffects = false;
   /// Asks for CheckKernel, built for the original's target, and for no variant.
   bool WantsCheckKernel = false;
+  /// Asks for the footprint of the launch, and for no variant. With a Transfer,
+  /// it is that of the transfer, built like the kernel.
+  bool WantsFootprint = false;
+  std::optional<TransferKernel> Transfer{};
+  /// If set, the specialization is one of this fused kernel.
+  std::optional<Fusion> Fused{};
 
-  bool isForVariant() const { return !Source && !WantsCheckKernel; }
+  bool isForVariant() const {
+    return !Source && !WantsCheckKernel && !WantsFootprint;
+  }
 
   static void members(auto &Self, auto &&Visit) {
     Visit("source", Self.Source);
@@ -60,6 +68,9 @@ struct CompileRequest {
     Visit("options", Self.Options);
     Visit("effects", Self.WantsEffects);
     Visit("check_kernel", Self.WantsCheckKernel);
+    Visit("footprint", Self.WantsFootprint);
+    Visit("transfer", Self.Transfer);
+    Visit("fusion", Self.Fused);
   }
 };
 
@@ -75,6 +86,8 @@ struct CompileReply {
   /// Whether the variant gave the original's bits. The cache adds this once a
   /// process has checked it.
   std::optional<bool> HasSameBits{};
+  /// Stands in for Result if the request asked for it.
+  std::optional<Footprint> Launch{};
 
   Message toMessage() const;
   static llvm::Expected<CompileReply> fromMessage(Message Source);
@@ -86,6 +99,7 @@ struct CompileReply {
     Visit("transient", Self.IsTransient);
     Visit("effects", Self.Does);
     Visit("same_bits", Self.HasSameBits);
+    Visit("footprint", Self.Launch);
   }
 };
 

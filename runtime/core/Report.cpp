@@ -26,7 +26,7 @@ void mergeVariant(VariantReport &Sum, const VariantReport &New) {
 using VariantPositions = StringMap<size_t>;
 
 std::string keyOf(const VariantReport &V) {
-  return toJsonText(V.Choices) + join(V.Facts, "\n");
+  return toJsonText(V.Choices) + join(V.Facts, "\n") + toJsonText(V.Fused);
 }
 
 void mergeKernel(KernelReport &Sum, const KernelReport &New,

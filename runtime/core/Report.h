@@ -41,6 +41,8 @@ struct VariantReport {
   std::optional<double> Speedup, OriginalUs, VariantUs;
   /// When it was asked for and when the answer came, since Hone started.
   double RequestedMs = 0, ReadyMs = 0;
+  /// For a fused kernel, the names of all its parts, in their order.
+  std::vector<std::string> Fused;
 
   static void members(auto &Self, auto &&Visit) {
     Visit("facts", Self.Facts);
@@ -57,6 +59,7 @@ struct VariantReport {
     Visit("variant_us", Self.VariantUs);
     Visit("requested_ms", Self.RequestedMs);
     Visit("ready_ms", Self.ReadyMs);
+    Visit("fused", Self.Fused);
   }
 };
 

@@ -51,6 +51,9 @@ using t_hipStreamBatchMemOp = hipError_t (*)(hipStream_t, unsigned,
   X(hipDeviceGetName)                                                          \
   X(hipDeviceReset)                                                            \
   X(hipDeviceSynchronize)                                                      \
+  X(hipDrvGraphExecMemcpyNodeSetParams)                                        \
+  X(hipDrvGraphExecMemsetNodeSetParams)                                        \
+  X(hipDrvGraphMemcpyNodeSetParams)                                            \
   X(hipEventCreateWithFlags)                                                   \
   X(hipEventDestroy)                                                           \
   X(hipEventElapsedTime)                                                       \
@@ -70,19 +73,32 @@ using t_hipStreamBatchMemOp = hipError_t (*)(hipStream_t, unsigned,
   X(hipGetLastError)                                                           \
   X(hipGetStreamDeviceId)                                                      \
   X(hipGetSymbolAddress)                                                       \
+  X(hipGraphAddDependencies)                                                   \
+  X(hipGraphAddKernelNode)                                                     \
+  X(hipGraphAddMemcpyNode1D)                                                   \
   X(hipGraphAddMemcpyNodeToSymbol)                                             \
   X(hipGraphChildGraphNodeGetGraph)                                            \
   X(hipGraphClone)                                                             \
   X(hipGraphDestroy)                                                           \
   X(hipGraphDestroyNode)                                                       \
+  X(hipGraphEventRecordNodeSetEvent)                                           \
+  X(hipGraphEventWaitNodeSetEvent)                                             \
   X(hipGraphExecChildGraphNodeSetParams)                                       \
   X(hipGraphExecDestroy)                                                       \
+  X(hipGraphExecEventRecordNodeSetEvent)                                       \
+  X(hipGraphExecEventWaitNodeSetEvent)                                         \
+  X(hipGraphExecHostNodeSetParams)                                             \
   X(hipGraphExecKernelNodeSetParams)                                           \
+  X(hipGraphExecMemcpyNodeSetParams)                                           \
+  X(hipGraphExecMemcpyNodeSetParams1D)                                         \
+  X(hipGraphExecMemcpyNodeSetParamsFromSymbol)                                 \
   X(hipGraphExecMemcpyNodeSetParamsToSymbol)                                   \
+  X(hipGraphExecMemsetNodeSetParams)                                           \
   X(hipGraphExecNodeSetParams)                                                 \
   X(hipGraphExecUpdate)                                                        \
   X(hipGraphGetEdges)                                                          \
   X(hipGraphGetNodes)                                                          \
+  X(hipGraphHostNodeSetParams)                                                 \
   X(hipGraphInstantiate)                                                       \
   X(hipGraphInstantiateWithFlags)                                              \
   X(hipGraphInstantiateWithParams)                                             \
@@ -91,9 +107,16 @@ using t_hipStreamBatchMemOp = hipError_t (*)(hipStream_t, unsigned,
   X(hipGraphKernelNodeSetParams)                                               \
   X(hipGraphLaunch)                                                            \
   X(hipGraphLaunch_spt)                                                        \
+  X(hipGraphMemcpyNodeSetParams)                                               \
+  X(hipGraphMemcpyNodeSetParams1D)                                             \
+  X(hipGraphMemcpyNodeSetParamsFromSymbol)                                     \
   X(hipGraphMemcpyNodeSetParamsToSymbol)                                       \
+  X(hipGraphMemsetNodeGetParams)                                               \
+  X(hipGraphMemsetNodeSetParams)                                               \
   X(hipGraphNodeGetType)                                                       \
   X(hipGraphNodeSetEnabled)                                                    \
+  X(hipGraphNodeSetParams)                                                     \
+  X(hipGraphRemoveDependencies)                                                \
   X(hipHccModuleLaunchKernel)                                                  \
   X(hipHostFree)                                                               \
   X(hipHostMalloc)                                                             \
@@ -122,6 +145,9 @@ using t_hipStreamBatchMemOp = hipError_t (*)(hipStream_t, unsigned,
   X(hipMemcpyToSymbolAsync)                                                    \
   X(hipMemcpyToSymbolAsync_spt)                                                \
   X(hipMemcpyToSymbol_spt)                                                     \
+  X(hipMemsetD16Async)                                                         \
+  X(hipMemsetD32Async)                                                         \
+  X(hipMemsetD8Async)                                                          \
   X(hipModuleGetFunction)                                                      \
   X(hipModuleLaunchCooperativeKernel)                                          \
   X(hipModuleLaunchCooperativeKernelMultiDevice)                               \
@@ -144,6 +170,7 @@ using t_hipStreamBatchMemOp = hipError_t (*)(hipStream_t, unsigned,
   X(hipStreamBeginCapture_spt)                                                 \
   X(hipStreamEndCapture)                                                       \
   X(hipStreamEndCapture_spt)                                                   \
+  X(hipStreamGetCaptureInfo_v2)                                                \
   X(hipStreamIsCapturing)                                                      \
   X(hipStreamQuery)                                                            \
   X(hipStreamSynchronize)                                                      \

@@ -36,6 +36,7 @@ Report Reporter::now() {
   Own.CacheHits = Hone.Variants.Jit.cacheHits();
   for (const auto &Target : Hone.Kernels.kernels())
     Own.Kernels.push_back(Target->report());
+  std::vector<KernelReport> Fused = Hone.Executables.Fusions.reports();
 
   char Host[256] = "";
   gethostname(Host, sizeof(Host) - 1);
@@ -44,6 +45,7 @@ Report Reporter::now() {
                            Hone.Gpus.names(), /*IsFinished=*/false});
   std::lock_guard Held(Lock);
   append_range(Own.Kernels, Retired.Kernels);
+  append_range(Own.Kernels, Fused);
   return Report::merge(Own);
 }
 

@@ -109,18 +109,21 @@ void Runtime::changeOffScopes(int Change) {
 void Runtime::setEnabled(const void *Handle, bool Enabled) {
   if (Registry::Handle *Named = Kernels.find(Handle))
     Kernels.setEnabled(*Named, Enabled);
-  beginGeneration();
+  ++Switches;
 }
 
 Runtime::Removed Runtime::retire(const void *Binary) {
   Removed Gone = Kernels.remove(Binary);
-  if (!Gone.empty())
-    Executables.flushCounts();
+  if (Gone.empty())
+    return Gone;
+  std::vector<KernelReport> Fused = Executables.forget(Gone);
   for (const auto &Target : Gone) {
     KernelReport Last = Target->report();
     Variants.forget(Last.Variants.size());
     Reports.keep(std::move(Last));
   }
+  for (KernelReport &Last : Fused)
+    Reports.keep(std::move(Last));
   return Gone;
 }
 

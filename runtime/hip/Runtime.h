@@ -48,8 +48,10 @@ public:
     return OffScopes.load(std::memory_order_relaxed) && offScopesOfThread();
   }
   /// Changes whenever a kernel may choose otherwise for the same launch.
-  uint64_t generation() const { return Memory.epoch() + Switches; }
-  void beginGeneration() { ++Switches; }
+  uint64_t generation() const { return validity() + Steps; }
+  void beginGeneration() { ++Steps; }
+  /// Changes whenever an earlier choice may no longer be allowed.
+  uint64_t validity() const { return Memory.epoch() + Switches; }
   void setEnabled(const void *Handle, bool Enabled);
   /// Opens a scope in which this thread launches originals, or closes one.
   void changeOffScopes(int Change);
@@ -91,7 +93,7 @@ private:
   static inline std::atomic<Runtime *> Instance;
   std::atomic<bool> IsActive, IsFinished = false, HasHooks = false;
   std::atomic<int> OffScopes = 0;
-  std::atomic<uint64_t> Switches = 0;
+  std::atomic<uint64_t> Switches = 0, Steps = 0;
   const std::chrono::steady_clock::time_point Birth;
   std::once_flag Started;
 };

@@ -36,14 +36,10 @@ struct CheckRun {
   /// Runs \p Code, or the original if that is null, on buffer 0 or 1.
   hipError_t run(const LoadedVariant *Code, unsigned Buffer) const {
     std::vector<char> Segment = Plan.argumentsFor(Base + Buffer * Plan.bytes());
-    SmallVector<void *, 16> Pointers;
-    for (ArgumentSlot Slot : Target.arguments())
-      Pointers.push_back(Segment.data() + Slot.Offset);
-    return submitKernel(Code ? Code->Function : Target.original(),
-                        Code ? Code->shapeFor(Call.Shape) : Call.Shape,
-                        {.Stream = Call.Stream,
-                         .Pointers = Pointers.data(),
-                         .IsCooperative = Call.IsCooperative});
+    Launch Bare{.Stream = Call.Stream, .IsCooperative = Call.IsCooperative};
+    return Code ? Target.submit(Code->Function, Segment.data(),
+                                Code->shapeFor(Call.Shape), Bare)
+                : Target.submitAsBuilt(Segment.data(), Call.Shape, Bare);
   }
 
   bool submit(const LoadedVariant *Second, uint32_t *Differs) const {

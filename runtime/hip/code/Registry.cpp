@@ -45,6 +45,11 @@ Registry::constantOf(const void *Shadow) const {
   return Variables.lookup(Shadow);
 }
 
+void Registry::loseConstant(const void *Shadow) const {
+  if (auto Variable = constantOf(Shadow))
+    Variable->lose();
+}
+
 KernelConstants Registry::constantsOf(const DeviceCode &Code,
                                       const KernelInfo &Info) const {
   KernelConstants Found{&Info, {}};

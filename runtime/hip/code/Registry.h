@@ -66,6 +66,8 @@ public:
   std::vector<std::shared_ptr<Kernel>> kernels() const;
   /// Null for what is no registered `__constant__` variable.
   std::shared_ptr<ConstantVariable> constantOf(const void *Shadow) const;
+  /// Such a variable may change unseen from now on.
+  void loseConstant(const void *Shadow) const;
   /// \p Info describes a kernel of \p Code, and must outlive the result.
   KernelConstants constantsOf(const DeviceCode &Code,
                               const KernelInfo &Info) const;

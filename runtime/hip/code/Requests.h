@@ -41,6 +41,11 @@ public:
   /// A short program would never get to keep its variants, so its exit waits
   /// for up to \p Longest.
   void linger(std::chrono::steady_clock::duration Longest);
+  /// How long to wait for an answer from the cache, or from a compile, which
+  /// may wait for a peer's and then take as long itself.
+  std::chrono::seconds longestWait(bool ForCompile) const {
+    return std::chrono::seconds(ForCompile ? 2 * Set.Limits.Seconds + 5 : 2);
+  }
   /// False if the home thread cannot work. That is so while this thread is in
   /// dlopen, whose lock a new thread's first call into HIP needs.
   bool canBeAnswered();

@@ -23,8 +23,7 @@ enum class SourceKind : uint8_t {
 
 const void *lost(const void *Symbol) {
   if (Runtime *Hone = Runtime::active())
-    if (auto Variable = Hone->Kernels.constantOf(Symbol))
-      Variable->lose();
+    Hone->Kernels.loseConstant(Symbol);
   return Symbol;
 }
 
@@ -144,13 +143,6 @@ hipError_t hipGraphMemcpyNodeSetParamsToSymbol(hipGraphNode_t Node,
                                                hipMemcpyKind Kind) {
   return hip().hipGraphMemcpyNodeSetParamsToSymbol(Node, lost(Symbol), Source,
                                                    Size, Offset, Kind);
-}
-
-hipError_t hipGraphExecMemcpyNodeSetParamsToSymbol(
-    hipGraphExec_t Graph, hipGraphNode_t Node, const void *Symbol,
-    const void *Source, size_t Size, size_t Offset, hipMemcpyKind Kind) {
-  return hip().hipGraphExecMemcpyNodeSetParamsToSymbol(
-      Graph, Node, lost(Symbol), Source, Size, Offset, Kind);
 }
 
 } // extern "C"

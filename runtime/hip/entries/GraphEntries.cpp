@@ -1,4 +1,4 @@
-// HIP's functions that capture, instantiate, update and launch graphs.
+// HIP's functions that capture, instantiate and launch graphs.
 
 #include "runtime/hip/Runtime.h"
 #include "runtime/hip/launch/LaunchRecorder.h"
@@ -7,18 +7,14 @@ using namespace hone;
 
 namespace {
 
-ExecutableGraph *trackedGraph(hipGraphExec_t Executable) {
-  Runtime *Hone = Runtime::active();
-  return Hone ? Hone->Executables.find(Executable) : nullptr;
-}
-
 hipError_t launchGraph(hipGraphExec_t Executable, hipStream_t Stream,
-                       ExecutableGraph::Call Submit) {
-  if (ExecutableGraph *Graph = trackedGraph(Executable))
-    return Graph->launch(Stream, Submit);
-  if (Runtime *Hone = Runtime::active())
+                       ExecutableGraph::Submit Launch) {
+  if (Runtime *Hone = Runtime::active()) {
+    if (ExecutableGraph *Graph = Hone->Executables.find(Executable))
+      return Graph->launch(Stream, Launch);
     backlog::add(backlog::Work::Polling, Hone->Gpus.identify(Stream));
-  return Submit();
+  }
+  return Launch(Executable);
 }
 
 /// The count may be too high, which only makes launches ask about their stream.
@@ -42,13 +38,16 @@ hipError_t beginCapture(llvm::function_ref<hipError_t()> Begin) {
 hipError_t endedCapture(hipError_t Status) {
   if (Status == hipSuccess)
     endCapture();
+  else // HIP may have freed the graph.
+    Runtime::get().Executables.Notes.forgetCopies();
   return Status;
 }
 
 hipError_t instantiated(hipError_t Status, hipGraphExec_t *Executable,
-                        hipGraph_t Template) {
+                        hipGraph_t Template, uint64_t Flags) {
   if (Runtime *Hone = Runtime::active(); Hone && Status == hipSuccess)
-    Hone->Executables.add(*Executable, Template);
+    Hone->Executables.add(*Executable, Template,
+                          Flags & hipGraphInstantiateFlagUseNodePriority);
   return Status;
 }
 
@@ -90,7 +89,7 @@ hipError_t hipGraphInstantiate(hipGraphExec_t *Executable, hipGraph_t Template,
                                size_t LogBytes) {
   return instantiated(
       hip().hipGraphInstantiate(Executable, Template, Culprit, Log, LogBytes),
-      Executable, Template);
+      Executable, Template, 0);
 }
 
 hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *Executable,
@@ -98,7 +97,7 @@ hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *Executable,
                                         unsigned long long Flags) {
   return instantiated(
       hip().hipGraphInstantiateWithFlags(Executable, Template, Flags),
-      Executable, Template);
+      Executable, Template, Flags);
 }
 
 hipError_t hipGraphInstantiateWithParams(hipGraphExec_t *Executable,
@@ -106,82 +105,19 @@ hipError_t hipGraphInstantiateWithParams(hipGraphExec_t *Executable,
                                          hipGraphInstantiateParams *Params) {
   return instantiated(
       hip().hipGraphInstantiateWithParams(Executable, Template, Params),
-      Executable, Template);
+      Executable, Template, Params ? Params->flags : 0);
 }
 
 hipError_t hipGraphLaunch(hipGraphExec_t Executable, hipStream_t Stream) {
-  return launchGraph(Executable, Stream,
-                     [&] { return hip().hipGraphLaunch(Executable, Stream); });
-}
-
-hipError_t hipGraphLaunch_spt(hipGraphExec_t Executable, hipStream_t Stream) {
-  return launchGraph(Executable, perThread(Stream), [&] {
-    return hip().hipGraphLaunch_spt(Executable, Stream);
+  return launchGraph(Executable, Stream, [&](hipGraphExec_t Chosen) {
+    return hip().hipGraphLaunch(Chosen, Stream);
   });
 }
 
-hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t Executable,
-                                           hipGraphNode_t Node,
-                                           const hipKernelNodeParams *Params) {
-  auto Update = [&] {
-    return hip().hipGraphExecKernelNodeSetParams(Executable, Node, Params);
-  };
-  ExecutableGraph *Graph = trackedGraph(Executable);
-  return Graph ? Graph->updateKernel(Node, Params, Update) : Update();
-}
-
-hipError_t hipGraphExecChildGraphNodeSetParams(hipGraphExec_t Executable,
-                                               hipGraphNode_t Node,
-                                               hipGraph_t Child) {
-  auto Update = [&] {
-    return hip().hipGraphExecChildGraphNodeSetParams(Executable, Node, Child);
-  };
-  ExecutableGraph *Graph = trackedGraph(Executable);
-  return Graph ? Graph->updateChild(Node, Child, Update) : Update();
-}
-
-hipError_t hipGraphExecNodeSetParams(hipGraphExec_t Executable,
-                                     hipGraphNode_t Node,
-                                     hipGraphNodeParams *Params) {
-  auto Update = [&] {
-    return hip().hipGraphExecNodeSetParams(Executable, Node, Params);
-  };
-  ExecutableGraph *Graph = Params ? trackedGraph(Executable) : nullptr;
-  if (Graph && Params->type == hipGraphNodeTypeKernel)
-    return Graph->updateKernel(Node, &Params->kernel, Update);
-  if (Graph && Params->type == hipGraphNodeTypeGraph)
-    return Graph->updateChild(Node, Params->graph.graph, Update);
-  return Update();
-}
-
-hipError_t hipGraphExecUpdate(hipGraphExec_t Executable, hipGraph_t Source,
-                              hipGraphNode_t *Culprit,
-                              hipGraphExecUpdateResult *Result) {
-  auto Update = [&] {
-    return hip().hipGraphExecUpdate(Executable, Source, Culprit, Result);
-  };
-  ExecutableGraph *Graph = trackedGraph(Executable);
-  return Graph ? Graph->updateAll(Source, Update) : Update();
-}
-
-hipError_t hipGraphNodeSetEnabled(hipGraphExec_t Executable,
-                                  hipGraphNode_t Node, unsigned IsEnabled) {
-  hipError_t Status = hip().hipGraphNodeSetEnabled(Executable, Node, IsEnabled);
-  if (auto *Graph = trackedGraph(Executable); Graph && Status == hipSuccess)
-    Graph->setEnabled(Node, IsEnabled);
-  return Status;
-}
-
-hipError_t hipGraphDestroyNode(hipGraphNode_t Node) {
-  if (Runtime *Hone = Runtime::active())
-    Hone->Executables.loseNode(Node);
-  return hip().hipGraphDestroyNode(Node);
-}
-
-hipError_t hipGraphDestroy(hipGraph_t Template) {
-  Runtime *Hone = Runtime::active();
-  return Hone ? Hone->Executables.destroyTemplate(Template)
-              : hip().hipGraphDestroy(Template);
+hipError_t hipGraphLaunch_spt(hipGraphExec_t Executable, hipStream_t Stream) {
+  return launchGraph(Executable, perThread(Stream), [&](hipGraphExec_t Chosen) {
+    return hip().hipGraphLaunch_spt(Chosen, Stream);
+  });
 }
 
 hipError_t hipGraphExecDestroy(hipGraphExec_t Executable) {

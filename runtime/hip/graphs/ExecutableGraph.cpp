@@ -1,307 +1,193 @@
 #include "runtime/hip/graphs/ExecutableGraph.h"
-#include "runtime/hip/graphs/GraphQueries.h"
-#include "runtime/hip/launch/Select.h"
+#include "runtime/hip/Runtime.h"
+#include "runtime/hip/graphs/StepByStep.h"
+#include "runtime/hip/launch/LaunchRecorder.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 using namespace llvm;
 using namespace std::chrono_literals;
 
 namespace hone {
 
-static uint32_t threadsOf(const Geometry &Shape) {
-  return Shape.Block[0] * Shape.Block[1] * Shape.Block[2];
-}
-
 ExecutableGraph::ExecutableGraph(Runtime &Hone, hipGraphExec_t Executable,
-                                 hipGraph_t Template)
-    : Hone(Hone), Executable(Executable), Device(Hone.Gpus.deviceOf(nullptr)),
-      Contest(Hone, Device), Generation(Hone.generation()) {
-  std::vector<hipGraphNode_t> Nodes = nodesOf(Template);
-  Topology = topologyOf(Template, Nodes);
-  Parts.resize(Nodes.size());
-  for (auto [Index, Node, Into] : enumerate(Nodes, Parts)) {
-    Positions[Node] = Index;
-    Into.Handle = Node;
-    read(Into, Node);
-  }
-  IsAbandoned = Unsettled.empty();
+                                 hipGraph_t Template, uint64_t Flags)
+    : Hone(Hone), Original(Executable), Model(Hone, Template),
+      Planner(Hone, Model), Proven(Hone, Flags), Challenger(Hone, Flags),
+      Contest(Hone, Model.device()), Accounts(Hone, Model.device()) {}
+
+hipError_t ExecutableGraph::update(
+    function_ref<hipError_t()> Update,
+    function_ref<void(GraphModel &, bool)> Follow) {
+  std::lock_guard Held(Lock);
+  hipError_t Status = Update();
+  Follow(Model, Status == hipSuccess);
+  Settled = nullptr;
+  AsBuilt = nullptr;
+  return Status;
 }
 
-ExecutableGraph::~ExecutableGraph() {
-  if (Launches && !Hone.Gpus.Captures)
-    Hone.Times.collect();
-  flushTime();
-  for (Part &Node : Parts)
-    clear(Node);
-}
-
-void ExecutableGraph::read(Part &Into, hipGraphNode_t Node) {
-  if (hipGraph_t Child = childOf(Node))
-    return readChild(Into, Child);
-  if (typeOf(Node) == hipGraphNodeTypeKernel)
-    readKernel(Into, Node, Into.Handle);
-  else if (mayWaitForHost(Node))
-    Mirror::loseAll();
-}
-
-void ExecutableGraph::readChild(Part &Into, hipGraph_t Graph) {
-  if (succeeded(hip().hipGraphClone(&Into.Copy, Graph)))
-    readNested(Into, Into.Copy, nullptr);
-  else
-    MayPoll = true;
-}
-
-void ExecutableGraph::readNested(Part &Into, hipGraph_t Graph,
-                                 const char *Obstacle) {
-  for (hipGraphNode_t Node : nodesOf(Graph)) {
-    // HIP takes such an update, but goes on running the packets it has built.
-    if (hipGraph_t Child = childOf(Node))
-      readNested(Into, Child, "HIP cannot update the child of a child graph");
-    else if (typeOf(Node) == hipGraphNodeTypeKernel)
-      readKernel(Into, Node, Node, Obstacle);
-    else if (mayWaitForHost(Node))
-      Mirror::loseAll();
-  }
-}
-
-void ExecutableGraph::readKernel(Part &Into, hipGraphNode_t Node,
-                                 hipGraphNode_t Handle, const char *Obstacle) {
-  hipKernelNodeParams Params{};
-  hipKernelNodeAttrValue Attribute{};
-  if (!succeeded(hip().hipGraphKernelNodeGetParams(Node, &Params))) {
-    MayPoll = true;
+void ExecutableGraph::forget(ArrayRef<std::shared_ptr<Kernel>> Gone) {
+  std::lock_guard Held(Lock);
+  Accounts.flush();
+  if (none_of(Model.works(), [&](const NodeWork::Shared &Work) {
+        return Work && is_contained(Gone, Work->Target);
+      }))
     return;
-  }
-  // From HIP 6.4 on, a captured cooperative launch does not show here. HIP then
-  // checks no limit, so only a kernel that waits for other blocks can tell, and
-  // the compiler keeps as many of those resident as the original.
-  succeeded(hip().hipGraphKernelNodeGetAttribute(
-      Node, hipKernelNodeAttributeCooperative, &Attribute));
-  addKernel(Into, Handle, Params, Attribute.cooperative, Obstacle);
-}
-
-void ExecutableGraph::addKernel(Part &Into, hipGraphNode_t Handle,
-                                const hipKernelNodeParams &Params,
-                                bool IsCooperative, const char *Obstacle) {
-  Launch Call{
-      Params.func,
-      HandleKind::Either,
-      geometryOf(Params.gridDim, Params.blockDim, Params.sharedMemBytes),
-      nullptr,
-      Params.kernelParams,
-      Params.extra,
-      IsCooperative};
-  Call.Obstacle = IsAbandoned || Into.IsLost
-                      ? "Hone could not follow an update of its graph"
-                      : Obstacle;
-  DeviceScope Scope(Device);
-  Kernel *Target = Hone.kernelOf(Call);
-  const KernelInfo *Info = Target ? Target->info() : nullptr;
-  MayPoll |= !Info || Info->MayPoll;
-  if (!Target)
-    return;
-  KernelNode &New = Into.Kernels.emplace_back();
-  New.Handle = Handle;
-  New.Target = Target->shared_from_this();
-  New.Original = Call;
-  auto Arguments = Call.arguments(Target->argumentBytes());
-  if (!Info)
-    return;
-  if (!Arguments || Call.Obstacle) {
-    Target->select(Call); // Notes the reason.
-    return;
-  }
-  New.Bytes = Arguments->pack(Info->Arguments);
-  for (ArgumentSlot Slot : Info->Arguments)
-    New.Pointers.push_back(New.Bytes.data() + Slot.Offset);
-  New.Original.Pointers = New.Pointers.data();
-  New.Original.Extra = nullptr;
-  New.IsEligible = true;
-  IsWarm |= !Hone.Variants.recall(Target->symbol()).empty();
-  enqueue(Into);
-}
-
-void ExecutableGraph::clear(Part &Node) {
-  count(Node);
-  RunningVariants -= count_if(Node.Kernels, std::mem_fn(&KernelNode::Running));
-  Node.Kernels.clear();
-  if (Node.Copy)
-    succeeded(hip().hipGraphDestroy(std::exchange(Node.Copy, nullptr)));
-}
-
-ExecutableGraph::Part *ExecutableGraph::find(hipGraphNode_t Handle) {
-  auto Found = Positions.find(Handle);
-  return Found == Positions.end() ? nullptr : &Parts[Found->second];
-}
-
-void ExecutableGraph::enqueue(Part &Node) {
-  if (!Node.Kernels.empty() && !std::exchange(Node.IsQueued, true))
-    Unsettled.push_back(&Node);
-}
-
-void ExecutableGraph::count(Part &Node) {
-  uint64_t New = Launches - std::exchange(Node.CountedLaunches, Launches);
-  for (KernelNode &One : Node.Kernels)
-    One.Target->countInGraph(One.Running, Node.IsEnabled ? New : 0);
+  Proven.clear();
+  Challenger.clear();
+  Model.lose("a kernel of its graph was unloaded");
+  Settled = nullptr;
 }
 
 void ExecutableGraph::flushCounts() {
   // An eager launch may hold the lock for long, and has few launches to add.
-  std::unique_lock Held(Lock, std::try_to_lock);
-  if (!Held)
-    return;
-  for (Part &Node : Parts)
-    count(Node);
-  flushTime();
+  if (std::unique_lock Held(Lock, std::try_to_lock); Held)
+    Accounts.flush();
 }
 
-/// HIP checks a new block size against the bounds of the old function, so one
-/// that grows is set in two steps, the first \p AsOneThread.
-bool ExecutableGraph::push(Part &Node, bool AsOneThread) {
-  bool IsChanged = false;
-  for (KernelNode &One : Node.Kernels) {
-    auto ShapeWith = [&](const LoadedVariant *Code) {
-      return Code ? Code->shapeFor(One.Original.Shape) : One.Original.Shape;
-    };
-    Geometry Shape = ShapeWith(One.Wanted);
-    if (One.Wanted == One.Running ||
-        (AsOneThread && threadsOf(Shape) <= threadsOf(ShapeWith(One.Running))))
-      continue;
-    auto [Grid, Block, Lds] = AsOneThread ? Geometry() : Shape;
-    hipKernelNodeParams Params{};
-    Params.func = One.Wanted ? One.Wanted->Function
-                             : const_cast<void *>(One.Original.Handle);
-    Params.gridDim = {Grid[0], Grid[1], Grid[2]};
-    Params.blockDim = {Block[0], Block[1], Block[2]};
-    Params.sharedMemBytes = Lds;
-    Params.kernelParams = One.Original.Pointers;
-    IsChanged = true;
-    if (!succeeded(Node.Copy
-                       ? hip().hipGraphKernelNodeSetParams(One.Handle, &Params)
-                       : hip().hipGraphExecKernelNodeSetParams(
-                             Executable, One.Handle, &Params)))
-      return false;
-  }
-  return !Node.Copy || !IsChanged ||
-         succeeded(hip().hipGraphExecChildGraphNodeSetParams(
-             Executable, Node.Handle, Node.Copy));
-}
-
-void ExecutableGraph::apply(Part &Node) {
-  if (all_of(Node.Kernels, [](auto &One) { return One.Wanted == One.Running; }))
-    return;
-  count(Node);
-  auto RunsVariant = std::mem_fn(&KernelNode::Running);
-  RunningVariants -= count_if(Node.Kernels, RunsVariant);
-  DeviceScope Scope(Device);
-  auto Push = [&] { return push(Node, true) && push(Node, false); };
-  if (!Push()) {
-    // Any of them may have been left with either function, at any size.
-    Node.IsLost = true;
-    for (KernelNode &One : Node.Kernels)
-      if (LoadedVariant *Refused = std::exchange(One.Wanted, nullptr))
-        One.Running = Refused;
-    Push();
-  }
-  for (KernelNode &One : Node.Kernels)
-    One.Running = One.Wanted;
-  RunningVariants += count_if(Node.Kernels, RunsVariant);
-}
-
-void ExecutableGraph::restore(Part &Node) {
-  for (KernelNode &One : Node.Kernels)
-    One.Wanted = nullptr;
-  apply(Node);
-  enqueue(Node);
-}
-
-// The application's updates always meet the original function, so HIP accepts
-// and rejects them as it would without Hone.
-hipError_t ExecutableGraph::updateKernel(hipGraphNode_t Handle,
-                                         const hipKernelNodeParams *Params,
-                                         Call Update) {
+hipError_t ExecutableGraph::launch(hipStream_t Stream, Submit Launch) {
   std::lock_guard Held(Lock);
-  Part *Node = find(Handle);
-  if (!Node) {
-    MayPoll = true;
-    for (Part &Child : Parts)
-      if (Child.Copy)
-        restore(Child);
-    hipError_t Status = Update();
-    for (Part &Child : Parts)
-      Child.IsLost |= Child.Copy && Status == hipSuccess;
-    return Status;
-  }
-  restore(*Node);
-  hipError_t Status = Update();
-  if (Status == hipSuccess) {
-    bool IsCooperative =
-        !Node->Kernels.empty() && Node->Kernels[0].Original.IsCooperative;
-    clear(*Node);
-    addKernel(*Node, Handle, *Params, IsCooperative, nullptr);
-  }
-  return Status;
+  StreamId On = Hone.Gpus.identify(Stream);
+  if (Model.mayPoll())
+    backlog::add(backlog::Work::Polling, On);
+  bool IsOurs = On.Device == Model.device() && !Hone.isOffInThisThread() &&
+                !Hone.Gpus.isCapturing(Stream);
+  if (!IsOurs || !Settled || Generation != Hone.generation() ||
+      Accounts.isSampleDue()) [[unlikely]]
+    return launchSlowly(Stream, Launch, IsOurs);
+  Accounts.count();
+  return Launch(Settled);
 }
 
-hipError_t ExecutableGraph::updateChild(hipGraphNode_t Handle, hipGraph_t Graph,
-                                        Call Update) {
-  std::lock_guard Held(Lock);
-  Part *Node = find(Handle);
-  MayPoll |= !Node;
-  if (!Node)
-    return Update();
-  restore(*Node);
-  hipError_t Status = Update();
-  // A failed update may have got halfway.
-  Node->IsLost = Status != hipSuccess;
-  MayPoll |= Node->IsLost;
-  if (Status == hipSuccess) {
-    clear(*Node);
-    readChild(*Node, Graph);
-  }
-  return Status;
+/// Variants that are compiled together are checked and built in together.
+bool ExecutableGraph::isTimeForChange() const {
+  constexpr uint64_t LongestWait = 256;
+  return Hone.Set.Use == Mode::Eager || !Hone.Variants.pending() ||
+         SlowLaunches % LongestWait == 0;
 }
 
-hipError_t ExecutableGraph::updateAll(hipGraph_t Graph, Call Update) {
-  std::lock_guard Held(Lock);
-  for (Part &Node : Parts)
-    restore(Node);
-  hipError_t Status = Update();
-  if (Status != hipSuccess) {
-    MayPoll = true;
-    for (Part &Node : Parts)
-      Node.IsLost = true;
-    return Status;
-  }
-  std::vector<hipGraphNode_t> Nodes = nodesOf(Graph);
-  bool IsAlike = topologyOf(Graph, Nodes) == Topology;
-  for (auto [Into, Node] : zip(Parts, Nodes)) {
-    clear(Into);
-    Into.IsLost = !IsAlike || !Into.Handle;
-    read(Into, Node);
-  }
-  // A large graph that is updated before each launch would pay every time.
-  constexpr size_t SmallGraph = 16;
-  if (Hone.Set.Use == Mode::Auto && Parts.size() > SmallGraph)
-    HoldUntil = Launches + 2;
-  return Status;
+std::optional<hipError_t> ExecutableGraph::record(hipStream_t Stream) {
+  GraphPlan Plan(Model);
+  Expected<StepByStep> Steps = StepByStep::create(Model, Plan);
+  if (Steps)
+    return Steps->launch(Stream, [&](Kernel &, const hone::Launch &Call) {
+      return Hone.Recording->launch(Call);
+    });
+  std::string Why = toString(Steps.takeError());
+  if (!std::exchange(HasWarned, true))
+    Hone.Log(LogLevel::Warn, "", "a launch was not recorded: " + Why);
+  return std::nullopt;
 }
 
-void ExecutableGraph::setEnabled(hipGraphNode_t Handle, bool IsEnabled) {
-  std::lock_guard Held(Lock);
-  if (Part *Node = find(Handle)) {
-    count(*Node);
-    Node->IsEnabled = IsEnabled;
-  }
+/// Gives a fused kernel its check, and launches it if it may serve.
+static std::optional<hipError_t> launchFused(Kernel &Target,
+                                             const Launch &Call) {
+  if (VariantSlot *Slot = Target.selectAgain(Call).Slot;
+      Slot && Slot->is(VariantState::Checking))
+    Slot->check(Call);
+  LoadedVariant *Code = Target.selectAgain(Call).Code;
+  if (!Code || Code->IsOnTrial)
+    return std::nullopt;
+  Target.countInGraph(Code, 1);
+  return submitKernel(Code->Function, Code->shapeFor(Call.Shape), Call);
 }
 
-void ExecutableGraph::loseNode(hipGraphNode_t Handle) {
-  std::lock_guard Held(Lock);
-  if (Part *Node = find(Handle)) {
-    restore(*Node);
-    Node->IsLost = true;
-    Node->Handle = nullptr;
-    Positions.erase(Handle);
+std::optional<hipError_t> ExecutableGraph::check(hipStream_t Stream) {
+  GraphPlan Plan = Planner.withAllFusions();
+  Expected<StepByStep> Steps = StepByStep::create(Model, Plan);
+  std::string Why = toString(Steps.takeError());
+  // One that only nodes with a secret use would wait for ever.
+  SmallPtrSet<const Kernel *, 16> Reached;
+  for (const GraphPlan::Step &One : Plan.Steps)
+    if (One.isFused())
+      Reached.insert(One.Work->Target.get());
+  for (const NodeWork::Shared &Work : Plan.Works)
+    if (Work && Work->canRunAlone())
+      Reached.insert(Work->Target.get());
+  bool IsWanted = false;
+  for (VariantSlot *Slot : Planner.unchecked())
+    if (!Why.empty())
+      Slot->waiveCheck(Why.c_str());
+    else if (!Reached.contains(&Slot->kernel()))
+      Slot->waiveCheck("its node cannot be launched outside its graph");
+    else
+      IsWanted = true;
+  if (!IsWanted)
+    return std::nullopt;
+  return Steps->launch(Stream, [](Kernel &Target, const hone::Launch &Call) {
+    return Target.sequence() ? launchFused(Target, Call)
+                             : launchNode(Target, Call);
+  });
+}
+
+const OwnGraph *
+ExecutableGraph::chooseGraph(uint64_t Validity, bool MayWait,
+                             std::optional<GraphTrial::Turn> &Turn) {
+  using Effort = GraphBuilder::Effort;
+  // Instantiating so few nodes is not worth a wait for the background.
+  constexpr size_t SmallGraph = 32;
+  bool IsEager = Hone.Set.Use == Mode::Eager;
+  Effort Allowed = Effort::None;
+  if (IsEager || (MayWait && Model.isWarm() && !Proven.graph()))
+    Allowed = Effort::AtOnce;
+  else if (isTimeForChange() && SlowLaunches > 1)
+    Allowed = MayWait && Model.size() <= SmallGraph ? Effort::AtOnce
+                                                    : Effort::InBackground;
+  Proven.inherit(Challenger, Planner.proven());
+  Proven.follow(Model, Planner.proven(), Validity, Allowed);
+  Challenger.follow(Model, Planner.challenger(), Validity, Allowed);
+  if (!Challenger.graph() || !Challenger.isUpToDate() || !Proven.isUpToDate())
+    return Proven.graph();
+  bool IsChallengers = Contest.isEntrantsTurn();
+  Turn = Contest.takeTurn(Planner.entrants(), Planner.shareOfEntrants());
+  return IsChallengers ? Challenger.graph() : Proven.graph();
+}
+
+hipError_t ExecutableGraph::launchSlowly(hipStream_t Stream, Submit Launch,
+                                         bool IsOurs) {
+  Settled = nullptr;
+  Generation = Hone.generation();
+  if (IsOurs && Hone.Recording)
+    if (std::optional<hipError_t> Status = record(Stream))
+      return *Status;
+
+  const OwnGraph *Own = nullptr;
+  std::optional<GraphTrial::Turn> Turn;
+  bool IsSettled = IsOurs && !Hone.Timeline && !Hone.Recording;
+  if (Model.obstacle()) {
+    Proven.clear();
+    Challenger.clear();
+  } else if (IsOurs && !Hone.Recording) {
+    ++SlowLaunches;
+    Pacer::Clock::time_point Begin = Pacer::Clock::now();
+    bool MayWait = Hone.Waits.budgetLeft(Begin) > 0us;
+    Patience Waits = Hone.Set.Use == Mode::Eager    ? Patience::Compiler
+                     : MayWait && Model.isWarm() ? Patience::Cache
+                                                 : Patience::Nothing;
+    uint64_t Validity = Model.version() + Hone.validity();
+    Planner.refresh(Validity, Waits);
+    if (!Planner.unchecked().empty() && isTimeForChange()) {
+      if (std::optional<hipError_t> Status = check(Stream))
+        return *Status;
+      Planner.refresh(Validity, Waits);
+    }
+    Own = chooseGraph(Validity, MayWait, Turn);
+    IsSettled &=
+        Planner.isSettled() && Proven.isUpToDate() && !Planner.challenger();
+    if (Pacer::Clock::time_point End = Pacer::Clock::now(); End - Begin > 1ms)
+      Hone.Waits.spend(Begin, End);
   }
+
+  if (!Own && !AsBuilt)
+    AsBuilt = std::make_shared<GraphPlan>(Model);
+  Accounts.switchTo(Own ? Own->plan() : AsBuilt);
+  hipGraphExec_t Chosen = Own ? Own->executable() : Original;
+  Settled = IsSettled ? Chosen : nullptr;
+  Turn = Accounts.begin(std::move(Turn), Stream, IsOurs && !Hone.Recording);
+  return Turn ? Hone.Times.watchAround(
+                    Turn->Pair, Stream, [&] { return Launch(Chosen); },
+                    std::move(Turn->Done))
+              : Launch(Chosen);
 }
 
 } // namespace hone

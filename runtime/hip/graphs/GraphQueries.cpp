@@ -1,12 +1,13 @@
 #include "runtime/hip/graphs/GraphQueries.h"
 #include "runtime/hip/code/LoadedObjects.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
 namespace hone {
 
-std::vector<hipGraphNode_t> nodesOf(hipGraph_t Graph) {
+static std::vector<hipGraphNode_t> nodesOf(hipGraph_t Graph) {
   size_t Count = 0;
   succeeded(hip().hipGraphGetNodes(Graph, nullptr, &Count));
   std::vector<hipGraphNode_t> Nodes(Count);
@@ -15,10 +16,50 @@ std::vector<hipGraphNode_t> nodesOf(hipGraph_t Graph) {
   return Nodes;
 }
 
-hipGraphNodeType typeOf(hipGraphNode_t Node) {
+static hipGraphNodeType typeOf(hipGraphNode_t Node) {
   hipGraphNodeType Type = hipGraphNodeTypeEmpty;
   succeeded(hip().hipGraphNodeGetType(Node, &Type));
   return Type;
+}
+
+void DestroyGraph::operator()(hipGraph_t Graph) const {
+  succeeded(hip().hipGraphDestroy(Graph));
+}
+
+OwnedGraph cloneOf(hipGraph_t Graph) {
+  hipGraph_t Clone = nullptr;
+  return OwnedGraph(succeeded(hip().hipGraphClone(&Clone, Graph)) ? Clone
+                                                                  : nullptr);
+}
+
+NodeList::NodeList(hipGraph_t Graph) { add(Graph, NodePlace::TopLevel); }
+
+void NodeList::add(hipGraph_t Graph, int Parent) {
+  DenseMap<hipGraphNode_t, unsigned> Numbers;
+  for (hipGraphNode_t Node : nodesOf(Graph)) {
+    int Number = int(Numbers[Node] = Handles.size());
+    Handles.push_back(Node);
+    Places.push_back({typeOf(Node), Parent});
+    if (Places.back().Type == hipGraphNodeTypeGraph)
+      add(childOf(Node), Number);
+  }
+  size_t Count = 0;
+  succeeded(hip().hipGraphGetEdges(Graph, nullptr, nullptr, &Count));
+  std::vector<hipGraphNode_t> From(Count), To(Count);
+  if (!Count || Numbers.empty() ||
+      !succeeded(hip().hipGraphGetEdges(Graph, From.data(), To.data(), &Count)))
+    return;
+  for (auto [Earlier, Later] : zip(From, To))
+    Places[Numbers.lookup(Later)].After.push_back(Numbers.lookup(Earlier));
+  for (auto [Node, Number] : Numbers)
+    sort(Places[Number].After);
+}
+
+bool NodeList::isInOrder() const {
+  return all_of(enumerate(Places), [](const auto &Node) {
+    return Node.value().After.empty() ||
+           Node.value().After.back() < Node.index();
+  });
 }
 
 hipGraph_t childOf(hipGraphNode_t Node) {
@@ -28,48 +69,11 @@ hipGraph_t childOf(hipGraphNode_t Node) {
   return Child;
 }
 
-bool mayWaitForHost(hipGraphNode_t Node) {
-  hipGraphNodeType Type = typeOf(Node);
+bool mayWaitForHost(hipGraphNodeType Type) {
   // The kinds after these came with HIP 6.4, and can wait for a value.
   return Type == hipGraphNodeTypeHost ||
          Type == hipGraphNodeTypeExtSemaphoreWait ||
          Type > hipGraphNodeTypeMemcpyToSymbol;
-}
-
-std::vector<size_t> topologyOf(hipGraph_t Graph,
-                               ArrayRef<hipGraphNode_t> Nodes) {
-  std::vector<size_t> Shape;
-  DenseMap<hipGraphNode_t, size_t> Index;
-  for (hipGraphNode_t Node : Nodes) {
-    Index[Node] = Shape.size();
-    Shape.push_back(typeOf(Node));
-  }
-  size_t Count = 0;
-  succeeded(hip().hipGraphGetEdges(Graph, nullptr, nullptr, &Count));
-  std::vector<hipGraphNode_t> From(Count), To(Count);
-  if (Count)
-    succeeded(hip().hipGraphGetEdges(Graph, From.data(), To.data(), &Count));
-  for (hipGraphNode_t End : concat<hipGraphNode_t>(From, To))
-    Shape.push_back(Index.lookup(End));
-  return Shape;
-}
-
-std::vector<size_t> launchOrderOf(ArrayRef<size_t> Topology, size_t Count) {
-  ArrayRef<size_t> Ends = Topology.drop_front(Count);
-  std::vector<SmallVector<size_t, 1>> Successors(Count);
-  std::vector<size_t> Waiting(Count), Order;
-  for (auto [From, To] : zip(Ends, Ends.drop_front(Ends.size() / 2))) {
-    Successors[From].push_back(To);
-    ++Waiting[To];
-  }
-  for (size_t Node = 0; Node < Count; ++Node)
-    if (!Waiting[Node])
-      Order.push_back(Node);
-  for (size_t Next = 0; Next < Order.size(); ++Next)
-    for (size_t Node : Successors[Order[Next]])
-      if (!--Waiting[Node])
-        Order.push_back(Node);
-  return Order;
 }
 
 // Making a node loads its kernel on its GPU.

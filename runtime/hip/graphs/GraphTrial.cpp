@@ -13,11 +13,13 @@ void GraphTrial::Round::add(bool IsVariant, std::optional<double> Us) {
   std::optional<double> Speedup = Times.speedup();
   if (Speedup)
     Speedup = std::max(1 + (1 / *Speedup - 1) / Share, 0.1);
-  for (const auto &[Code, Owner] : Variants)
-    Code->Slot.endTrial(*Code, !*HaveLost, Speedup);
+  for (const auto &[Code, One] : Variants)
+    Code->Slot.endTrial(*Code, !*HaveLost,
+                        Speedup ? std::optional(*Speedup * One.RivalSpeedup)
+                                : std::nullopt);
 }
 
-std::optional<GraphTrial::Turn> GraphTrial::takeTurn(Entrants Present,
+std::optional<GraphTrial::Turn> GraphTrial::takeTurn(const Entrants &Present,
                                                      double Share) {
   // A graph whose variants change with every update never ends a round.
   constexpr unsigned MaxRounds = 32;
@@ -27,7 +29,7 @@ std::optional<GraphTrial::Turn> GraphTrial::takeTurn(Entrants Present,
     if (!Trial::isFirstSidesTurn(std::exchange(Turns, 0)) || Present.empty() ||
         Rounds == MaxRounds || Hone.Variants.pending())
       return std::nullopt;
-    Current = std::make_shared<Round>(Round{std::move(Present), Share, {}});
+    Current = std::make_shared<Round>(Round{Present, Share, {}});
     ++Rounds;
   }
   auto Pair = Turns < Trial::Turns ? Hone.Times.acquire(Device) : std::nullopt;

@@ -1,5 +1,5 @@
-// The timing trial of the variants in one executable graph. HIP can time only a
-// whole launch, so they take their turns, and win or lose, together.
+// The timing trial of new code in one graph. HIP can time only a whole launch,
+// so the entrants take their turns, and win or lose, together.
 
 #ifndef HONE_RUNTIME_HIP_GRAPHS_GRAPHTRIAL_H
 #define HONE_RUNTIME_HIP_GRAPHS_GRAPHTRIAL_H
@@ -12,7 +12,14 @@ namespace hone {
 /// Used under its graph's lock.
 class GraphTrial {
 public:
-  using Entrants = llvm::DenseMap<LoadedVariant *, std::shared_ptr<Kernel>>;
+  struct Entrant {
+    std::shared_ptr<Kernel> Owner;
+    /// How many times faster than the original the code is that it challenges.
+    double RivalSpeedup;
+
+    bool operator==(const Entrant &) const = default;
+  };
+  using Entrants = llvm::DenseMap<LoadedVariant *, Entrant>;
   struct Turn {
     Timer::Events Pair;
     Timer::Callback Done;
@@ -20,12 +27,11 @@ public:
 
   GraphTrial(Runtime &Hone, int Device) : Hone(Hone), Device(Device) {}
 
-  /// Whether the next launch should run the variants that are on trial, rather
-  /// than their originals.
-  bool isVariantsTurn() const { return Trial::isFirstSidesTurn(Turns); }
-  /// For a launch in which all of \p Present run as isVariantsTurn says, and
+  /// Whether the next launch should run the entrants.
+  bool isEntrantsTurn() const { return Trial::isFirstSidesTurn(Turns); }
+  /// For a launch in which all of \p Present run as isEntrantsTurn says, and
   /// take \p Share of the graph's time. None if it is not to be timed.
-  std::optional<Turn> takeTurn(Entrants Present, double Share);
+  std::optional<Turn> takeTurn(const Entrants &Present, double Share);
 
 private:
   /// Once it has begun, only the timer's callbacks change it.

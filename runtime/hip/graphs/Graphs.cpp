@@ -1,53 +1,48 @@
 #include "runtime/hip/graphs/Graphs.h"
 
+using namespace llvm;
+
 namespace hone {
 
-void Graphs::add(hipGraphExec_t Executable, hipGraph_t Template) {
+void Graphs::add(hipGraphExec_t Executable, hipGraph_t Template,
+                 uint64_t Flags) {
   remove(Executable);
-  auto New = std::make_unique<ExecutableGraph>(Hone, Executable, Template);
+  auto New =
+      std::make_shared<ExecutableGraph>(Hone, Executable, Template, Flags);
   std::lock_guard Held(Lock);
-  if (New->needsTemplate())
-    ++Templates[Template].Count;
-  else
-    Template = nullptr;
   Handles.set(Executable, New.get());
-  Instances[Executable] = {std::move(New), Template};
+  Instances[Executable] = std::move(New);
 }
 
 void Graphs::remove(hipGraphExec_t Executable) {
   std::unique_lock Held(Lock);
   auto Gone = Instances.extract(Executable);
-  if (!Gone)
-    return;
-  Handles.set(Executable, nullptr);
-  hipGraph_t Template = Gone.mapped().Template;
-  bool IsDue = Template && !--Templates[Template].Count &&
-               Templates.extract(Template).mapped().IsDestroyed;
+  if (Gone)
+    Handles.set(Executable, nullptr);
   // A graph's destruction may call back into the application.
   Held.unlock();
-  if (IsDue)
-    std::ignore = hip().hipGraphDestroy(Template);
 }
 
-hipError_t Graphs::destroyTemplate(hipGraph_t Template) {
-  std::unique_lock Held(Lock);
-  if (auto Found = Templates.find(Template); Found != Templates.end())
-    return std::exchange(Found->second.IsDestroyed, true) ? hipErrorIllegalState
-                                                          : hipSuccess;
-  Held.unlock();
-  return hip().hipGraphDestroy(Template);
-}
-
-void Graphs::loseNode(hipGraphNode_t Node) {
+std::vector<std::shared_ptr<ExecutableGraph>> Graphs::all() {
   std::lock_guard Held(Lock);
-  for (auto &[Executable, One] : Instances)
-    One.Graph->loseNode(Node);
+  std::vector<std::shared_ptr<ExecutableGraph>> Each;
+  for (const auto &[Executable, Graph] : Instances)
+    Each.push_back(Graph);
+  return Each;
 }
 
+std::vector<KernelReport>
+Graphs::forget(ArrayRef<std::shared_ptr<Kernel>> Gone) {
+  for (const auto &Graph : all())
+    Graph->forget(Gone);
+  return Fusions.forget(Gone);
+}
+
+// The lock keeps a graph from being destroyed on this thread.
 void Graphs::flushCounts() {
   std::lock_guard Held(Lock);
-  for (auto &[Executable, One] : Instances)
-    One.Graph->flushCounts();
+  for (auto &[Executable, Graph] : Instances)
+    Graph->flushCounts();
 }
 
 } // namespace hone

@@ -1,4 +1,4 @@
-// The application's executable graphs, and the templates that they need.
+// The application's executable graphs, and what they share.
 
 #ifndef HONE_RUNTIME_HIP_GRAPHS_GRAPHS_H
 #define HONE_RUNTIME_HIP_GRAPHS_GRAPHS_H
@@ -11,36 +11,33 @@ namespace hone {
 /// Thread-safe.
 class Graphs {
 public:
-  explicit Graphs(Runtime &Hone) : Hone(Hone) {}
+  explicit Graphs(Runtime &Hone) : Fusions(Hone), Hone(Hone) {}
 
-  void add(hipGraphExec_t Executable, hipGraph_t Template);
+  void add(hipGraphExec_t Executable, hipGraph_t Template, uint64_t Flags);
   void remove(hipGraphExec_t Executable);
   /// Takes no lock.
   ExecutableGraph *find(hipGraphExec_t Executable) const {
     return Handles.find(Executable);
   }
 
-  /// Puts off the destruction of a template until its last executable graph's.
-  hipError_t destroyTemplate(hipGraph_t Template);
-  void loseNode(hipGraphNode_t Node);
+  /// Before the code of these kernels is unloaded. Returns the reports of the
+  /// fused kernels that go with them.
+  std::vector<KernelReport>
+  forget(llvm::ArrayRef<std::shared_ptr<Kernel>> Gone);
   /// Adds graph launches to the counts of their kernels.
   void flushCounts();
 
+  NodeNotes Notes;
+  FusedKernels Fusions;
+
 private:
-  struct Instance {
-    std::unique_ptr<ExecutableGraph> Graph;
-    hipGraph_t Template = nullptr; ///< Null if it needs none.
-  };
-  struct Use {
-    unsigned Count = 0;
-    bool IsDestroyed = false;
-  };
+  /// A graph's lock is never taken under this class's.
+  std::vector<std::shared_ptr<ExecutableGraph>> all();
 
   Runtime &Hone;
   HandleTable<ExecutableGraph> Handles;
   std::mutex Lock;
-  std::map<hipGraphExec_t, Instance> Instances;
-  std::map<hipGraph_t, Use> Templates;
+  std::map<hipGraphExec_t, std::shared_ptr<ExecutableGraph>> Instances;
 };
 
 } // namespace hone

@@ -11,27 +11,41 @@ Kernel::Kernel(Runtime &Hone, std::shared_ptr<DeviceCode> Code,
     : Hone(Hone), Warmth(Hone.Set), Code(std::move(Code)), Symbol(Symbol),
       Original(Original), FirstLaunchMs(Hone.elapsedMs()) {}
 
-Error Kernel::read() {
+Kernel::Kernel(const Kernel &Neighbour, FusedSequence Parts)
+    : Kernel(Neighbour.Hone, Neighbour.Code, Parts.Layout.Info.Name, nullptr) {
+  Sequence = std::make_unique<FusedSequence>(std::move(Parts));
+}
+
+Error Kernel::findInfo(KernelMetadata &Metadata) {
+  if (Sequence) {
+    Info = &Sequence->Layout.Info;
+    Metadata.MaxBlockSize = countOf(Sequence->Layout.geometry().Block);
+    return Code->read().moveInto(Source);
+  }
   if (!Hone.Set.Kernels.selects(Symbol))
     return failure("HONE_KERNELS excludes it");
   HONE_TRY(Code->read().moveInto(Source));
-  const KernelMetadata *Metadata = Source->Object.kernel(Symbol);
-  if (!Metadata)
+  const KernelMetadata *Found = Source->Object.kernel(Symbol);
+  if (!Found)
     return failure("it is not in its code object's metadata");
-  HONE_TRY(
-      Source->Source.specializable(Symbol, Metadata->Arguments).moveInto(Info));
+  Metadata = *Found;
+  return Source->Source.specializable(Symbol, Found->Arguments).moveInto(Info);
+}
 
+Error Kernel::read() {
+  KernelMetadata Metadata;
+  HONE_TRY(findInfo(Metadata));
   ArgumentBytes = explicitBytes(Info->Arguments);
   Devices::Gpu Device = Hone.Gpus.describe(device());
   ComputeUnits = Device.ComputeUnits;
   DeviceLds = Device.LdsBytes;
-  Limits = {Metadata->MaxBlockSize, ldsBeside(Metadata->Used.LdsBytes)};
+  Limits = {Metadata.MaxBlockSize, ldsBeside(Metadata.Used.LdsBytes)};
   Proposer.emplace(*Info, Hone.Set.ExactVariants, Hone.Set.Use == Mode::Eager);
   Constants = Hone.Kernels.constantsOf(*Code, *Info);
 
   // What `eager` compiles must not depend on earlier runs.
   for (const Remembered &Entry : Hone.Variants.recall(Symbol))
-    if (Hone.Set.Use == Mode::Auto && Entry.Code == Source->identity() &&
+    if (Hone.Set.Use == Mode::Auto && Entry.Code == identity() &&
         Entry.Spec.ComputeUnits == ComputeUnits)
       if (auto Check = expectedToOptional(Guard::create(*Info, Entry.Spec)))
         Earlier.push_back({std::move(*Check), &Entry});
@@ -82,6 +96,15 @@ const char *Kernel::obstacleTo(const Launch &Call) const {
   // Another thread may be setting the limits while the kernel is unread.
   return (Stage == Phase::Unread ? LaunchLimits() : Limits)
       .obstacleIn(Call.Shape);
+}
+
+hipError_t Kernel::submit(hipFunction_t Function, char *Segment,
+                          const Geometry &Shape, Launch Call) const {
+  SmallVector<void *, 16> Pointers;
+  for (ArgumentSlot Slot : arguments())
+    Pointers.push_back(Segment + Slot.Offset);
+  Call.Pointers = Pointers.data();
+  return submitKernel(Function, Shape, Call);
 }
 
 Choice Kernel::selectAgain(const Launch &Call) const {
@@ -283,22 +306,28 @@ std::string Kernel::explainDisuse(ArrayRef<VariantReport> Variants) const {
   return "it did not get hot";
 }
 
-KernelReport Kernel::report() const {
+KernelReport Kernel::blankReport() const {
   KernelReport Out;
   Out.Symbol = json::fixUTF8(Symbol);
   Out.Name = readableName(Out.Symbol);
   Out.Devices = {device()};
   Out.FirstLaunchMs = FirstLaunchMs;
+  std::lock_guard Held(Lock);
+  if (Source) {
+    Out.Snapshot = Source->Digest;
+    Out.Target = Source->Object.targetId();
+  }
+  return Out;
+}
+
+KernelReport Kernel::report() const {
+  KernelReport Out = blankReport();
   Out.Launches = MissTimes.launches() + GraphLaunches;
   Out.OriginalUs = MissTimes.meanUs();
   if (double Us = MissTimes.totalUs(); Us > 0)
     Out.Time = {Us, Us};
   std::lock_guard Held(Lock);
   DeviceTime::add(Out.Time, GraphTime);
-  if (Source) {
-    Out.Snapshot = Source->Digest;
-    Out.Target = Source->Object.targetId();
-  }
   for (const auto &Slot : Slots)
     Slot->report(Out);
   if (!Out.SpecializedLaunches)

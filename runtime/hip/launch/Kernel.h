@@ -9,6 +9,7 @@
 #include "runtime/core/Policy.h"
 #include "runtime/hip/code/DeviceCode.h"
 #include "runtime/hip/launch/Constants.h"
+#include "runtime/hip/launch/FusedSequence.h"
 #include "runtime/hip/launch/VariantSlot.h"
 
 namespace hone {
@@ -28,9 +29,13 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
 public:
   Kernel(Runtime &Hone, std::shared_ptr<DeviceCode> Code,
          llvm::StringRef Symbol, hipFunction_t Original);
+  /// A fused kernel, whose variants are loaded beside those of \p Neighbour.
+  Kernel(const Kernel &Neighbour, FusedSequence Parts);
 
   llvm::StringRef symbol() const { return Symbol; }
+  /// A fused kernel has a sequence in place of a function.
   hipFunction_t original() const { return Original; }
+  const FusedSequence *sequence() const { return Sequence.get(); }
   unsigned device() const { return Code->device(); }
   DeviceCode &code() const { return *Code; }
 
@@ -38,6 +43,20 @@ public:
   const KernelInfo *info();
   // These need that info.
   const std::shared_ptr<const Image> &image() const { return Source; }
+  /// The same for all kernels of its name that may share variants.
+  std::string identity() const {
+    return Source->identity() + (Sequence ? Sequence->Digest : "");
+  }
+  /// Submits \p Function with the arguments in \p Segment, and all else but the
+  /// geometry as \p Call has it.
+  hipError_t submit(hipFunction_t Function, char *Segment,
+                    const Geometry &Shape, Launch Call) const;
+  /// The same for the original.
+  hipError_t submitAsBuilt(char *Segment, const Geometry &Shape,
+                           const Launch &Call) const {
+    return Sequence ? Sequence->submit(Segment, Call.Stream)
+                    : submit(Original, Segment, Shape, Call);
+  }
   llvm::ArrayRef<ArgumentSlot> arguments() const { return Info->Arguments; }
   uint32_t argumentBytes() const { return ArgumentBytes; }
   uint32_t computeUnits() const { return ComputeUnits; }
@@ -56,6 +75,8 @@ public:
   void setEnabled(bool Enabled) { IsEnabled = Enabled; }
   /// Why \p Call must go to HIP as it came; null if it need not.
   const char *obstacleTo(const Launch &Call) const;
+  /// The report gives this reason if no variant runs.
+  void noteObstacle(const char *Why) { LastObstacle = Why; }
 
   /// A hit takes no lock; a miss is observed, and may ask for a variant. If
   /// \p IsFinal is given, it is set when asking again would give the same
@@ -91,6 +112,8 @@ public:
   void addGraphTime(DeviceTime Share);
 
   KernelReport report() const;
+  /// One that only tells which kernel it is of.
+  KernelReport blankReport() const;
 
 private:
   enum class Phase : uint8_t {
@@ -109,6 +132,7 @@ private:
   bool wake();
   void readInBackground();
   llvm::Error read();
+  llvm::Error findInfo(KernelMetadata &Metadata);
   inline Choice match(const Launch &Call, ArgumentView Arguments) const;
   Choice selectSlowly(const Launch &Call, Choice Found, bool *IsFinal);
   Choice miss(const Launch &Call, ArgumentView Arguments);
@@ -137,6 +161,7 @@ private:
   const std::shared_ptr<DeviceCode> Code;
   const std::string Symbol;
   hipFunction_t Original;
+  std::unique_ptr<const FusedSequence> Sequence;
   const double FirstLaunchMs;
 
   // Set before the phase leaves Unread.

@@ -204,9 +204,7 @@ hipError_t submitKernel(hipFunction_t Function, const Geometry &Shape,
 }
 
 std::optional<hipError_t> launchNode(Kernel &Target, const Launch &Call) {
-  std::optional<hipError_t> Status =
-      launchSlowly(Runtime::get(), Target, Target.select(Call), Call);
-  return Status ? Status : submitOriginal(Target, Call);
+  return launchSlowly(Runtime::get(), Target, Target.select(Call), Call);
 }
 
 std::optional<hipError_t> submitOriginal(Kernel &Target, const Launch &Call) {
@@ -217,12 +215,15 @@ std::optional<hipError_t> tryLaunch(const Launch &Call) {
   Runtime *Hone = Runtime::active();
   if (!Hone)
     return std::nullopt;
-  if (Hone->Recording) [[unlikely]]
-    return Hone->Recording->launch(Call);
   Kernel *Target = Hone->kernelOf(Call);
   // A graph's template keeps the original, since its arguments can be changed.
-  if (Hone->Gpus.isCapturing(Call.Stream))
+  if (Hone->Gpus.isCapturing(Call.Stream)) [[unlikely]] {
+    if (Target)
+      Hone->Executables.Notes.addCapture(*Target, Call);
     return std::nullopt;
+  }
+  if (Hone->Recording) [[unlikely]]
+    return Hone->Recording->launch(Call);
   if (!Target) [[unlikely]] {
     backlog::add(backlog::Work::Polling, Hone->Gpus.identify(Call.Stream));
     return std::nullopt;

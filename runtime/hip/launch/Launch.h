@@ -59,7 +59,7 @@ std::optional<hipError_t> tryLaunch(const Launch &Call);
 class Kernel;
 /// Submits the kernel as it was built; answers as tryLaunch does.
 std::optional<hipError_t> submitOriginal(Kernel &Target, const Launch &Call);
-/// Submits a graph's node as a launch of its own; none if HIP rejects it.
+/// Submits a graph's node as a launch of its own; answers as tryLaunch does.
 std::optional<hipError_t> launchNode(Kernel &Target, const Launch &Call);
 /// Submits \p Function with \p Shape, and all else as \p Call has it.
 hipError_t submitKernel(hipFunction_t Function, const Geometry &Shape,

@@ -62,6 +62,8 @@ void VariantSlot::fetch() {
                           Owner.missedUs()};
   Specialization &Spec = Wanted.What.Spec;
   Wanted.What.WantsEffects = true;
+  if (const FusedSequence *Parts = Owner.sequence())
+    Wanted.What.Fused = Parts->Layout;
   const Image &Source = *Owner.image();
   Tuning Stored =
       TuningStore(Hone.Set.TuningDir, Source.Object, Source.Source, Spec.Kernel)
@@ -121,12 +123,8 @@ void VariantSlot::receive(Expected<const ResidentVariant &> Got) {
 void VariantSlot::await(bool EvenForCompile) {
   if (!Hone.Variants.canBeAnswered())
     return;
-  // A compile may wait for a peer's, and then take as long itself.
-  auto Limit = EvenForCompile
-                   ? std::chrono::seconds(2 * Hone.Set.Limits.Seconds + 5)
-                   : 2s;
   std::unique_lock Held(Lock);
-  Changed.wait_for(Held, Limit, [&] {
+  Changed.wait_for(Held, Hone.Variants.longestWait(EvenForCompile), [&] {
     return !is(VariantState::Pending) || (NeedsCompile && !EvenForCompile);
   });
 }
@@ -282,10 +280,10 @@ void VariantSlot::publish() {
                  (One.Reason.empty() ? join(One.Facts, " ") : One.Reason));
     if (State == VariantState::Differs && !HasWarned.exchange(true))
       Hone.Log(LogLevel::Warn, Owner.symbol(),
-               One.Reason +
-                   ", and is never used. Please report this; `hone record "
-                   "--out DIR --kernel " +
-                   Owner.symbol() + " -- COMMAND` saves the launch");
+               One.Reason + ", and is never used. Please report this; `hone "
+                            "record --out DIR " +
+                   (Owner.sequence() ? "" : "--kernel " + Owner.symbol().str() + " ") +
+                   "-- COMMAND` saves the launch");
   }
 
   int Leader = Candidates.leader();
@@ -304,7 +302,7 @@ void VariantSlot::publish() {
 }
 
 void VariantSlot::remember() {
-  Remembered Entry{Owner.image()->identity(), Check.specialization(), IsWide};
+  Remembered Entry{Owner.identity(), Check.specialization(), IsWide};
   Entry.Tried = FirstChoices;
   Candidates.save(Entry);
   // A request must not erase the verdict of an earlier run.

@@ -43,8 +43,8 @@ static void benchHits() {
                       On.figure(Path + ".hone"));
   }
   outs() << formatv(
-      "  hipGraphLaunch: {0:0} in Hone with 1 node, {1:0} with 64\n",
-      On.figure("graph1.hone"), On.figure("graph64.hone"));
+      "  hipGraphLaunch: {0:0} in Hone with 1 node, {1:0} with 1,000\n",
+      On.figure("graph1.hone"), On.figure("graph1000.hone"));
 }
 
 static double median(function_ref<double()> Sample) {

@@ -83,8 +83,8 @@ struct Compilation {
     Made.After = Linked.kernel(Info.Name)->Used;
     if (!Options.Listings)
       return Error::success();
-    HONE_TRY(
-        disassemble(Original, Info.Name, K.Machine).moveInto(Made.Original->Isa));
+    HONE_TRY(disassemble(Original, Info.Name, K.Machine)
+                 .moveInto(Made.Original->Isa));
     return disassemble(Linked, Info.Name, K.Machine)
         .moveInto(Made.Specialized->Isa);
   }
@@ -173,7 +173,8 @@ Expected<Variant> compile(const CodeObject &Original, const Fusion &Plan,
   Metadata.MaxBlockSize = MaxBlockThreads;
   Metadata.Used = Plan.resources();
   auto Load = [&](LLVMContext &Context) { return fuseParts(Plan, Context); };
-  return Compilation{Original, Metadata, Plan.Info, Options, Load, optimizeFused}
+  return Compilation{Original, Metadata, Plan.Info,
+                     Options,  Load,     optimizeFused}
       .run(Spec);
 }
 

@@ -311,10 +311,11 @@ private:
 SmallVector<Attribute> buildFlagsOf(const Function &Kernel) {
   // These tell of one kernel's launch, or of what its code has no use for.
   static constexpr StringLiteral OfOneKernel[] = {
-      "amdgpu-no-",        "amdgpu-flat-work-group-size", "amdgpu-max-num-",
-      "amdgpu-num-",       "amdgpu-waves-per-eu",         "amdgpu-agpr-",
-      "amdgpu-cluster-",   "amdgpu-lds-size",             "min-legal-vector",
-      "uniform-work-group"};
+      "amdgpu-no-",          "amdgpu-flat-work-group-size",
+      "amdgpu-max-num-",     "amdgpu-num-",
+      "amdgpu-waves-per-eu", "amdgpu-agpr-",
+      "amdgpu-cluster-",     "amdgpu-lds-size",
+      "min-legal-vector",    "uniform-work-group"};
   SmallVector<Attribute> Flags;
   for (Attribute Flag : Kernel.getAttributes().getFnAttrs())
     if (Flag.isStringAttribute() && none_of(OfOneKernel, [&](StringRef Start) {

@@ -34,9 +34,9 @@ Resources Fusion::resources() const {
 }
 
 Resources combined(const Resources &A, const Resources &B) {
-  return {std::max(A.Vgprs, B.Vgprs),  std::max(A.Sgprs, B.Sgprs),
-          A.Spills + B.Spills,         A.ScratchBytes + B.ScratchBytes,
-          A.LdsBytes + B.LdsBytes,     A.CodeBytes + B.CodeBytes};
+  return {std::max(A.Vgprs, B.Vgprs), std::max(A.Sgprs, B.Sgprs),
+          A.Spills + B.Spills,        A.ScratchBytes + B.ScratchBytes,
+          A.LdsBytes + B.LdsBytes,    A.CodeBytes + B.CodeBytes};
 }
 
 } // namespace hone

@@ -223,9 +223,9 @@ private:
       if (Old.Patterns.size() != New.Patterns.size())
         continue;
       AccessPattern Moved = New;
-      int64_t Gap = New.Patterns.empty() ? 0
-                                         : New.Patterns[0].Constant -
-                                               Old.Patterns[0].Constant;
+      int64_t Gap = New.Patterns.empty()
+                        ? 0
+                        : New.Patterns[0].Constant - Old.Patterns[0].Constant;
       for (AddressPattern &Pattern : Moved.Patterns)
         Pattern.Constant -= Gap;
       Moved.Size = Old.Size;

@@ -28,8 +28,9 @@ namespace {
 /// Why \p I relies on the start or the end of its kernel; null if it does not.
 const char *obstacleToFusion(Instruction &I, KernelView &K) {
   if (auto *Call = dyn_cast<IntrinsicInst>(&I))
-    for (StringRef Word : {".buffer.", ".image.", ".lds", "endpgm", "sendmsg",
-                           "groupstaticsize", "memtime", "memrealtime", "counter"})
+    for (StringRef Word :
+         {".buffer.", ".image.", ".lds", "endpgm", "sendmsg", "groupstaticsize",
+          "memtime", "memrealtime", "counter"})
       if (Call->getCalledFunction()->getName().contains(Word))
         return "it uses a texture, a clock or a special instruction";
   auto IsOfBlock = [&](SyncScope::ID Scope) {
@@ -112,8 +113,7 @@ bool maySkipBarrier(KernelView &K) {
 /// Whether a single thread does nothing but write integers.
 bool mayBeSignal(KernelView &K, ArrayRef<AccessPattern> Accesses) {
   auto IsOfOneThread = [](const AccessPattern &One) {
-    return !One.Writes ||
-           all_of(One.GlobalIds, std::mem_fn(&Bounds::isExact));
+    return !One.Writes || all_of(One.GlobalIds, std::mem_fn(&Bounds::isExact));
   };
   auto WritesFloat = [](Instruction &I) {
     return isa<StoreInst>(I) && getLoadStoreType(&I)->isFPOrFPVectorTy();
@@ -139,11 +139,10 @@ void estimateTimes(KernelView &K, Footprint &Launch) {
   Launch.MemoryTime =
       std::max(Whole[Resource::Memory], Whole[Resource::Atomics]) /
       Chip::Launch;
-  Launch.BlockTime =
-      std::max({Whole[Resource::Valu], Whole[Resource::Salu],
-                Whole[Resource::Lds], Whole[Resource::L1],
-                Whole[Resource::L2]}) /
-      std::ceil(Plan.blocks() / Model.Gpu.Units) / Chip::Launch;
+  Launch.BlockTime = std::max({Whole[Resource::Valu], Whole[Resource::Salu],
+                               Whole[Resource::Lds], Whole[Resource::L1],
+                               Whole[Resource::L2]}) /
+                     std::ceil(Plan.blocks() / Model.Gpu.Units) / Chip::Launch;
   Plan.Launch.Grid = {1, 1, 1};
   Plan.Place = [Busy = Model.busyBlock()](Dim3, Dim3 Thread) {
     return ThreadPlace{Busy, Thread};
@@ -293,11 +292,12 @@ Expected<Footprint> findFootprint(const CodeObject &Original,
     M.addModuleFlag(Module::Error, "amdhsa_code_object_version",
                     100 * Original.version());
     KernelInfo Own{"transfer", {{0, 8}, {8, 8}}, {}, ""};
-    Own.Fields = {{0, 0, 8, FieldKind::Pointer},
-                  {1, 8, 8,
-                   What->IsCopy ? FieldKind::Pointer : FieldKind::Integer}};
+    Own.Fields = {
+        {0, 0, 8, FieldKind::Pointer},
+        {1, 8, 8, What->IsCopy ? FieldKind::Pointer : FieldKind::Integer}};
     Own.MayPoll = false;
-    return describePart(createTransfer(M, *What), {Own, Spec, *Machine, Limits});
+    return describePart(createTransfer(M, *What),
+                        {Own, Spec, *Machine, Limits});
   }
 
   if (Info->MayPoll)

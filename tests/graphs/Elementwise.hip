@@ -47,9 +47,7 @@ OPERATION(smooth) {
 }
 OPERATION(reversed) { FOR_OWN(I, N) Out[I] = tame(A[N - 1 - I]) + Scale; }
 OPERATION(gather) { FOR_OWN(I, N) Out[I] = A[__float_as_uint(B[I]) % N]; }
-OPERATION(broadcast) {
-  FOR_OWN(I, N) Out[I] = tame(A[I / Width]) * tame(B[0]);
-}
+OPERATION(broadcast) { FOR_OWN(I, N) Out[I] = tame(A[I / Width]) * tame(B[0]); }
 OPERATION(tabled) { FOR_OWN(I, N) Out[I] = tame(A[I]) * Table[I % 4]; }
 
 /// As in the halo of a field with rows of Width.

@@ -11,7 +11,7 @@ namespace {
 std::array<float *, Buffers> Memory;
 unsigned *Pinned;
 hipStream_t Stream, Side;
-hipEvent_t Forked, Joined, Marker;
+hipEvent_t Marker;
 
 float *addressOf(const View &V) { return Memory[V.Buffer] + V.Start; }
 
@@ -27,12 +27,9 @@ struct KernelCall {
   float *Out, *A, *B;
   Step Own;
   void *Pointers[6] = {&Out, &A, &B, &Own.N, &Own.Width, &Own.Scale};
-  hipKernelNodeParams Params{Own.Block,
-                             nullptr,
-                             reinterpret_cast<void *>(Own.Kernel->Function),
-                             Own.Grid,
-                             Pointers,
-                             Own.Kernel->Function == normalize ? 1024U : 0};
+  hipKernelNodeParams Params{
+      Own.Block, nullptr,  reinterpret_cast<void *>(Own.Kernel->Function),
+      Own.Grid,  Pointers, Own.Kernel->Function == normalize ? 1024U : 0};
 };
 
 hipMemsetParams fillOf(const Step &S) {
@@ -58,7 +55,8 @@ void enqueue(const Step &S, hipStream_t On) {
   } else if (S.Does == Kind::ThroughHost) {
     HIP(hipMemcpyAsync(Pinned, addressOf(S.A), 32, hipMemcpyDeviceToHost, On));
     HIP(hipLaunchHostFunc(On, stir, nullptr));
-    HIP(hipMemcpyAsync(addressOf(S.Out), Pinned, 32, hipMemcpyHostToDevice, On));
+    HIP(hipMemcpyAsync(addressOf(S.Out), Pinned, 32, hipMemcpyHostToDevice,
+                       On));
   } else {
     HIP(hipMemsetAsync(addressOf(S.Out), int(fillOf(S).value), Bytes, On));
   }
@@ -66,6 +64,10 @@ void enqueue(const Step &S, hipStream_t On) {
 
 /// Two independent steps in a row may go to two streams.
 hipGraph_t capture(const std::vector<Step> &Steps, bool MayFork) {
+  // In HIP 6.3 an event keeps the nodes of an earlier capture.
+  hipEvent_t Forked, Joined;
+  for (hipEvent_t *New : {&Forked, &Joined})
+    HIP(hipEventCreate(New));
   HIP(hipStreamBeginCapture(Stream, hipStreamCaptureModeGlobal));
   for (size_t I = 0; I < Steps.size(); ++I) {
     bool Forks = MayFork && I + 1 < Steps.size() &&
@@ -125,7 +127,10 @@ public:
     IsCaptured = Source.oneIn(2), IsChain = !Source.oneIn(3);
     for (int Left = 2 + Source.below(7); Left; --Left) {
       Steps.push_back(Source.next());
-      IsChild.push_back(!IsCaptured && Source.oneIn(12));
+      IsChild.push_back(!IsCaptured && IsChain && Source.oneIn(8));
+      // HIP 6.3 does not keep a child graph in order with other branches.
+      if (!IsCaptured && !IsChain && Steps.back().Does == Kind::ThroughHost)
+        Steps.back().Does = Kind::Copy;
     }
     Graph = build(Nodes);
     HIP(hipGraphInstantiateWithFlags(&Executable, Graph, 0));
@@ -150,7 +155,9 @@ public:
   }
 
 private:
-  void note(uint64_t Value) { Hash = (Hash ^ Value) * 0x100000001b3 + (Hash >> 40); }
+  void note(uint64_t Value) {
+    Hash = (Hash ^ Value) * 0x100000001b3 + (Hash >> 40);
+  }
 
   void noteMemory() {
     note(hipStreamSynchronize(Stream));
@@ -239,8 +246,7 @@ int main(int Count, char **Given) {
   HIP(hipHostMalloc(&Pinned, 64));
   for (hipStream_t *New : {&Stream, &Side})
     HIP(hipStreamCreate(New));
-  for (hipEvent_t *New : {&Forked, &Joined, &Marker})
-    HIP(hipEventCreate(New));
+  HIP(hipEventCreate(&Marker));
   int First = atoi(Given[1]), Launches = Count > 3 ? atoi(Given[3]) : 2;
   for (int Seed = First; Seed < First + atoi(Given[2]); ++Seed) {
     printf("%d %lx\n", Seed, RandomGraph(Seed).run(Launches));

@@ -39,32 +39,19 @@ struct Operation {
 };
 
 inline const std::vector<Operation> Operations = {
-    {product, Layout::Elements, true},
-    {product, Layout::Elements, true},
-    {sum, Layout::Elements, true},
-    {sum, Layout::Elements, true},
-    {accumulate, Layout::Elements, true},
-    {strided, Layout::Few, true},
-    {pairs, Layout::Elements, true},
-    {bytes, Layout::Elements, true},
-    {halves, Layout::Elements, false},
-    {smooth, Layout::Elements, false},
-    {reversed, Layout::Elements, false},
-    {gather, Layout::Elements, false},
-    {broadcast, Layout::Elements, false},
-    {tabled, Layout::Elements, true},
-    {column, Layout::Elements, true},
-    {plane, Layout::Plane, true},
-    {transposed, Layout::Plane, false},
-    {scalar, Layout::OneThread, true},
-    {counted, Layout::OneThread, true},
-    {blockSums, Layout::Few, false},
-    {normalize, Layout::Rows, true},
-    {waveRows, Layout::Waves, false},
-    {histogram, Layout::Elements, false},
-    {leaveEarly, Layout::Elements, true},
-    {slide, Layout::OneWave, true},
-    {scatter, Layout::OneWave, false}};
+    {product, Layout::Elements, true},    {product, Layout::Elements, true},
+    {sum, Layout::Elements, true},        {sum, Layout::Elements, true},
+    {accumulate, Layout::Elements, true}, {strided, Layout::Few, true},
+    {pairs, Layout::Elements, true},      {bytes, Layout::Elements, true},
+    {halves, Layout::Elements, false},    {smooth, Layout::Elements, false},
+    {reversed, Layout::Elements, false},  {gather, Layout::Elements, false},
+    {broadcast, Layout::Elements, false}, {tabled, Layout::Elements, true},
+    {column, Layout::Elements, true},     {plane, Layout::Plane, true},
+    {transposed, Layout::Plane, false},   {scalar, Layout::OneThread, true},
+    {counted, Layout::OneThread, true},   {blockSums, Layout::Few, false},
+    {normalize, Layout::Rows, true},      {waveRows, Layout::Waves, false},
+    {histogram, Layout::Elements, false}, {leaveEarly, Layout::Elements, true},
+    {slide, Layout::OneWave, true},       {scatter, Layout::OneWave, false}};
 
 struct Step {
   Kind Does = Kind::Kernel;
@@ -99,9 +86,9 @@ public:
   Step next() {
     Step New;
     if (oneIn(4))
-      New.Does = anyOf({Kind::Fill, Kind::Fill, Kind::Fill, Kind::Copy,
-                        Kind::Copy, Kind::Copy, Kind::ThroughHost, Kind::Event,
-                        Kind::Empty});
+      New.Does =
+          anyOf({Kind::Fill, Kind::Fill, Kind::Fill, Kind::Copy, Kind::Copy,
+                 Kind::Copy, Kind::ThroughHost, Kind::Event, Kind::Empty});
     New.Kernel = &Operations[below(Operations.size())];
     return like(New);
   }

@@ -137,7 +137,7 @@ TEST(Record, LeavesCapturesErrorsAndThreadsAlone) {
   Recorded State;
   Outcome Run = State.recordSubjects({"state"}, {"--count", "2"});
   EXPECT_EQ(Run.Out, runSimulated({program("subjects"), "state"}).Out);
-  EXPECT_THAT(Run.Err, HasSubstr("graph"));
+  EXPECT_THAT(Run.Err, testing::Not(HasSubstr("graph")));
   EXPECT_THAT(State.hone("replay"), SucceedsSaying("2 of 2"));
 }
 

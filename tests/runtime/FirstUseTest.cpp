@@ -69,7 +69,7 @@ TEST(Check, WrongVariantStaysOutInLaterRunsAndInGraphs) {
   for (const auto &[Scenario, Name] :
        {std::pair(Words{"life", "steady", "40", "100"}, "work"),
         {{"graphs", "trial"}, "byHand"}}) {
-    Site Here({Verified});
+    Site Here({Verified, Unfused});
     Ran First = Here.run(Scenario, {"SHIM=wrong-variants"});
     ASSERT_TRUE(right(First));
     EXPECT_EQ(firstVariant(First, Name).State, VariantState::Differs);

@@ -77,7 +77,7 @@ TEST(Launch, NamesakesKeepTheirOwnVariablesOnEachGpu) {
 TEST(Launch, HitTakesFewInstructionsAndNoLockOrAllocation) {
   if (getenv("HONE_TEST_SANITIZER"))
     GTEST_SKIP() << "a sanitizer adds instructions and calls";
-  Words Scenario = {"cost", "hits", "hipLaunchKernel", "graph1", "graph64"};
+  Words Scenario = {"cost", "hits", "hipLaunchKernel", "graph1", "graph1000"};
   Ran On = Site().run(Scenario, {Eager}),
       Plain = Site().run(Scenario, {"LD_PRELOAD="});
   ASSERT_TRUE(right(On));
@@ -86,7 +86,7 @@ TEST(Launch, HitTakesFewInstructionsAndNoLockOrAllocation) {
   EXPECT_LE(On.figure("hipLaunchKernel.all"),
             Plain.figure("hipLaunchKernel.all") + 300);
   // A collision in the table of handles takes ten more.
-  EXPECT_NEAR(On.figure("graph1.hone"), On.figure("graph64.hone"), 30);
+  EXPECT_NEAR(On.figure("graph1.hone"), On.figure("graph1000.hone"), 30);
 }
 
 TEST(Launch, FromAConstructorDuringDlopenDoesNotDeadlock) {
@@ -153,16 +153,16 @@ TEST(Graph, RunsOnAnotherGpuThanItWasInstantiatedOn) {
 }
 
 TEST(Graph, EveryKindRunsVariants) {
-  Site Here;
+  Site Here({Unfused});
   Ran On = Here.run({"graphs", "every-kind"}, {Eager});
-  expectSpecialized(On, Here.run({"graphs", "every-kind"}, {Off}),
-                    {"captured", "byHand", "inChild", "inClone"});
+  expectSpecialized(
+      On, Here.run({"graphs", "every-kind"}, {Off}),
+      {"captured", "byHand", "inChild", "inClone", "inGrandchild"});
   EXPECT_EQ(On.kernel("captured").Launches, 4U);
-  EXPECT_THAT(On.kernel("inGrandchild").Reason, HasSubstr("child of a child"));
 }
 
 TEST(Graph, UpdateTakesEffectOnTheNextLaunch) {
-  Site Here;
+  Site Here({Unfused});
   Ran On = Here.run({"graphs", "every-update"}, {Eager});
   expectSpecialized(On, Here.run({"graphs", "every-update"}, {Off}),
                     {"nodeUpdated", "replacement", "genericUpdated",

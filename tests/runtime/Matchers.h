@@ -13,6 +13,8 @@ using testing::HasSubstr;
 using testing::Not;
 
 inline const std::string Eager = "HONE_MODE=eager", Off = "HONE_MODE=off";
+/// For the tests of each node's own variants; tests/graphs/ has the others.
+inline const std::string Unfused = "HONE_FUSION=off";
 
 inline testing::AssertionResult right(const Ran &Run) {
   if (Run.isRight())

@@ -60,7 +60,8 @@ TEST(Auto, EveryKindOfLaunchHasATrial) {
         {{"paths", "trial", "events"}, "extended"}})
     for (bool IsSlow : {false, true}) {
       SCOPED_TRACE(Name + std::string(IsSlow ? ", slow" : ""));
-      Ran Run = Site().run(Scenario, {IsSlow ? "SHIM=slow-variants" : "SHIM="});
+      Ran Run = Site({Unfused}).run(Scenario,
+                                    {IsSlow ? "SHIM=slow-variants" : "SHIM="});
       ASSERT_TRUE(right(Run));
       for (const KernelReport &Kernel : Run.Written.Kernels) {
         ASSERT_EQ(Kernel.Variants.size(), 1U);

@@ -3,6 +3,7 @@
 //   slow-variants  a loaded module's kernels seem to take a second
 //   slow-first     the same, for the first variant that is loaded
 //   wrong-variants each variant has a seeded fault that changes its output
+//   slow-fusions, wrong-fusions  these two, for fused kernels alone
 //   small-gpu      the GPU seems to have 1 GiB
 //   no-spare-memory  only small allocations succeed
 //   drop-launches  launches return at once, so that only Hone takes time
@@ -34,9 +35,13 @@ static const bool DropsLaunches = Behaviour == "drop-launches";
 static std::mutex SlowLock;
 /// The functions of variants, which come from memory, numbered from 1.
 static std::map<const void *, unsigned> Variants;
+static std::set<const void *> Fusions;
+static std::set<hipGraphExec_t> SlowGraphs;
+/// Whether the next graph that this thread instantiates has a slow node.
+static thread_local bool HasSlowNode;
 static thread_local hipModule_t LastFromMemory;
 static std::set<hipEvent_t> SlowEvents;
-/// Whether the function that was last launched, or put into a graph, is slow.
+/// Whether the function or graph that was last launched is slow.
 static std::atomic<bool> IsLastSlow;
 
 static unsigned variantNumber(const void *Function) {
@@ -45,10 +50,15 @@ static unsigned variantNumber(const void *Function) {
   return Found == Variants.end() ? 0 : Found->second;
 }
 
-static void noteFunction(const void *Function) {
-  IsLastSlow = Behaviour == "slow-first"
-                   ? variantNumber(Function) == 1
-                   : Behaviour == "slow-variants" && variantNumber(Function);
+static bool isFusion(const void *Function) {
+  std::lock_guard Held(SlowLock);
+  return Fusions.contains(Function);
+}
+
+static bool isSlow(const void *Function) {
+  return (Behaviour == "slow-first" && variantNumber(Function) == 1) ||
+         (Behaviour == "slow-variants" && variantNumber(Function)) ||
+         (Behaviour == "slow-fusions" && isFusion(Function));
 }
 
 static void noteEvent(hipEvent_t Event) {
@@ -130,6 +140,8 @@ hipError_t hipModuleGetFunction(hipFunction_t *Function, hipModule_t Module,
   static unsigned Count = 0;
   bool IsVariant = std::exchange(LastFromMemory, nullptr) == Module &&
                    Name != std::string_view("hone_check");
+  if (std::string_view(Name).find('+') != std::string_view::npos)
+    Fusions.insert(*Function);
   Variants[*Function] = IsVariant ? ++Count : 0;
   return Status;
 }
@@ -149,6 +161,9 @@ hipError_t hipModuleLaunchKernel(hipFunction_t Function, unsigned GridX,
   if (DropsLaunches)
     return hipSuccess;
   GridZ -= Behaviour == "short-grid" && GridZ > 1 && variantNumber(Function);
+  // A fused kernel has other arguments, and can only be left undone.
+  if (Behaviour.starts_with("wrong-") && isFusion(Function))
+    return hipSuccess;
   unsigned Fault = Behaviour == "wrong-variants" ? variantNumber(Function) : 0;
   // Every third fault leaves work undone, and the others flip a bit.
   bool IsIdle = Fault && Fault % 3 == 0;
@@ -169,7 +184,7 @@ hipError_t hipExtModuleLaunchKernel(hipFunction_t Function, uint32_t AllX,
                                     hipEvent_t Stop, uint32_t Flags) {
   if (DropsLaunches)
     return hipSuccess;
-  noteFunction(Function);
+  IsLastSlow = isSlow(Function);
   noteEvent(Stop);
   return NEXT(hipExtModuleLaunchKernel)(Function, AllX, AllY, AllZ, X, Y, Z,
                                         Lds, Stream, Pointers, Extra, Start,
@@ -182,16 +197,41 @@ hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t Function,
                                             unsigned Y, unsigned Z,
                                             unsigned Lds, hipStream_t Stream,
                                             void **Pointers) {
-  noteFunction(Function);
+  IsLastSlow = isSlow(Function);
   return NEXT(hipModuleLaunchCooperativeKernel)(Function, GridX, GridY, GridZ,
                                                 X, Y, Z, Lds, Stream, Pointers);
 }
 
-hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t Executable,
-                                           hipGraphNode_t Node,
-                                           const hipKernelNodeParams *Params) {
-  noteFunction(Params->func);
-  return NEXT(hipGraphExecKernelNodeSetParams)(Executable, Node, Params);
+hipError_t hipGraphKernelNodeSetParams(hipGraphNode_t Node,
+                                       const hipKernelNodeParams *Params) {
+  HasSlowNode |= isSlow(Params->func);
+  return NEXT(hipGraphKernelNodeSetParams)(Node, Params);
+}
+
+hipError_t hipGraphAddKernelNode(hipGraphNode_t *Node, hipGraph_t Graph,
+                                 const hipGraphNode_t *After, size_t Count,
+                                 const hipKernelNodeParams *Params) {
+  HasSlowNode |= isSlow(Params->func);
+  return NEXT(hipGraphAddKernelNode)(Node, Graph, After, Count, Params);
+}
+
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *Executable,
+                                        hipGraph_t Graph,
+                                        unsigned long long Flags) {
+  hipError_t Status =
+      NEXT(hipGraphInstantiateWithFlags)(Executable, Graph, Flags);
+  std::lock_guard Held(SlowLock);
+  SlowGraphs.erase(*Executable);
+  if (std::exchange(HasSlowNode, false))
+    SlowGraphs.insert(*Executable);
+  return Status;
+}
+
+hipError_t hipGraphLaunch(hipGraphExec_t Executable, hipStream_t Stream) {
+  std::unique_lock Held(SlowLock);
+  IsLastSlow = SlowGraphs.contains(Executable);
+  Held.unlock();
+  return NEXT(hipGraphLaunch)(Executable, Stream);
 }
 
 hipError_t hipEventRecord(hipEvent_t Event, hipStream_t Stream) {

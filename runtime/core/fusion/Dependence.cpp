@@ -128,7 +128,8 @@ Addresses inOwnLaunch(const AccessPattern &Access, const AddressPattern &Form,
 std::array<ScaledIndex, 3> spreadOver(Dim3 Box, uint64_t Count, int64_t Scale) {
   std::array<ScaledIndex, 3> Ids;
   for (auto [Id, Side] : zip(Ids, Box)) {
-    Id = {Side > 1 ? Scale : 0, 0, int64_t(std::min<uint64_t>(Side, Count)) - 1};
+    Id = {Side > 1 ? Scale : 0, 0,
+          int64_t(std::min<uint64_t>(Side, Count)) - 1};
     Scale *= Side;
     Count = divideCeil(Count, Side);
   }

@@ -36,10 +36,9 @@ bool fitsOneKernel(const PlannedGroup &Group,
     }
   }
   // Chains side by side are numbered in x, where a launch has 2^32 threads.
-  return Parts == 1 ||
-         (Parts <= MaxParts && Instructions <= MaxInstructions &&
-          Bytes <= MaxArgumentBytes && Used.LdsBytes <= MaxLds &&
-          (Group.Chains.size() == 1 || Blocks < 1 << 20));
+  return Parts == 1 || (Parts <= MaxParts && Instructions <= MaxInstructions &&
+                        Bytes <= MaxArgumentBytes && Used.LdsBytes <= MaxLds &&
+                        (Group.Chains.size() == 1 || Blocks < 1 << 20));
 }
 
 /// \p Slots is the number of waves that a compute unit holds.

@@ -60,8 +60,8 @@ private:
              Share = divideCeil(footprintOf(Number).Code.BusyThreads,
                                 countOf(Shape.Grid));
     SmallVector<uint32_t, 4> Chunks;
-    for (uint32_t One : {Threads, Share, bit_ceil(Share),
-                         uint32_t(alignTo(Share, Threads))})
+    for (uint32_t One :
+         {Threads, Share, bit_ceil(Share), uint32_t(alignTo(Share, Threads))})
       if (!is_contained(Chunks, One))
         Chunks.push_back(One);
     return Chunks;
@@ -79,11 +79,10 @@ private:
       PartPlace Place{Chunk};
       bool IsLegal = true, IsBehindBarrier = false;
       for (const auto &[Earlier, Its] : reverse(Chain.Members)) {
-        Sharing Shared =
-            Sequence[Number].After[Earlier]
-                ? sharingOf({launchOf(Earlier), Its.Chunk},
-                            {launchOf(Number), Chunk}, Chain.Shape)
-                : Sharing::None;
+        Sharing Shared = Sequence[Number].After[Earlier]
+                             ? sharingOf({launchOf(Earlier), Its.Chunk},
+                                         {launchOf(Number), Chunk}, Chain.Shape)
+                             : Sharing::None;
         IsLegal &= Shared != Sharing::Grid;
         if (!IsLegal)
           break;
@@ -139,9 +138,8 @@ private:
     if (none_of(Group.members(), [&](unsigned N) { return isHeavyLaunch(N); }))
       return true;
     return Group.Chains.size() == 1 &&
-           none_of(Group.Chains[0].Members, [](const auto &One) {
-             return One.Place.FollowsBarrier;
-           });
+           none_of(Group.Chains[0].Members,
+                   [](const auto &One) { return One.Place.FollowsBarrier; });
   }
 
   struct Joining {
@@ -156,7 +154,7 @@ private:
     for (const PlannedChain &Chain : Group.Chains) {
       bool IsNeeded = any_of(Chain.Members, [&](const auto &One) {
         return Sequence[Number].After[One.Number] &&
- !areIndependent(launchOf(One.Number), launchOf(Number));
+               !areIndependent(launchOf(One.Number), launchOf(Number));
       });
       (IsNeeded ? Needed : Others).Chains.push_back(Chain);
     }

@@ -7,7 +7,8 @@ using namespace hone;
 
 namespace {
 
-hipError_t noteCaptured(hipError_t Status, hipStream_t Stream, LinearCopy Copy) {
+hipError_t noteCaptured(hipError_t Status, hipStream_t Stream,
+                        LinearCopy Copy) {
   Runtime *Hone = Runtime::active();
   // HIP makes no node for a copy that has nothing to do.
   if (Status != hipSuccess || !Hone || !Hone->Gpus.isCapturing(Stream) ||

@@ -18,7 +18,8 @@ hipError_t followed(hipGraphExec_t Executable, Update Real,
   return Graph ? Graph->update(Real, Follow) : Real();
 }
 
-/// \p Same makes the update in a template. One that HIP rejects changes nothing.
+/// \p Same makes the update in a template. One that HIP rejects changes
+/// nothing.
 hipError_t followedInNode(hipGraphExec_t Executable, hipGraphNode_t Node,
                           Update Real, NodeUpdate Same,
                           std::optional<LinearCopy> Copy = std::nullopt) {
@@ -128,7 +129,8 @@ hipError_t hipGraphExecEventRecordNodeSetEvent(hipGraphExec_t Executable,
                                                hipGraphNode_t Node,
                                                hipEvent_t Event) {
   return setNode(hip().hipGraphExecEventRecordNodeSetEvent,
-                 hip().hipGraphEventRecordNodeSetEvent, Executable, Node, Event);
+                 hip().hipGraphEventRecordNodeSetEvent, Executable, Node,
+                 Event);
 }
 
 hipError_t hipGraphExecEventWaitNodeSetEvent(hipGraphExec_t Executable,
@@ -172,8 +174,7 @@ hipError_t hipGraphExecNodeSetParams(hipGraphExec_t Executable,
     // HIP 6.3 goes on running the packets that it has built for a chain, and
     // for a child graph.
     if (Params && (Params->type == hipGraphNodeTypeGraph ||
-                   (IsAccepted && Model.isChain() &&
-                    HIP_VERSION_MAJOR < 7)))
+                   (IsAccepted && Model.isChain() && HIP_VERSION_MAJOR < 7)))
       return Model.lose();
     if (IsAccepted)
       Model.updateNode(Node, [&](hipGraphNode_t Own) {

@@ -125,6 +125,7 @@ hipError_t hipDeviceReset() {
   if (!Hone)
     return hip().hipDeviceReset();
   auto Paused = Hone->Modules.pause();
+  Hone->Executables.Disposal.abandonAll();
   Hone->Times.reset();
   Hone->Memory.clear();
   Mirror::loseAll();

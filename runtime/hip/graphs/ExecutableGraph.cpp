@@ -15,13 +15,13 @@ ExecutableGraph::ExecutableGraph(Runtime &Hone, hipGraphExec_t Executable,
       Planner(Hone, Model), Proven(Hone, Flags), Challenger(Hone, Flags),
       Contest(Hone, Model.device()), Accounts(Hone, Model.device()) {}
 
-hipError_t ExecutableGraph::update(
-    function_ref<hipError_t()> Update,
-    function_ref<void(GraphModel &, bool)> Follow) {
+hipError_t
+ExecutableGraph::update(function_ref<hipError_t()> Update,
+                        function_ref<void(GraphModel &, bool)> Follow) {
   std::lock_guard Held(Lock);
   hipError_t Status = Update();
   Follow(Model, Status == hipSuccess);
-  Settled = nullptr;
+  Settled.reset();
   AsBuilt = nullptr;
   return Status;
 }
@@ -36,7 +36,7 @@ void ExecutableGraph::forget(ArrayRef<std::shared_ptr<Kernel>> Gone) {
   Proven.clear();
   Challenger.clear();
   Model.lose("a kernel of its graph was unloaded");
-  Settled = nullptr;
+  Settled.reset();
 }
 
 void ExecutableGraph::flushCounts() {
@@ -56,7 +56,7 @@ hipError_t ExecutableGraph::launch(hipStream_t Stream, Submit Launch) {
       Accounts.isSampleDue()) [[unlikely]]
     return launchSlowly(Stream, Launch, IsOurs);
   Accounts.count();
-  return Launch(Settled);
+  return Launch(executableOf(*Settled, Stream));
 }
 
 /// Variants that are compiled together are checked and built in together.
@@ -120,7 +120,7 @@ std::optional<hipError_t> ExecutableGraph::check(hipStream_t Stream) {
   });
 }
 
-const OwnGraph *
+OwnGraph *
 ExecutableGraph::chooseGraph(uint64_t Validity, bool MayWait,
                              std::optional<GraphTrial::Turn> &Turn) {
   using Effort = GraphBuilder::Effort;
@@ -145,13 +145,13 @@ ExecutableGraph::chooseGraph(uint64_t Validity, bool MayWait,
 
 hipError_t ExecutableGraph::launchSlowly(hipStream_t Stream, Submit Launch,
                                          bool IsOurs) {
-  Settled = nullptr;
+  Settled.reset();
   Generation = Hone.generation();
   if (IsOurs && Hone.Recording)
     if (std::optional<hipError_t> Status = record(Stream))
       return *Status;
 
-  const OwnGraph *Own = nullptr;
+  OwnGraph *Own = nullptr;
   std::optional<GraphTrial::Turn> Turn;
   bool IsSettled = IsOurs && !Hone.Timeline && !Hone.Recording;
   if (Model.obstacle()) {
@@ -161,7 +161,7 @@ hipError_t ExecutableGraph::launchSlowly(hipStream_t Stream, Submit Launch,
     ++SlowLaunches;
     Pacer::Clock::time_point Begin = Pacer::Clock::now();
     bool MayWait = Hone.Waits.budgetLeft(Begin) > 0us;
-    Patience Waits = Hone.Set.Use == Mode::Eager    ? Patience::Compiler
+    Patience Waits = Hone.Set.Use == Mode::Eager ? Patience::Compiler
                      : MayWait && Model.isWarm() ? Patience::Cache
                                                  : Patience::Nothing;
     uint64_t Validity = Model.version() + Hone.validity();
@@ -181,8 +181,9 @@ hipError_t ExecutableGraph::launchSlowly(hipStream_t Stream, Submit Launch,
   if (!Own && !AsBuilt)
     AsBuilt = std::make_shared<GraphPlan>(Model);
   Accounts.switchTo(Own ? Own->plan() : AsBuilt);
-  hipGraphExec_t Chosen = Own ? Own->executable() : Original;
-  Settled = IsSettled ? Chosen : nullptr;
+  hipGraphExec_t Chosen = executableOf(Own, Stream);
+  if (IsSettled)
+    Settled = Own;
   Turn = Accounts.begin(std::move(Turn), Stream, IsOurs && !Hone.Recording);
   return Turn ? Hone.Times.watchAround(
                     Turn->Pair, Stream, [&] { return Launch(Chosen); },

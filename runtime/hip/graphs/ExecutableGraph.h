@@ -1,5 +1,5 @@
-// One of the application's executable graphs. Hone never changes it, but decides
-// at each launch whether it runs or a graph of Hone's own does.
+// One of the application's executable graphs. Hone never changes it, but
+// decides at each launch whether it runs or a graph of Hone's own does.
 //
 //   GraphModel      follows what the application's graph does
 //   GraphPlanner    chooses variants and fused kernels for that
@@ -42,15 +42,18 @@ private:
   std::optional<hipError_t> record(hipStream_t Stream);
   std::optional<hipError_t> check(hipStream_t Stream);
   /// Returns the graph to launch, or null for the application's.
-  const OwnGraph *chooseGraph(uint64_t Validity, bool MayWait,
+  OwnGraph *chooseGraph(uint64_t Validity, bool MayWait,
                               std::optional<GraphTrial::Turn> &Turn);
   bool isTimeForChange() const;
+  hipGraphExec_t executableOf(OwnGraph *Own, hipStream_t Stream) const {
+    return Own ? Own->executableOn(Stream) : Original;
+  }
 
   Runtime &Hone;
   hipGraphExec_t Original;
   std::mutex Lock;
-  /// What a launch runs while there is nothing to decide; otherwise null.
-  hipGraphExec_t Settled = nullptr;
+  /// While there is nothing to decide, the graph that a launch runs.
+  std::optional<OwnGraph *> Settled;
   uint64_t Generation = 0, SlowLaunches = 0;
   bool HasWarned = false;
 

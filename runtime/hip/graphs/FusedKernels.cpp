@@ -16,10 +16,10 @@ Specialization foldedFactsOf(const NodeWork &Work, const BitVector &Varying,
                              Kernel &Target) {
   Geometry Shape = Work.Original.Shape;
   if (Work.Transfer)
-    Shape = {{uint32_t(divideCeil(Work.Transfer->Units,
-                                  TransferKernel::BlockSize)),
-              1, 1},
-             {TransferKernel::BlockSize, 1, 1}};
+    Shape = {
+        {uint32_t(divideCeil(Work.Transfer->Units, TransferKernel::BlockSize)),
+         1, 1},
+        {TransferKernel::BlockSize, 1, 1}};
   const KernelInfo None;
   const KernelInfo &Info = Work.Transfer ? None : *Target.info();
   static const Allocations Unknown;
@@ -97,12 +97,14 @@ FusedSequence sequenceOf(const PlannedGroup &Group,
   SmallVector<StringRef> Symbols;
   for (auto [Number, Start] : zip(Members, Joined.Starts)) {
     const auto &[Work, Does] = Launches[Number];
-    New.Parts.push_back({Work->Target, Work->Transfer.value_or(TransferKernel()),
-                         Does->Spec, Start});
+    New.Parts.push_back({Work->Target,
+                         Work->Transfer.value_or(TransferKernel()), Does->Spec,
+                         Start});
     Symbols.push_back(symbolOf(New.Parts.back()).take_front(MaxSymbol));
   }
   for (const PlannedChain &Chain : Group.Chains) {
-    FusedChain &Made = New.Layout.Chains.emplace_back(FusedChain{Chain.Shape, {}});
+    FusedChain &Made =
+        New.Layout.Chains.emplace_back(FusedChain{Chain.Shape, {}});
     for (const auto &[Number, Place] : Chain.Members)
       Made.Parts.push_back(
           {Launches[Number].Does->Found->Code, Place,
@@ -225,8 +227,9 @@ NodeWork::Shared FusedKernels::fuse(const PlannedGroup &Group,
     Name.push_back(Chain.Members.size());
     addTo(Name, Chain.Shape);
     for (const auto &[Number, Place] : Chain.Members)
-      Name.insert(Name.end(), {uint64_t(find(Members, Number) - Members.begin()),
-                               Place.Chunk, Place.FollowsBarrier});
+      Name.insert(Name.end(),
+                  {uint64_t(find(Members, Number) - Members.begin()),
+                   Place.Chunk, Place.FollowsBarrier});
   }
   for (auto [Repeat, First] : Joined.Repeats)
     Name.push_back(Make_64(Repeat, First));

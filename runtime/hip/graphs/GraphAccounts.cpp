@@ -36,12 +36,12 @@ GraphAccounts::begin(std::optional<GraphTrial::Turn> Turn, hipStream_t Stream,
     if (auto Pair = Hone.Times.acquire(Device))
       Turn = {*Pair, [](std::optional<double>) {}};
   if (Turn)
-    Turn->Done =
-        [Alive = Timed, Own = Samples, Ticket = Samples->begin(Stream),
-         Next = std::move(Turn->Done)](std::optional<double> Us) mutable {
-          Own->end(Ticket, Us);
-          Next(Us);
-        };
+    Turn->Done = [Alive = Timed, Own = Samples, Ticket = Samples->begin(Stream),
+                  Next =
+                      std::move(Turn->Done)](std::optional<double> Us) mutable {
+      Own->end(Ticket, Us);
+      Next(Us);
+    };
   count();
   return Turn;
 }

@@ -1,8 +1,8 @@
 // Keeps an executable graph in step with the plan that is wanted.
 //
-// HIP flushes a graph's arguments to the GPU when it instantiates the graph, but
-// not after an update. So a better plan gets a new graph. Nodes are updated only
-// after the application has made updates itself, which must hold at once.
+// HIP flushes a graph's arguments to the GPU when it instantiates the graph,
+// but not after an update. So a better plan gets a new graph. Nodes are updated
+// only after the application has made updates itself, which must hold at once.
 
 #ifndef HONE_RUNTIME_HIP_GRAPHS_GRAPHBUILDER_H
 #define HONE_RUNTIME_HIP_GRAPHS_GRAPHBUILDER_H
@@ -26,7 +26,7 @@ public:
   void follow(const GraphModel &Model, const GraphPlan::Shared &Wanted,
               uint64_t Validity, Effort Allowed);
   /// After that, a graph that does the model's work; null if there is none.
-  const OwnGraph *graph() const { return Built.get(); }
+  OwnGraph *graph() const { return Built.get(); }
   /// Whether that has the wanted plan, or will never have it.
   bool isUpToDate() const { return IsUpToDate; }
   /// Takes \p Other's graph if that has the plan \p Wanted.

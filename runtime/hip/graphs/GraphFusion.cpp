@@ -38,11 +38,10 @@ bool GraphFusion::mayFuse(unsigned Number) const {
       Nodes[Number].Reshapes > MaxReshapes)
     return false;
   const Geometry &Shape = Work->Original.Shape;
-  return Work->Transfer ||
-         (Work->IsEligible && !Work->Target->mayPoll() &&
-          !Work->Target->obstacleTo(Work->Original) &&
-          isUInt<30>(
-              SaturatingMultiply(countOf(Shape.Grid), countOf(Shape.Block))));
+  return Work->Transfer || (Work->IsEligible && !Work->Target->mayPoll() &&
+                            !Work->Target->obstacleTo(Work->Original) &&
+                            isUInt<30>(SaturatingMultiply(
+                                countOf(Shape.Grid), countOf(Shape.Block))));
 }
 
 bool GraphFusion::askForFootprints(Patience Waits) {
@@ -135,10 +134,9 @@ void GraphFusion::plan() {
   for (auto [Number, Place] : enumerate(Model.places())) {
     const auto &Own = Candidates.emplace_back(candidateOf(Number));
     bool IsEmpty = Place.Type == hipGraphNodeTypeEmpty;
-    Graph.push_back(
-        {Place.After, Place.Parent, Own || IsEmpty,
-         !Own ||
-             !isHeavy(*Own->Launch.Does, Nodes[Number].Does->Spec.ComputeUnits)});
+    Graph.push_back({Place.After, Place.Parent, Own || IsEmpty,
+                     !Own || !isHeavy(*Own->Launch.Does,
+                                      Nodes[Number].Does->Spec.ComputeUnits)});
   }
   std::vector<Sequence> Old = std::exchange(Sequences, {});
   for (Region &Members : findRegions(Graph)) {
@@ -146,10 +144,9 @@ void GraphFusion::plan() {
       continue;
     auto Before = partition_point(
         Old, [&](const Sequence &One) { return One.Nodes[0] < Members[0]; });
-    Sequence New = planRegion(Members, Candidates,
-                              Before != Old.end() && Before->Nodes == Members
-                                  ? &*Before
-                                  : nullptr);
+    Sequence New = planRegion(
+        Members, Candidates,
+        Before != Old.end() && Before->Nodes == Members ? &*Before : nullptr);
     if (!New.Groups.empty())
       Sequences.push_back(std::move(New));
   }
@@ -168,8 +165,7 @@ bool GraphFusion::choose() {
   bool Stands = true;
   for (Group *One : Fused) {
     Kernel &Target = *One->Work->Target;
-    if (!One->Chosen.Slot &&
-        !errorToBool(Target.prepare(One->Work->Original)))
+    if (!One->Chosen.Slot && !errorToBool(Target.prepare(One->Work->Original)))
       One->Chosen = Target.selectAgain(One->Work->Original);
     // Its halves may do better.
     if (One->Chosen.Slot && !One->Chosen.Code && One->Chosen.Slot->failure())

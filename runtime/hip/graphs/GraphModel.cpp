@@ -31,6 +31,12 @@ bool GraphModel::isChain() const {
   return true;
 }
 
+bool GraphModel::hasChildren() const {
+  return any_of(Places, [](const NodePlace &Place) {
+    return Place.Type == hipGraphNodeTypeGraph;
+  });
+}
+
 const char *GraphModel::obstacleIn(const NodeList &Nodes) const {
   for (const NodePlace &Place : Places) {
     if (is_contained({hipGraphNodeTypeMemAlloc, hipGraphNodeTypeMemFree},
@@ -123,10 +129,9 @@ void GraphModel::updateNode(hipGraphNode_t Handle,
 // versions of HIP also the kernels of a child graph.
 void GraphModel::updateAll(hipGraph_t Source) {
   auto KeepsSomething = [this] {
-    return any_of(zip(Places, Works), [](const auto &Node) {
-      const auto &[Place, Work] = Node;
-      return Place.Type == hipGraphNodeTypeGraph || (Work && Work->HasSecret);
-    });
+    return hasChildren() || any_of(Works, [](const NodeWork::Shared &Work) {
+             return Work && Work->HasSecret;
+           });
   };
   NodeList Nodes(Source);
   if (Nodes.Places != Places || KeepsSomething())

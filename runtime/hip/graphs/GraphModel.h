@@ -1,6 +1,6 @@
 // Follows what one of the application's executable graphs does. HIP cannot be
-// asked for that, so this keeps a clone of the template, and repeats each update
-// on it.
+// asked for that, so this keeps a clone of the template, and repeats each
+// update on it.
 
 #ifndef HONE_RUNTIME_HIP_GRAPHS_GRAPHMODEL_H
 #define HONE_RUNTIME_HIP_GRAPHS_GRAPHMODEL_H
@@ -23,6 +23,7 @@ public:
   bool isEnabled(unsigned Node) const { return !Disabled[Node]; }
   /// Whether no two of its nodes can run at the same time.
   bool isChain() const;
+  bool hasChildren() const;
   /// Whether any kernel that it has held may.
   bool mayPoll() const { return MayPoll; }
   /// Whether an earlier run has left a variant for one of those.

@@ -6,6 +6,14 @@ using namespace std::chrono_literals;
 
 namespace hone {
 
+// HIP 6.3 does not always keep a child graph in order with other branches. New
+// edges could bring that to light.
+GraphPlanner::GraphPlanner(Runtime &Hone, const GraphModel &Model)
+    : Hone(Hone), Model(Model),
+      WantsFusion(Hone.Set.Fuses && Model.size() > 1 &&
+                  (!Model.hasChildren() || Model.isChain())),
+      Fusion(Hone, Model), Nodes(Model.size()) {}
+
 void GraphPlanner::refresh(uint64_t Validity, Patience Waits) {
   bool MayBeWrong = std::exchange(LastValidity, Validity) != Validity;
   uint64_t Now = Hone.generation();
@@ -15,7 +23,6 @@ void GraphPlanner::refresh(uint64_t Validity, Patience Waits) {
   ++Launches;
   if (MayBeWrong)
     Fusion.observe();
-  bool WantsFusion = Hone.Set.Fuses && Model.size() > 1;
   if (WantsFusion && !HasBegunFusion)
     HasNews |= HasBegunFusion = Hone.Set.Use == Mode::Eager || Model.isWarm() ||
                                 Launches >= Hone.Set.HotLaunches;
@@ -25,14 +32,19 @@ void GraphPlanner::refresh(uint64_t Validity, Patience Waits) {
     for (Node &One : Nodes)
       One.IsFinal = One.IsFused = false;
     for (const GraphFusion::Sequence &Whole : Fusion.sequences())
-      for (const GraphFusion::Group &One : Whole.Groups)
-        if (One.Chosen.Code && !One.Chosen.Code->IsOnTrial)
+      for (const GraphFusion::Group &One : Whole.Groups) {
+        const auto &[Code, Slot, Shape] = One.Chosen;
+        bool IsProven = Code && !Code->IsOnTrial;
+        // In `eager`, this launch brings the verdict of the check.
+        if (IsProven || (Waits == Patience::Compiler && Slot &&
+                         Slot->is(VariantState::Checking)))
           for (unsigned Member : One.Nodes)
-            Nodes[Member] = {.IsFinal = true, .IsFused = true};
+            Nodes[Member] = {.IsFinal = true, .IsFused = IsProven};
+      }
   }
   chooseVariants(MayBeWrong || Waits != Patience::Nothing);
-  IsSettled =
-      HasBegunFusion == WantsFusion && all_of(Nodes, std::mem_fn(&Node::IsFinal));
+  IsSettled = HasBegunFusion == WantsFusion &&
+              all_of(Nodes, std::mem_fn(&Node::IsFinal));
   makePlans();
 }
 

@@ -13,8 +13,7 @@ namespace hone {
 /// Used under its graph's lock.
 class GraphPlanner {
 public:
-  GraphPlanner(Runtime &Hone, const GraphModel &Model)
-      : Hone(Hone), Model(Model), Fusion(Hone, Model), Nodes(Model.size()) {}
+  GraphPlanner(Runtime &Hone, const GraphModel &Model);
 
   /// Is called before a launch, which counts towards making the kernels hot.
   /// \p Validity changes whenever earlier answers may have become wrong.
@@ -53,6 +52,7 @@ private:
 
   Runtime &Hone;
   const GraphModel &Model;
+  const bool WantsFusion;
   GraphFusion Fusion;
   std::vector<Node> Nodes;
   size_t NextNode = 0; ///< Where the last launch ran out of time.

@@ -11,7 +11,7 @@ namespace hone {
 /// Thread-safe.
 class Graphs {
 public:
-  explicit Graphs(Runtime &Hone) : Fusions(Hone), Hone(Hone) {}
+  explicit Graphs(Runtime &Hone) : Fusions(Hone), Disposal(Hone), Hone(Hone) {}
 
   void add(hipGraphExec_t Executable, hipGraph_t Template, uint64_t Flags);
   void remove(hipGraphExec_t Executable);
@@ -29,6 +29,7 @@ public:
 
   NodeNotes Notes;
   FusedKernels Fusions;
+  GraphDisposal Disposal;
 
 private:
   /// A graph's lock is never taken under this class's.

@@ -69,7 +69,8 @@ NodeWork::Shared NodeWork::ofKernel(Runtime &Hone, hipGraphNode_t Node,
   if (Given && !Call.Obstacle)
     New->ownArguments(Given->pack(Target->arguments()));
   else
-    Target->noteObstacle(Given ? Call.Obstacle : "its arguments were malformed");
+    Target->noteObstacle(Given ? Call.Obstacle
+                               : "its arguments were malformed");
   return New;
 }
 
@@ -104,7 +105,8 @@ NodeWork::Shared NodeWork::ofFill(Runtime &Hone, hipGraphNode_t Node) {
     return nullptr;
   auto New = std::make_shared<NodeWork>();
   New->Fill = Params;
-  uint64_t To = uintptr_t(Params.dst), Bytes = Params.width * Params.elementSize;
+  uint64_t To = uintptr_t(Params.dst),
+           Bytes = Params.width * Params.elementSize;
   APInt Word = APInt::getSplat(
       32, APInt(32, Params.value).trunc(8 * Params.elementSize));
   New->setTransfer(Hone, {false, (To | Bytes) % 4 ? Params.elementSize : 4}, To,

@@ -1,4 +1,5 @@
 #include "runtime/hip/graphs/OwnGraph.h"
+#include "runtime/hip/Runtime.h"
 
 using namespace llvm;
 
@@ -45,10 +46,11 @@ OwnGraph::build(OwnedGraph Clone, GraphPlan::Shared Plan, uint64_t Flags) {
   New->Template = std::move(Clone);
   hipGraphExec_t Made = nullptr;
   if (!New->Template || !New->editTemplate() ||
-      !succeeded(
-          hip().hipGraphInstantiateWithFlags(&Made, New->Template.get(), Flags)))
+      !succeeded(hip().hipGraphInstantiateWithFlags(&Made, New->Template.get(),
+                                                    Flags)))
     return nullptr;
   New->Executable = Made;
+  New->Device = Runtime::get().Gpus.deviceOf(nullptr);
   for (auto [One, Node] : zip(New->Plan->Steps, New->Handles))
     if (binary_search(New->Plan->Disabled, One.Nodes[0]) &&
         !succeeded(hip().hipGraphNodeSetEnabled(Made, Node, 0)))
@@ -58,7 +60,7 @@ OwnGraph::build(OwnedGraph Clone, GraphPlan::Shared Plan, uint64_t Flags) {
 
 OwnGraph::~OwnGraph() {
   if (Executable)
-    succeeded(hip().hipGraphExecDestroy(Executable));
+    Runtime::get().Executables.Disposal.add(Executable, Device, Streams);
 }
 
 bool OwnGraph::editTemplate() {

@@ -4,6 +4,7 @@
 #ifndef HONE_RUNTIME_HIP_GRAPHS_OWNGRAPH_H
 #define HONE_RUNTIME_HIP_GRAPHS_OWNGRAPH_H
 
+#include "runtime/hip/graphs/GraphDisposal.h"
 #include "runtime/hip/graphs/GraphPlan.h"
 
 namespace hone {
@@ -13,13 +14,18 @@ class OwnGraph {
 public:
   /// Makes \p Plan's graph out of a clone of its model, and instantiates that
   /// with \p Flags. Null if HIP refuses.
-  static std::unique_ptr<OwnGraph> build(OwnedGraph Clone,
-                                         GraphPlan::Shared Plan, uint64_t Flags);
+  static std::unique_ptr<OwnGraph>
+  build(OwnedGraph Clone, GraphPlan::Shared Plan, uint64_t Flags);
   OwnGraph(const OwnGraph &) = delete;
-  /// HIP lets the launches that are queued end.
+  /// The launches that are queued still run.
   ~OwnGraph();
 
-  hipGraphExec_t executable() const { return Executable; }
+  /// For a launch on \p Stream.
+  hipGraphExec_t executableOn(hipStream_t Stream) {
+    if (!llvm::is_contained(Streams, UsedStream(Stream)))
+      Streams.emplace_back(Stream);
+    return Executable;
+  }
   const GraphPlan::Shared &plan() const { return Plan; }
 
   /// Updates the nodes in which \p New differs, which must be a plan for the
@@ -42,6 +48,8 @@ private:
   std::vector<hipGraphNode_t> Handles; ///< By step.
   std::vector<bool> IsNested;
   hipGraphExec_t Executable = nullptr;
+  int Device = 0;
+  llvm::SmallVector<UsedStream, 1> Streams;
   size_t Patches = 0;
 };
 

@@ -8,7 +8,8 @@ namespace hone {
 /// Whether one of its branches may wait for another that would come later.
 static bool needsItsBranches(const GraphModel &Model) {
   auto Waits = [](const NodePlace &Place) {
-    return mayWaitForHost(Place.Type) || Place.Type == hipGraphNodeTypeWaitEvent;
+    return mayWaitForHost(Place.Type) ||
+           Place.Type == hipGraphNodeTypeWaitEvent;
   };
   return (Model.mayPoll() || any_of(Model.places(), Waits)) && !Model.isChain();
 }
@@ -78,10 +79,10 @@ hipError_t StepByStep::launch(hipStream_t Stream, Launcher Submit) const {
     return hipSuccess;
   };
   for (const Piece &One : Pieces)
-    if (hipError_t Status =
-            One.Step ? LaunchStep(*One.Step)
-                     : hip().hipGraphLaunch(One.Graph->executable(),
-                                            plainStream(Stream)))
+    if (hipError_t Status = One.Step
+                                ? LaunchStep(*One.Step)
+                                : hip().hipGraphLaunch(One.Graph->executableOn(Stream),
+                                                       plainStream(Stream)))
       return Status;
   return hipSuccess;
 }

@@ -21,7 +21,7 @@ struct FusedSequence {
   hipError_t submit(char *Arguments, hipStream_t Stream) const;
 
   Fusion Layout;
-  std::string Digest; ///< Of the layout.
+  std::string Digest;      ///< Of the layout.
   std::vector<Part> Parts; ///< In the order in which they run.
 };
 

@@ -280,9 +280,12 @@ void VariantSlot::publish() {
                  (One.Reason.empty() ? join(One.Facts, " ") : One.Reason));
     if (State == VariantState::Differs && !HasWarned.exchange(true))
       Hone.Log(LogLevel::Warn, Owner.symbol(),
-               One.Reason + ", and is never used. Please report this; `hone "
-                            "record --out DIR " +
-                   (Owner.sequence() ? "" : "--kernel " + Owner.symbol().str() + " ") +
+               One.Reason +
+                   ", and is never used. Please report this; `hone "
+                   "record --out DIR " +
+                   (Owner.sequence()
+                        ? ""
+                        : "--kernel " + Owner.symbol().str() + " ") +
                    "-- COMMAND` saves the launch");
   }
 

@@ -144,7 +144,7 @@ static void hits() {
   });
   stepping::StopsAtHip = true;
   measureGraph(J, 1);
-  measureGraph(J, 64);
+  measureGraph(J, 1000);
   J.check();
 }
 

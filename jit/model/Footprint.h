@@ -113,8 +113,9 @@ struct Footprint {
   /// floating-point modes; 0 if they make no difference.
   uint64_t Flags = 0;
   uint32_t Instructions = 0, WaveSize = 64;
-  /// Whether threads work together through LDS, barriers or their wave.
-  bool NeedsItsBlocks = false;
+  /// Whether threads work together through LDS or barriers, and through the
+  /// instructions of their wave.
+  bool NeedsItsBlocks = false, NeedsItsWaves = false;
   /// Whether some threads of a block may end while others wait at a barrier.
   bool MaySkipBarrier = false;
   bool UsesVariables = false;
@@ -131,6 +132,7 @@ struct Footprint {
     Visit("instructions", Self.Instructions);
     Visit("wave_size", Self.WaveSize);
     Visit("needs_its_blocks", Self.NeedsItsBlocks);
+    Visit("needs_its_waves", Self.NeedsItsWaves);
     Visit("may_skip_barrier", Self.MaySkipBarrier);
     Visit("uses_variables", Self.UsesVariables);
     Visit("may_be_signal", Self.MayBeSignal);

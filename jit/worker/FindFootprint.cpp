@@ -102,11 +102,16 @@ SmallPtrSet<const BasicBlock *, 16> findDividedBlocks(KernelView &K) {
   return Divided;
 }
 
+/// Also the halves of one, as newer chips have them.
+bool isBarrier(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return Call && Call->getCalledFunction()->getName().starts_with(
+                     "llvm.amdgcn.s.barrier");
+}
+
 bool maySkipBarrier(KernelView &K) {
   return any_of(findDividedBlocks(K), [](const BasicBlock *Block) {
-    return any_of(*Block, [](const Instruction &I) {
-      return intrinsicOf(I) == Intrinsic::amdgcn_s_barrier;
-    });
+    return any_of(*Block, isBarrier);
   });
 }
 
@@ -125,7 +130,8 @@ bool mayBeSignal(KernelView &K, ArrayRef<AccessPattern> Accesses) {
 uint32_t busyThreadsOf(const Footprint &Launch) {
   const auto &[Grid, Block, Lds] = Launch.Code.Shape;
   uint32_t All = countOf(Grid) * countOf(Block), Last = 0;
-  if (Launch.NeedsItsBlocks || All != Grid[0] * Block[0])
+  if (Launch.NeedsItsBlocks || Launch.NeedsItsWaves ||
+      All != Grid[0] * Block[0])
     return All;
   for (const AccessPattern &One : Launch.Accesses)
     Last = std::max(Last, One.GlobalIds[0].Max);
@@ -216,7 +222,8 @@ Expected<Footprint> describePart(Function &Kernel, const Facts &Given) {
       });
   // Folding may remove a barrier or a branch that the saved code still has.
   Launch.NeedsItsBlocks =
-      sharesWithinBlock(Prepared) || dependsOnWaves(Prepared, nullptr);
+      sharesWithinBlock(Prepared) || any_of(instructions(Kernel), isBarrier);
+  Launch.NeedsItsWaves = dependsOnWaves(Prepared, nullptr);
 
   foldForAnalysis(Passes);
   Passes.run({"infer-address-spaces", "instsimplify", "loop-simplify"});

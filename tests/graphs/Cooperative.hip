@@ -50,6 +50,14 @@ OPERATION(waveRows) {
     Out[Row] = Own;
 }
 
+OPERATION(exchange) {
+  int I = blockIdx.x * blockDim.x + threadIdx.x;
+  float Own = I < N ? tame(A[I]) : 1;
+  Own += __shfl_xor(Own, 17) * float(__popcll(__ballot(Own < 0)));
+  if (I < N)
+    Out[I] = Own;
+}
+
 OPERATION(histogram) {
   if (int I = blockIdx.x * blockDim.x + threadIdx.x; I < N)
     atomicAdd(reinterpret_cast<unsigned *>(Out) + __float_as_uint(A[I]) % 8, I);

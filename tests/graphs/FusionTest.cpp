@@ -99,7 +99,8 @@ TEST(Fusion, ThatIsSlowerOrWrongLeavesTheVariantsOfItsParts) {
   for (auto [Fault, State] :
        {std::pair("SHIM=slow-fusions", VariantState::Slower),
         {"SHIM=wrong-fusions", VariantState::Differs}}) {
-    Ran Run = Site().run(changes({"mixed", "120"}), {WithChecks, Fault}, WholeChip);
+    Ran Run =
+        Site().run(changes({"mixed", "120"}), {WithChecks, Fault}, WholeChip);
     ASSERT_TRUE(right(Run));
     EXPECT_EQ(fusedVariantOf(Run, "first").State, State);
     EXPECT_EQ(Run.kernel("first").Variants[0].State, VariantState::Active);

@@ -40,6 +40,7 @@ OPERATION(counted);
 OPERATION(blockSums);
 OPERATION(normalize);
 OPERATION(waveRows);
+OPERATION(exchange);
 OPERATION(histogram);
 OPERATION(leaveEarly);
 OPERATION(slide);

@@ -50,8 +50,9 @@ inline const std::vector<Operation> Operations = {
     {transposed, Layout::Plane, false},   {scalar, Layout::OneThread, true},
     {counted, Layout::OneThread, true},   {blockSums, Layout::Few, false},
     {normalize, Layout::Rows, true},      {waveRows, Layout::Waves, false},
-    {histogram, Layout::Elements, false}, {leaveEarly, Layout::Elements, true},
-    {slide, Layout::OneWave, true},       {scatter, Layout::OneWave, false}};
+    {exchange, Layout::Elements, true},   {histogram, Layout::Elements, false},
+    {leaveEarly, Layout::Elements, true}, {slide, Layout::OneWave, true},
+    {scatter, Layout::OneWave, false}};
 
 struct Step {
   Kind Does = Kind::Kernel;

@@ -40,11 +40,11 @@ private:
     return isHeavy(footprintOf(Number), Target.ComputeUnits);
   }
 
-  /// Whether its threads may run in any blocks, and in any order.
+  /// Whether its threads may run in any waves, and in any order.
   bool mayRegroup(unsigned Number) {
     std::optional<bool> &Known = MayRegroup[Number];
     if (!Known)
-      Known = !footprintOf(Number).NeedsItsBlocks &&
+      Known = !footprintOf(Number).NeedsItsWaves &&
               sharingOf({launchOf(Number)}, {launchOf(Number)},
                         shapeOf(Number)) <= Sharing::Thread;
     return *Known;
@@ -54,15 +54,20 @@ private:
   SmallVector<uint32_t, 4> chunksFor(unsigned Number, const Geometry &Shape) {
     if (shapeOf(Number) == Shape)
       return {0};
-    if (!mayRegroup(Number))
+    const Footprint &Does = footprintOf(Number);
+    if (Does.NeedsItsBlocks)
       return {};
     uint32_t Threads = countOf(Shape.Block),
-             Share = divideCeil(footprintOf(Number).Code.BusyThreads,
-                                countOf(Shape.Grid));
+             Share = divideCeil(Does.Code.BusyThreads, countOf(Shape.Grid));
+    auto KeepsWaves = [&](uint32_t Chunk) {
+      return (Chunk | Threads | countOf(Does.Code.Shape.Block)) %
+                 Does.WaveSize ==
+             0;
+    };
     SmallVector<uint32_t, 4> Chunks;
     for (uint32_t One :
          {Threads, Share, bit_ceil(Share), uint32_t(alignTo(Share, Threads))})
-      if (!is_contained(Chunks, One))
+      if (!is_contained(Chunks, One) && (KeepsWaves(One) || mayRegroup(Number)))
         Chunks.push_back(One);
     return Chunks;
   }

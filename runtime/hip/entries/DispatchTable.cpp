@@ -132,7 +132,8 @@ public:
       This::Tool = hip().*Member;
       // HIP 6.3 has some functions in its table that it does not export.
       void *Exported = systemDlsym()(Library, Name);
-      bool HasTool = Exported && reinterpret_cast<void *>(This::Tool) != Exported;
+      bool HasTool =
+          Exported && reinterpret_cast<void *>(This::Tool) != Exported;
       (*Below).*Member = HasTool ? This::toTool : This::Real;
       Stores.emplace_back(
           [Entry] { std::atomic_ref(*Entry).store(This::fromTable); });

@@ -120,9 +120,8 @@ std::optional<hipError_t> ExecutableGraph::check(hipStream_t Stream) {
   });
 }
 
-OwnGraph *
-ExecutableGraph::chooseGraph(uint64_t Validity, bool MayWait,
-                             std::optional<GraphTrial::Turn> &Turn) {
+OwnGraph *ExecutableGraph::chooseGraph(uint64_t Validity, bool MayWait,
+                                       std::optional<GraphTrial::Turn> &Turn) {
   using Effort = GraphBuilder::Effort;
   // Instantiating so few nodes is not worth a wait for the background.
   constexpr size_t SmallGraph = 32;

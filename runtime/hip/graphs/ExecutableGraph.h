@@ -43,7 +43,7 @@ private:
   std::optional<hipError_t> check(hipStream_t Stream);
   /// Returns the graph to launch, or null for the application's.
   OwnGraph *chooseGraph(uint64_t Validity, bool MayWait,
-                              std::optional<GraphTrial::Turn> &Turn);
+                        std::optional<GraphTrial::Turn> &Turn);
   bool isTimeForChange() const;
   hipGraphExec_t executableOf(OwnGraph *Own, hipStream_t Stream) const {
     return Own ? Own->executableOn(Stream) : Original;

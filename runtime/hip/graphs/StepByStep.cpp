@@ -79,10 +79,10 @@ hipError_t StepByStep::launch(hipStream_t Stream, Launcher Submit) const {
     return hipSuccess;
   };
   for (const Piece &One : Pieces)
-    if (hipError_t Status = One.Step
-                                ? LaunchStep(*One.Step)
-                                : hip().hipGraphLaunch(One.Graph->executableOn(Stream),
-                                                       plainStream(Stream)))
+    if (hipError_t Status =
+            One.Step ? LaunchStep(*One.Step)
+                     : hip().hipGraphLaunch(One.Graph->executableOn(Stream),
+                                            plainStream(Stream)))
       return Status;
   return hipSuccess;
 }

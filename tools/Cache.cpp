@@ -30,8 +30,8 @@ Expected<std::string> describeEntry(const DiskCache &Cache,
   HONE_TRY(CodeObject::parse(Reply.Result->Object).moveInto(Object));
   if (Object.kernels().empty())
     return failure("it holds no kernel");
-  return readableName(Reply.Symbol.empty() ? Object.kernels()[0].Name
-                                           : Reply.Symbol) +
+  return briefNameOf(Reply.Symbol.empty() ? Object.kernels()[0].Name
+                                          : Reply.Symbol) +
          " for " + Object.targetId().str();
 }
 

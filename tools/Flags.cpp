@@ -36,7 +36,10 @@ class FlagsCommand : public Command {
     std::string Plugin = pluginPath(), Folder = installedPath("lib");
     if (!sys::fs::exists(Plugin))
       return failure("the plugin {0} is missing", Plugin);
-    std::vector<std::string> Flags = {"-fpass-plugin=" + Plugin};
+    // The driver warns of the second flag in a file that is not HIP, unless it
+    // goes straight to the compiler.
+    std::vector<std::string> Flags = {"-fpass-plugin=" + Plugin,
+                                      "-Xclang=-fhip-kernel-arg-name"};
     if (Rdc)
       Flags.insert(Flags.end(),
                    {"-Xoffload-linker", "--load-pass-plugin=" + Plugin});

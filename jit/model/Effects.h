@@ -44,11 +44,15 @@ struct Effects {
   /// Says why two right runs may give different results, if they may.
   std::string Unrepeatable;
   std::vector<PointerUse> Pointers;
+  /// Whether it may read memory other than variables, and not through one of
+  /// Pointers.
+  bool ReadsElsewhere = false;
 
   static void members(auto &Self, auto &&Visit) {
     Visit("obstacle", Self.Obstacle);
     Visit("unrepeatable", Self.Unrepeatable);
     Visit("pointers", Self.Pointers);
+    Visit("reads_elsewhere", Self.ReadsElsewhere);
   }
 };
 

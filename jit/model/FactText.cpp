@@ -7,9 +7,7 @@
 using namespace llvm;
 
 namespace hone {
-namespace {
 
-/// Two-byte floats may be half or bfloat, so they are written as their bits.
 const fltSemantics *floatFormat(const Field &F) {
   if (F.Kind != FieldKind::Float || F.Size < 4)
     return nullptr;
@@ -28,6 +26,8 @@ std::string describeValue(const Field &F, uint64_t Bits) {
   }
   return "0x" + utohexstr(Bits, /*LowerCase=*/true);
 }
+
+namespace {
 
 void describeField(const FieldFact &Fact, const Field &F,
                    const std::string &Name, std::vector<std::string> &Out) {
@@ -170,25 +170,45 @@ Error parseBounds(StringRef Text, MutableArrayRef<Bounds> Sizes) {
   return Error::success();
 }
 
+/// The field whose name in the source starts \p Text, which loses that name.
+/// The longest name wins, and then the one whose case is right.
+const Field *takeSourceName(StringRef &Text, const KernelInfo &Kernel) {
+  const Field *Best = nullptr;
+  auto Rank = [&](const Field &F) {
+    return std::pair(F.Name->size(), Text.starts_with(*F.Name));
+  };
+  for (const Field &F : Kernel.Fields)
+    if (F.Name && Text.starts_with_insensitive(*F.Name) &&
+        Text.substr(F.Name->size()).find_first_of("=%<>!@[^") == 0 &&
+        (!Best || Rank(F) > Rank(*Best)))
+      Best = &F;
+  if (Best)
+    Text = Text.substr(Best->Name->size());
+  return Best;
+}
+
 Error parseFact(StringRef Text, const KernelInfo &Kernel, Specialization &Spec,
                 std::map<uint32_t, FieldFact> &Fields) {
-  StringRef Name =
-      Text.take_while([](char C) { return isAlnum(C) || C == '+'; });
-  StringRef Relation = Text.drop_front(Name.size());
+  StringRef Typed = Text.take_while(
+      [](char C) { return isAlnum(C) || StringRef("+_.:").contains(C); });
+  std::string Name = Typed.lower();
+  StringRef Relation = Text.drop_front(Typed.size());
   if (Name == "grid" || Name == "block")
-    return parseBounds(Relation, Name == "grid" ? Spec.Grid : Spec.Block);
+    return parseBounds(Relation.lower(),
+                       Name == "grid" ? Spec.Grid : Spec.Block);
   if (Name == "lds")
     return parseBounds(Relation, Spec.DynamicLds);
-  std::string Known;
-  for (const Field &F : Kernel.Fields) {
-    if (Kernel.nameOf(F) == Name) {
-      auto Entry = Fields.try_emplace(F.Offset, FieldFact{F.Offset, F.Size});
-      return parseFieldRelation(Relation, F, Entry.first->second);
-    }
-    Known += Kernel.nameOf(F) + ", ";
-  }
-  return failure("the kernel reads no '{0}'; it has {1}grid, block and lds",
-                 Name, Known);
+  auto Numbered = find_if(
+      Kernel.Fields, [&](const Field &F) { return Kernel.nameOf(F) == Name; });
+  const Field *F = Numbered != Kernel.Fields.end()
+                       ? &*Numbered
+                       : takeSourceName(Relation = Text, Kernel);
+  if (!F)
+    return failure("the kernel reads no '{0}'; `hone inspect` lists what it "
+                   "reads",
+                   Typed);
+  auto Entry = Fields.try_emplace(F->Offset, FieldFact{F->Offset, F->Size});
+  return parseFieldRelation(Relation.lower(), *F, Entry.first->second);
 }
 
 } // namespace
@@ -211,7 +231,7 @@ Expected<Specialization> parseFacts(ArrayRef<std::string> Facts,
   Spec.Kernel = Kernel.Name;
   std::map<uint32_t, FieldFact> Fields;
   for (const std::string &Fact : Facts) {
-    std::string Text = StringRef(Fact).lower();
+    std::string Text = Fact;
     erase_if(Text, isSpace);
     if (Error Problem = parseFact(Text, Kernel, Spec, Fields))
       return inContext("wrong fact '" + Fact + "'", std::move(Problem));

@@ -24,6 +24,8 @@ struct Field {
   /// branch, index or divisor, or costly arithmetic that is the same for the
   /// whole launch.
   bool Matters = false;
+  /// What the source calls it, such as "ncols" or "grid.size[1]".
+  std::optional<std::string> Name{};
 
   static void members(auto &Self, auto &&Visit) {
     Visit("argument", Self.Argument);
@@ -31,6 +33,7 @@ struct Field {
     Visit("size", Self.Size);
     Visit("kind", Self.Kind);
     Visit("matters", Self.Matters);
+    Visit("name", Self.Name);
   }
 };
 
@@ -79,6 +82,10 @@ struct KernelInfo {
   uint32_t constantBitOf(const Field &F) const;
   /// "arg2", "arg2+8" for a part of an argument, or "const0+8".
   std::string nameOf(const Field &F) const;
+  /// The name in the source if the build kept that, and otherwise nameOf.
+  std::string sourceNameOf(const Field &F) const {
+    return F.Name ? *F.Name : nameOf(F);
+  }
   const Field *fieldAt(uint32_t Offset) const;
 
   static void members(auto &Self, auto &&Visit) {

@@ -4,6 +4,12 @@ using namespace llvm;
 
 namespace hone {
 
+void Specialization::setGeometry(const Geometry &Launch) {
+  transform(Launch.Grid, Grid.begin(), Bounds::exactly);
+  transform(Launch.Block, Block.begin(), Bounds::exactly);
+  DynamicLds = Bounds::exactly(Launch.DynamicLds);
+}
+
 const FieldFact *Specialization::factAt(uint32_t Offset) const {
   auto Found = partition_point(
       Fields, [&](const FieldFact &F) { return F.Offset < Offset; });

@@ -147,6 +147,8 @@ struct Specialization {
     return DynamicLds.contains(Launch.DynamicLds);
   }
 
+  /// Makes \p Launch the only geometry that this admits.
+  void setGeometry(const Geometry &Launch);
   const FieldFact *factAt(uint32_t Offset) const;
   /// The number of threads in a block, if it is known.
   std::optional<uint32_t> blockSize() const;

@@ -256,6 +256,7 @@ KernelInfo describeArguments(const Function &Kernel,
     if (Loaded.contains(Variable) &&
         Info.Constants.size() < KernelInfo::MaxConstants)
       addConstant(Variable->getName(), Loaded[Variable], End, Info);
+  nameFields(Kernel, Info);
   return Info;
 }
 

@@ -80,6 +80,11 @@ Variables findHostConstants(const llvm::Module &M);
 KernelInfo describeArguments(const llvm::Function &Kernel,
                              const Variables &Constants);
 
+// Names.cpp
+
+/// Sets Field::Name wherever the build has kept a name.
+void nameFields(const llvm::Function &Kernel, KernelInfo &Info);
+
 // Polling.cpp
 
 /// Whether \p Kernel may run until someone else writes to memory.

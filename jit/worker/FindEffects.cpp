@@ -35,6 +35,14 @@ bool isTransient(const Value &Object) {
              Object.getType()->getPointerAddressSpace());
 }
 
+/// Whether \p Object is a variable, the arguments, or the launch's packet.
+bool comesWithLaunch(const Value &Object) {
+  const auto *Arg = dyn_cast<Argument>(&Object);
+  const auto *Call = dyn_cast<IntrinsicInst>(&Object);
+  return isa<GlobalVariable>(Object) || (Arg && Arg->hasByRefAttr()) ||
+         (Call && Call->arg_empty());
+}
+
 /// A failed assertion prints through the host, but the real launch would fail
 /// the same way. So each block with a trap or an abort becomes unreachable.
 void dropFatalPaths(Module &M) {
@@ -139,7 +147,10 @@ private:
         // A callee's pointer arguments are accounted for where it is called.
         bool IsPassed = isa<Argument>(Object) &&
                         cast<Argument>(Object)->getParent() != &K.Kernel;
-        if (Writes && !IsPassed && !isTransient(*Object))
+        if (IsPassed || isTransient(*Object))
+          continue;
+        Found.ReadsElsewhere |= !comesWithLaunch(*Object);
+        if (Writes)
           refuse(isa<GlobalVariable>(Object)
                      ? "it writes to a device variable"
                      : "it writes through a pointer that is no argument");
@@ -196,6 +207,9 @@ private:
       return noteAccess(Call, *Fill->getRawDest(), /*Writes=*/true, Bytes);
     }
 
+    // These may take an address as a number.
+    Found.ReadsElsewhere |= Text ? Name.contains("load")
+                                 : containsAny(Name, {".buffer.", ".image."});
     if (IsDefined && containsAny(Name, {"__ockl_printf", "__ockl_fprintf",
                                         "__ockl_hostcall", "__ockl_dm_"}))
       refuse("it calls printf, malloc or another service of the host");
@@ -259,7 +273,7 @@ Expected<Effects> findEffects(const CodeObject &Original,
                               const Snapshot &Source, Specialization Spec) {
   const KernelMetadata *Metadata = Original.kernel(Spec.Kernel);
   const KernelInfo *Info = Source.kernel(Spec.Kernel);
-  assert(Metadata && Info && "a variant of the kernel has been compiled");
+  assert(Metadata && Info && "the kernel can be specialized");
   auto Machine = targetMachineFor(Original.targetId());
   if (!Machine)
     return Machine.takeError();

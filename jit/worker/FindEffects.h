@@ -1,4 +1,5 @@
-// Finds what a kernel does to memory, for the check on first use.
+// Finds what a kernel does to memory, for the check on first use and for
+// recordings.
 
 #ifndef HONE_JIT_WORKER_FINDEFFECTS_H
 #define HONE_JIT_WORKER_FINDEFFECTS_H
@@ -7,8 +8,8 @@
 
 namespace hone {
 
-/// The effects in all launches that \p Spec admits. A variant must have been
-/// compiled for the same.
+/// The effects in all launches that \p Spec admits. Its kernel must be
+/// one that can be specialized.
 llvm::Expected<Effects> findEffects(const CodeObject &Original,
                                     const Snapshot &Source,
                                     Specialization Spec);

@@ -4,6 +4,7 @@
 #include "jit/compiler/Comgr.h"
 #include "jit/compiler/Compiler.h"
 #include "jit/model/Support.h"
+#include "jit/worker/Counting.h"
 #include "jit/worker/FindEffects.h"
 #include "jit/worker/Source.h"
 #include "llvm/ADT/StringExtras.h"
@@ -30,6 +31,11 @@ public:
     }
     if (Request.WantsCheckKernel)
       return compileCheckKernel(Object.targetId()).moveInto(Reply.Result);
+    if (Request.WantsOnlyEffects)
+      return findEffects(Object, *Source, Request.Spec).moveInto(Reply.Does);
+    if (Request.CountersAt)
+      return compileCounting(Object, *Source, Request.Spec, *Request.CountersAt)
+          .moveInto(Reply.Result);
     Variant Made;
     HONE_TRY(hone::compile(Object, *Source, Request.Spec, Request.Options)
                  .moveInto(Made));

@@ -51,6 +51,10 @@ struct CompileRequest {
   bool WantsEffects = false;
   /// Asks for CheckKernel, built for the original's target, and for no variant.
   bool WantsCheckKernel = false;
+  /// Asks for the effects, and for no variant.
+  bool WantsOnlyEffects = false;
+  /// Asks for a variant that counts its work in the Counters at this address.
+  std::optional<uint64_t> CountersAt{};
 
   bool isForVariant() const { return !Source && !WantsCheckKernel; }
 
@@ -60,6 +64,8 @@ struct CompileRequest {
     Visit("options", Self.Options);
     Visit("effects", Self.WantsEffects);
     Visit("check_kernel", Self.WantsCheckKernel);
+    Visit("only_effects", Self.WantsOnlyEffects);
+    Visit("counters_at", Self.CountersAt);
   }
 };
 

@@ -50,6 +50,7 @@ Expected<std::string> runFrontEnd(StringRef Text, const SourceRequest &What) {
                                        Major.c_str(),
                                        Minor.c_str(),
                                        "-fuse-cuid=none",
+                                       "-fhip-kernel-arg-name",
                                        "-Wno-gnu-line-marker",
                                        "-Wno-extern-initializer",
                                        "-include",

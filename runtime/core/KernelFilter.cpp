@@ -1,7 +1,6 @@
 #include "runtime/core/KernelFilter.h"
 #include "jit/model/Support.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 
 using namespace llvm;
 
@@ -16,10 +15,6 @@ std::string withoutSpaces(StringRef Text) {
   return Kept;
 }
 
-int nestingOf(char C) {
-  return StringRef("<[({").contains(C) - StringRef(">])}").contains(C);
-}
-
 /// Reads a list as people type it, or paste it from a profiler or a document.
 class ListReader {
 public:
@@ -27,6 +22,12 @@ public:
 
   /// Moves to the next name; false at the end.
   bool advance() {
+    Launch = 0;
+    // The next part of a fused kernel goes the way of the one before.
+    if (Rest.consume_front(" + ")) {
+      FollowsComma = true;
+      return true;
+    }
     Excludes = FollowsComma = false;
     while (true) {
       if (takeAny({",", ";", "\n"}))
@@ -61,8 +62,8 @@ public:
                  Rest.find_first_of(",;\n") == 0) {
         break;
       } else if (Rest.consume_front("#")) {
-        // Reports number the kernels that share a name.
-        Rest = Rest.drop_while(isDigit);
+        if (Rest.consumeInteger(10, Launch) || !Launch)
+          return failure("'#' must be followed by a launch's number, from 1");
       } else if (isAlnum(Rest[0]) || !isASCII(Rest[0]) ||
                  StringRef("_$.*?\\").contains(Rest[0])) {
         size_t Size = Rest[0] == '\\' ? 2 : 1;
@@ -82,6 +83,7 @@ public:
   }
 
   bool Excludes = false, FollowsComma = false;
+  unsigned Launch = 0; ///< The number after the last glob, if it had one.
 
 private:
   bool takeAny(std::initializer_list<StringRef> Words) {
@@ -113,59 +115,98 @@ private:
   StringRef Rest;
 };
 
-/// The symbol, and each way to write the name with fewer scopes or without its
-/// template arguments.
+/// Adds each way to write \p Name with fewer scopes, or without its template
+/// arguments.
+void addKernelSpellings(StringRef Name, std::vector<std::string> &All) {
+  for (StringRef Scope : scopesOfName(Name)) {
+    StringRef Tail = Name.substr(Scope.begin() - Name.begin());
+    All.insert(All.end(),
+               {withoutSpaces(Tail), withoutSpaces(Tail.split('<').first)});
+  }
+}
+
+/// A lambda goes by the name of the function that holds it, so here the inner
+/// scopes may be left out too.
+void addFunctorSpellings(StringRef Functor, std::vector<std::string> &All) {
+  addKernelSpellings(Functor, All);
+  SmallVector<StringRef> Scopes = scopesOfName(Functor);
+  for (StringRef &Scope : Scopes)
+    Scope = Scope.take_until([](char C) { return nestingOf(C) > 0; });
+  for (size_t First = 0; First < Scopes.size(); ++First)
+    for (size_t End = First + 1; End <= Scopes.size(); ++End)
+      All.push_back(join(Scopes.begin() + First, Scopes.begin() + End, "::"));
+}
+
 std::vector<std::string> spellingsOf(StringRef Symbol) {
-  std::vector<std::string> All = {Symbol.str()};
-  std::string Name = withoutSpaces(readableName(Symbol));
-  int Depth = 0;
-  for (auto [I, C] : enumerate(Name)) {
-    if (!I || (!Depth && StringRef(Name).take_front(I).ends_with("::"))) {
-      StringRef Tail = StringRef(Name).substr(I);
-      All.insert(All.end(), {Tail.str(), Tail.split('<').first.str()});
-    }
-    Depth += nestingOf(C);
+  std::vector<std::string> All;
+  for (StringRef Part : partsOfName(Symbol)) {
+    All.push_back(Part.str());
+    std::string Name = readableName(Part);
+    addKernelSpellings(Name, All);
+    for (StringRef Functor : functorsOfName(Name))
+      addFunctorSpellings(Functor, All);
   }
   return All;
 }
 
+/// The glob for a name as Hone prints it, whose brackets and braces are C++'s.
+std::string globOfPrinted(StringRef Name) {
+  std::string Glob;
+  while (!Name.empty()) {
+    if (Name.starts_with(Ellipsis)) {
+      Glob += '*';
+      Name = Name.ltrim('.');
+      continue;
+    }
+    if (StringRef("[]{}").contains(Name[0]))
+      Glob += '\\';
+    Glob += Name[0];
+    Name = Name.drop_front();
+  }
+  return Glob;
+}
+
 } // namespace
 
-std::string readableName(StringRef Symbol) {
-  std::string Mangled = Symbol.str();
-  ItaniumPartialDemangler Demangler;
-  if (Demangler.partialDemangle(Mangled.c_str()) || !Demangler.isFunction())
-    return Mangled;
-  std::unique_ptr<char, decltype(&free)> Name(
-      Demangler.getFunctionName(nullptr, nullptr), free);
-  return Name.get();
+Expected<KernelFilter::Pattern> KernelFilter::Pattern::create(std::string Text,
+                                                              unsigned Launch) {
+  constexpr size_t MaxAlternatives = 1024;
+  auto Source = std::make_shared<std::string>(Text);
+  if (StringRef(Text).contains(Ellipsis) ||
+      (StringRef(Text).contains('<') &&
+       errorToBool(GlobPattern::create(Text, MaxAlternatives).takeError())))
+    *Source = globOfPrinted(Text);
+  auto Glob = GlobPattern::create(*Source, MaxAlternatives);
+  if (!Glob)
+    return inContext("wrong pattern '" + briefName(Text) + "'",
+                     Glob.takeError());
+  return Pattern{std::move(Text), Launch, std::move(Source), std::move(*Glob)};
 }
 
 bool KernelFilter::Pattern::matches(ArrayRef<std::string> Spellings) const {
   // The brackets of an array type are no class of characters.
   return any_of(Spellings, [&](const std::string &One) {
-    return One == *Text || Glob.match(One);
+    return One == Text || Glob.match(One);
   });
 }
 
 Expected<KernelFilter> KernelFilter::parse(StringRef Text) {
-  constexpr size_t MaxAlternatives = 1024;
   KernelFilter Filter;
   bool FollowsExclusion = false;
   ListReader List(Text);
   while (List.advance()) {
-    auto Name = std::make_shared<std::string>();
-    HONE_TRY(List.takeGlob().moveInto(*Name));
-    if (StringRef(*Name).starts_with("::"))
-      Name->erase(0, 2);
+    std::string Name;
+    HONE_TRY(List.takeGlob().moveInto(Name));
+    if (StringRef(Name).starts_with("::"))
+      Name.erase(0, 2);
     if (FollowsExclusion && !List.Excludes && !List.FollowsComma)
       return failure("write ',-{0}' to exclude {0} too, or ',{0}' to select it",
-                     *Name);
-    auto Glob = GlobPattern::create(*Name, MaxAlternatives);
-    if (!Glob)
-      return inContext("wrong pattern '" + *Name + "'", Glob.takeError());
+                     briefName(Name));
+    auto Made = Pattern::create(std::move(Name), List.Launch);
+    if (!Made)
+      return Made.takeError();
     (List.Excludes ? Filter.Excluded : Filter.Included)
-        .push_back({std::move(Name), std::move(*Glob)});
+        .push_back(std::move(*Made));
     FollowsExclusion = List.Excludes;
   }
   if (List.Excludes)
@@ -173,13 +214,21 @@ Expected<KernelFilter> KernelFilter::parse(StringRef Text) {
   return Filter;
 }
 
-bool KernelFilter::selects(StringRef Symbol) const {
+bool KernelFilter::selects(StringRef Symbol, unsigned Launch) const {
   if (Included.empty() && Excluded.empty())
     return true;
   std::vector<std::string> Spellings = spellingsOf(Symbol);
-  auto Matches = [&](const Pattern &One) { return One.matches(Spellings); };
+  auto Matches = [&](const Pattern &One) {
+    return (!Launch || !One.Launch || Launch == One.Launch) &&
+           One.matches(Spellings);
+  };
   return (Included.empty() || any_of(Included, Matches)) &&
          none_of(Excluded, Matches);
+}
+
+bool KernelFilter::hasLaunchNumbers() const {
+  return any_of(concat<const Pattern>(Included, Excluded),
+                std::mem_fn(&Pattern::Launch));
 }
 
 std::vector<StringRef>
@@ -189,7 +238,7 @@ KernelFilter::idleExclusions(ArrayRef<StringRef> Symbols) const {
     if (none_of(Symbols, [&](StringRef Symbol) {
           return One.matches(spellingsOf(Symbol));
         }))
-      Idle.emplace_back(*One.Text);
+      Idle.emplace_back(One.Text);
   return Idle;
 }
 

@@ -12,7 +12,7 @@ void Logger::operator()(LogLevel Level, StringRef Symbol,
   if (Level > Shown)
     return;
   std::string Text =
-      ("hone: " + (Symbol.empty() ? "" : readableName(Symbol) + ": ") + Line)
+      ("hone: " + (Symbol.empty() ? "" : briefNameOf(Symbol) + ": ") + Line)
           .str();
   std::replace_if(Text.begin(), Text.end(), iscntrl, ' ');
   std::ignore = writeAll(STDERR_FILENO, Text + "\n");

@@ -39,9 +39,7 @@ Specialization observe(const KernelInfo &Kernel, ArgumentView Arguments,
   Spec.Kernel = Kernel.Name;
   Spec.ComputeUnits = ComputeUnits;
   Spec.SeenConstants = Arguments.seenConstants();
-  Spec.DynamicLds = Bounds::exactly(Shape.DynamicLds);
-  transform(Shape.Grid, Spec.Grid.begin(), Bounds::exactly);
-  transform(Shape.Block, Spec.Block.begin(), Bounds::exactly);
+  Spec.setGeometry(Shape);
 
   SmallVector<uint64_t, 32> Values;
   SmallVector<Allocation, 16> Numbered;

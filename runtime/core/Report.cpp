@@ -33,6 +33,7 @@ void mergeKernel(KernelReport &Sum, const KernelReport &New,
                  VariantPositions &Positions) {
   Sum.Launches += New.Launches;
   Sum.SpecializedLaunches += New.SpecializedLaunches;
+  Sum.StreamLaunches += New.StreamLaunches;
   if (Sum.SpecializedLaunches)
     Sum.Reason.clear();
   DeviceTime::add(Sum.Time, New.Time);
@@ -78,6 +79,7 @@ Report Report::merge(ArrayRef<Report> Parts) {
     Sum.Use = Part.Use;
     Sum.Compiles += Part.Compiles;
     Sum.CacheHits += Part.CacheHits;
+    Sum.Synchronizations += Part.Synchronizations;
     append_range(Sum.Processes, Part.Processes);
     for (const KernelReport &K : Part.Kernels) {
       auto [Entry, IsNew] = Positions.try_emplace(

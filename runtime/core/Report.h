@@ -27,6 +27,7 @@ struct DeviceTime {
 
 struct VariantReport {
   std::vector<std::string> Facts; ///< As describeFacts gives them.
+  std::vector<std::string> FactsInWords;
   Tuning Choices;
   VariantState State = VariantState::Pending;
   std::string Reason; ///< Why it is not in use.
@@ -44,6 +45,7 @@ struct VariantReport {
 
   static void members(auto &Self, auto &&Visit) {
     Visit("facts", Self.Facts);
+    Visit("facts_in_words", Self.FactsInWords);
     Visit("tuning", Self.Choices);
     Visit("state", Self.State);
     Visit("reason", Self.Reason);
@@ -67,6 +69,7 @@ struct KernelReport {
   std::string Target;
   std::vector<uint32_t> Devices;
   uint64_t Launches = 0, SpecializedLaunches = 0;
+  uint64_t StreamLaunches = 0; ///< Those that were in no graph.
   std::optional<DeviceTime> Time;
   /// The mean device time of the launches that no variant admitted.
   std::optional<double> OriginalUs;
@@ -82,6 +85,7 @@ struct KernelReport {
     Visit("devices", Self.Devices);
     Visit("launches", Self.Launches);
     Visit("specialized_launches", Self.SpecializedLaunches);
+    Visit("stream_launches", Self.StreamLaunches);
     Visit("original_us", Self.OriginalUs);
     Visit("device_time", Self.Time);
     Visit("first_launch_ms", Self.FirstLaunchMs);
@@ -118,6 +122,8 @@ struct Report {
   std::vector<ProcessReport> Processes;
   /// Requests that went to the worker, and those that the cache answered.
   uint64_t Compiles = 0, CacheHits = 0;
+  /// How often the host waited for a stream or a device.
+  uint64_t Synchronizations = 0;
   std::optional<DeviceTime> Time; ///< The sum over the kernels.
   std::vector<KernelReport> Kernels;
 
@@ -136,6 +142,7 @@ struct Report {
     Visit("processes", Self.Processes);
     Visit("compiles", Self.Compiles);
     Visit("cache_hits", Self.CacheHits);
+    Visit("synchronizations", Self.Synchronizations);
     Visit("device_time", Self.Time);
     Visit("kernels", Self.Kernels);
   }

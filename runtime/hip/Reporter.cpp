@@ -34,6 +34,7 @@ Report Reporter::now() {
   Own.Use = Hone.Set.Use;
   Own.Compiles = Hone.Variants.Jit.compiles();
   Own.CacheHits = Hone.Variants.Jit.cacheHits();
+  Own.Synchronizations = Synchronizations;
   for (const auto &Target : Hone.Kernels.kernels())
     Own.Kernels.push_back(Target->report());
 
@@ -94,7 +95,7 @@ void Reporter::warnOfIdleExclusions(const Report &Own) {
       map_range(Own.Kernels, std::mem_fn(&KernelReport::Symbol)));
   if (!Symbols.empty())
     for (StringRef Glob : Hone.Set.Kernels.idleExclusions(Symbols))
-      Hone.Log.warnOncePerJob("HONE_KERNELS excludes '" + Glob +
+      Hone.Log.warnOncePerJob("HONE_KERNELS excludes '" + briefName(Glob) +
                               "', but no kernel of that name was launched");
 }
 

@@ -24,6 +24,10 @@ public:
   Report now();
   /// Keeps the last report of a kernel that is being unloaded.
   void keep(KernelReport Last);
+  /// The host has waited for a stream or a device.
+  void countSynchronization() {
+    Synchronizations.fetch_add(1, std::memory_order_relaxed);
+  }
 
 private:
   /// What the environment says. The application may be changing that while the
@@ -42,6 +46,7 @@ private:
   std::once_flag AddressIsRead;
   Address To;
   std::atomic<bool> HasWarned = false;
+  std::atomic<uint64_t> Synchronizations = 0;
   /// For the home thread: when each last got a report, and of how many
   /// launches.
   struct {

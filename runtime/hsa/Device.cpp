@@ -47,12 +47,16 @@ std::optional<MemoryKind> kindOfPool(uint32_t Flags, bool IsOnGpu) {
   return IsOnGpu ? MemoryKind::Device : MemoryKind::HostCoarse;
 }
 
+/// The variable that HIP takes its list of GPUs from.
+const char *visibilityVariable() {
+  return getenv("HIP_VISIBLE_DEVICES") ? "HIP_VISIBLE_DEVICES"
+                                       : "CUDA_VISIBLE_DEVICES";
+}
+
 /// The GPUs that a HIP program would number from 0. HIP reads a list of indices
 /// or UUIDs up to the first entry that names none.
 Expected<std::vector<hsa_agent_t>> visibleAmong(ArrayRef<hsa_agent_t> Gpus) {
-  auto List = sys::Process::GetEnv("HIP_VISIBLE_DEVICES");
-  if (!List)
-    List = sys::Process::GetEnv("CUDA_VISIBLE_DEVICES");
+  auto List = sys::Process::GetEnv(visibilityVariable());
   if (!List)
     return Gpus.vec();
   std::vector<std::array<char, 32>> Uuids(Gpus.size());
@@ -110,12 +114,13 @@ Error Device::findAgents(unsigned Index) {
   }
   std::vector<hsa_agent_t> Visible;
   HONE_TRY(visibleAmong(Gpus).moveInto(Visible));
-  if (Index >= Visible.size())
+  if (Index >= Gpus.size())
     return failure(
-        "there is no GPU {0}; HSA finds {1}{2}", Index, Gpus.size(),
-        Visible.size() == Gpus.size()
-            ? ""
-            : ", but HIP_VISIBLE_DEVICES or CUDA_VISIBLE_DEVICES hides some");
+        "there is no GPU {0}; HSA finds {1}, which --gpu numbers from 0", Index,
+        Gpus.size());
+  if (Index >= Visible.size())
+    return failure("there is no GPU {0}; HSA finds {1}, but {2} hides some",
+                   Index, Gpus.size(), visibilityVariable());
   Gpu = Visible[Index];
   return query(Gpu, HSA_AMD_AGENT_INFO_NEAREST_CPU, Cpu);
 }
@@ -216,6 +221,12 @@ Error Device::read(uint64_t Address, MutableArrayRef<uint8_t> Bytes) {
     HONE_TRY(copy(Staging.get(), Cpu, toPointer(Address + At), Gpu, Size));
     std::memcpy(&Bytes[At], Staging.get(), Size);
   }
+  return Error::success();
+}
+
+Error Device::clear(uint64_t Address, uint64_t Size) const {
+  HONE_HSA_TRY(hsa_amd_memory_fill, toPointer(Address), 0,
+               Size / sizeof(uint32_t));
   return Error::success();
 }
 

@@ -29,6 +29,8 @@ public:
   llvm::Error read(uint64_t Address, llvm::MutableArrayRef<uint8_t> Bytes);
   /// Like write, but with no staging: \p Source must come from allocate.
   llvm::Error writePinned(uint64_t Address, const void *Source, uint64_t Size);
+  /// Fills whole words of memory from allocate with zeros, and waits.
+  llvm::Error clear(uint64_t Address, uint64_t Size) const;
 
   /// Waits for \p Done to reach 0. Fails once the GPU has reported a fault,
   /// after which it is of no more use to this process.

@@ -31,8 +31,10 @@ void onQueueError(hsa_status_t Status, hsa_queue_t *, void *) {
 Error checkShape(const KernelMetadata &Kernel, const Geometry &Shape) {
   uint64_t Threads = 1;
   for (auto [Blocks, Size] : zip(Shape.Grid, Shape.Block)) {
-    if (!Blocks || !Size || !isUInt<32>(uint64_t(Blocks) * Size))
-      return failure("the grid is empty or too large");
+    if (!Blocks || !Size)
+      return failure("the grid is empty");
+    if (!isUInt<32>(uint64_t(Blocks) * Size))
+      return failure("the grid is too large");
     Threads = SaturatingMultiply<uint64_t>(Threads, Size);
   }
   if (Threads > Kernel.MaxBlockSize)
@@ -166,8 +168,7 @@ Error Queue::evictCaches() {
   uint64_t Size = std::max<uint64_t>(2 * Gpu->cacheBytes(), 1 << 20);
   if (!Ballast.get())
     HONE_TRY(Gpu->allocate(MemoryKind::Device, Size).moveInto(Ballast));
-  HONE_HSA_TRY(hsa_amd_memory_fill, Ballast.get(), 0, Size / sizeof(uint32_t));
-  return Error::success();
+  return Gpu->clear(toAddress(Ballast.get()), Size);
 }
 
 } // namespace hone::hsa

@@ -55,12 +55,22 @@ Expected<uint64_t> DataWriter::storeChunk(ArrayRef<uint8_t> Bytes) {
   return std::exchange(End, End + Packed.size());
 }
 
-Expected<StoredBytes> DataWriter::store(uint64_t Size, Source Read) {
+Expected<StoredBytes> DataWriter::store(uint64_t Size, Source Read,
+                                        function_ref<bool(uint64_t)> IsBlank) {
   StoredBytes Stored{Size, std::vector<uint64_t>(divideCeil(Size, ChunkBytes))};
+  std::optional<uint64_t> Zeros;
   for (auto [Index, Offset] : enumerate(Stored.Chunks)) {
+    bool IsZeros = IsBlank && Stored.sizeOfChunk(Index) == ChunkBytes &&
+                   IsBlank(Index * ChunkBytes);
+    if (IsZeros && Zeros) {
+      Offset = *Zeros;
+      continue;
+    }
     Plain.resize_for_overwrite(Stored.sizeOfChunk(Index));
     HONE_TRY(Read(Index * ChunkBytes, Plain));
     HONE_TRY(storeChunk(Plain).moveInto(Offset));
+    if (IsZeros)
+      Zeros = Offset;
   }
   return Stored;
 }

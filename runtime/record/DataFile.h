@@ -26,8 +26,11 @@ public:
   /// Fills the array with the bytes that start at an offset.
   using Source =
       llvm::function_ref<llvm::Error(uint64_t, llvm::MutableArrayRef<uint8_t>)>;
-  /// Streams \p Size bytes into the file, one chunk at a time.
-  llvm::Expected<StoredBytes> store(uint64_t Size, Source Read);
+  /// Streams \p Size bytes into the file, one chunk at a time. If \p IsBlank is
+  /// given, it tells the offsets at which \p Read would give only zeros.
+  llvm::Expected<StoredBytes>
+  store(uint64_t Size, Source Read,
+        llvm::function_ref<bool(uint64_t)> IsBlank = nullptr);
   llvm::Expected<StoredBytes> store(llvm::StringRef Bytes);
 
   /// Makes all that was stored durable, then has \p Publish refer to it.

@@ -42,9 +42,11 @@ template <typename T>
 llvm::Expected<T> decodeDocument(llvm::StringRef Text,
                                  const llvm::Twine &Path) {
   int64_t Format = formatOf<T>(Text).value_or(0);
+  if (Format < 1 && llvm::errorToBool(parseJson(Text).takeError()))
+    return failure("{0} is damaged: it is no JSON", Path);
   if (Format < 1)
-    return failure("{0} is damaged or of another kind: it has no \"{1}\"", Path,
-                   formatKey<T>());
+    return failure("{0} is of another kind; name a file with the key \"{1}\"",
+                   Path, formatKey<T>());
   if (Format > T::CurrentFormat)
     return failure("{0} has the newer format {1}, and this Hone reads up to "
                    "{2}; upgrade Hone",

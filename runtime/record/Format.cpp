@@ -25,9 +25,10 @@ bool isSound(const StoredBytes &Bytes, uint64_t MaxSize) {
 Error validate(const RecordedLaunch &Launch) {
   if (!isPlainFileName(Launch.DataFile))
     return failure("it names no data file in its own folder");
-  if (!isSound(Launch.Code, MaxCodeBytes) ||
-      !isSound(Launch.Arguments, MaxArgumentBytes))
-    return failure("the code or the arguments have a wrong size");
+  if (!isSound(Launch.Code, MaxCodeBytes))
+    return failure("the code has a wrong size");
+  if (!isSound(Launch.Arguments, MaxArgumentBytes))
+    return failure("the arguments have a wrong size");
   uint64_t Free = 1;
   for (const RecordedBuffer &Buffer : Launch.Buffers) {
     if (Buffer.Address < Free || Buffer.Address >= AddressLimit)
@@ -42,6 +43,15 @@ Error validate(const RecordedLaunch &Launch) {
 }
 
 } // namespace
+
+uint64_t RecordedBuffer::savedBytes() const {
+  if (!Saved)
+    return size();
+  uint64_t Sum = 0;
+  for (ByteSpan Part : *Saved)
+    Sum += uint64_t(Part.End) - uint64_t(Part.Begin);
+  return Sum;
+}
 
 std::string sealLaunch(StringRef Json) {
   return (hexDigest(Json) + "\n" + Json + "\n").str();

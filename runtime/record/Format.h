@@ -5,6 +5,7 @@
 #ifndef HONE_RUNTIME_RECORD_FORMAT_H
 #define HONE_RUNTIME_RECORD_FORMAT_H
 
+#include "jit/model/Effects.h"
 #include "jit/model/Snapshot.h"
 #include "jit/model/Specialization.h"
 #include "runtime/hsa/DeviceInfo.h"
@@ -35,8 +36,12 @@ struct RecordedBuffer {
   MemoryKind Kind = MemoryKind::Device;
   uint64_t Address = 0;
   StoredBytes Before, After;
+  /// If set, the kernel reaches only these parts, in order, and zeros stand for
+  /// the rest.
+  std::optional<std::vector<ByteSpan>> Saved{};
 
   uint64_t size() const { return Before.Size; }
+  uint64_t savedBytes() const;
 
   static void members(auto &Self, auto &&Visit) {
     Visit("name", Self.Name);
@@ -44,6 +49,7 @@ struct RecordedBuffer {
     Visit("address", Self.Address);
     Visit("before", Self.Before);
     Visit("after", Self.After);
+    Visit("saved", Self.Saved);
   }
 };
 
@@ -89,16 +95,18 @@ Specialization shapeOf(Specialization Spec, const KernelInfo &Kernel);
 
 /// Which launches to record.
 struct Selection {
-  std::string Kernels; ///< As for KernelFilter.
-  uint64_t Skip = 0;   ///< Launches of each kernel to let pass first.
-  uint64_t Count = 1;  ///< Launches for each kernel and shape.
-  uint64_t Shapes = 8; ///< For each kernel.
+  std::string Kernels;     ///< As for KernelFilter.
+  uint64_t Skip = 0;       ///< Launches of each kernel to let pass first.
+  uint64_t Count = 1;      ///< Launches for each kernel and shape.
+  uint64_t Shapes = 8;     ///< For each kernel.
+  bool SavesWhole = false; ///< Even what a kernel is proven not to reach.
 
   static void members(auto &Self, auto &&Visit) {
     Visit("kernels", Self.Kernels);
     Visit("skip", Self.Skip);
     Visit("count", Self.Count);
     Visit("shapes", Self.Shapes);
+    Visit("whole", Self.SavesWhole);
   }
 };
 

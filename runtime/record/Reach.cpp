@@ -46,6 +46,36 @@ private:
   Allocation LastGap;
 };
 
+/// Stores the parts of \p Buffer that are to be saved, and shows each chunk
+/// that has any to \p Look.
+Expected<StoredBytes>
+storeBuffer(ProgramMemory &Memory, DataWriter &Data,
+            const RecordedBuffer &Buffer,
+            function_ref<void(uint64_t Address, ArrayRef<uint8_t>)> Look) {
+  std::vector<ByteSpan> Parts =
+      Buffer.Saved.value_or(std::vector<ByteSpan>{{0, int64_t(Buffer.size())}});
+  auto InChunk = [](ByteSpan Part, uint64_t At) {
+    return std::pair(std::max<uint64_t>(Part.Begin, At),
+                     std::min<uint64_t>(Part.End, At + ChunkBytes));
+  };
+  auto Read = [&](uint64_t At, MutableArrayRef<uint8_t> Out) -> Error {
+    if (Buffer.Saved)
+      std::ranges::fill(Out, 0);
+    for (ByteSpan Part : Parts)
+      if (auto [Begin, End] = InChunk(Part, At); Begin < End)
+        HONE_TRY(Memory.read(Buffer.Kind, Buffer.Address + Begin,
+                             Out.slice(Begin - At, End - Begin)));
+    Look(Buffer.Address + At, Out);
+    return Error::success();
+  };
+  return Data.store(Buffer.size(), Read, [&](uint64_t At) {
+    return all_of(Parts, [&](ByteSpan Part) {
+      auto [Begin, End] = InChunk(Part, At);
+      return Begin >= End;
+    });
+  });
+}
+
 class Reach {
 public:
   Reach(ProgramMemory &Memory, AddressSpace Space, Allocation Code)
@@ -53,7 +83,8 @@ public:
 
   void add(ProgramMemory::Region Where, std::string Name, std::string Root);
   void followArgument(uint64_t Word, const std::string &Name);
-  Expected<std::vector<RecordedBuffer>> save(DataWriter &Data);
+  Expected<std::vector<RecordedBuffer>>
+  save(DataWriter &Data, function_ref<std::optional<Footprint>()> Prove);
 
 private:
   struct Pending {
@@ -133,15 +164,24 @@ void Reach::scan(uint64_t Address, ArrayRef<uint8_t> Bytes,
   }
 }
 
-Expected<std::vector<RecordedBuffer>> Reach::save(DataWriter &Data) {
+Expected<std::vector<RecordedBuffer>>
+Reach::save(DataWriter &Data, function_ref<std::optional<Footprint>()> Prove) {
+  // Anything smaller is saved in less time than a proof takes.
+  constexpr uint64_t LargeBytes = 4 << 20;
+  std::optional<Footprint> Reached;
+  bool HasAsked = false;
   for (; !Unsaved.empty(); Unsaved.pop_front()) {
     RecordedBuffer &Buffer = *Unsaved.front().Buffer;
-    auto Read = [&](uint64_t At, MutableArrayRef<uint8_t> Out) -> Error {
-      HONE_TRY(Memory.read(Buffer.Kind, Buffer.Address + At, Out));
-      scan(Buffer.Address + At, Out, Unsaved.front().Root);
-      return Error::success();
+    if (Buffer.size() >= LargeBytes && Buffer.Kind != MemoryKind::Variables) {
+      if (!std::exchange(HasAsked, true))
+        Reached = Prove();
+      if (Reached)
+        Buffer.Saved = Reached->partsOf({Buffer.Address, Buffer.size()});
+    }
+    auto Scan = [&](uint64_t Address, ArrayRef<uint8_t> Bytes) {
+      scan(Address, Bytes, Unsaved.front().Root);
     };
-    HONE_TRY(Data.store(Buffer.size(), Read).moveInto(Buffer.Before));
+    HONE_TRY(storeBuffer(Memory, Data, Buffer, Scan).moveInto(Buffer.Before));
   }
   std::vector<RecordedBuffer> All;
   for (RecordedBuffer &Buffer : make_second_range(Buffers))
@@ -154,7 +194,8 @@ Expected<std::vector<RecordedBuffer>> Reach::save(DataWriter &Data) {
 Expected<std::vector<RecordedBuffer>>
 saveReachable(ProgramMemory &Memory, DataWriter &Data, const CodeObject &Object,
               uint64_t LoadDelta, const KernelMetadata &Kernel,
-              StringRef Arguments) {
+              StringRef Arguments,
+              function_ref<std::optional<Footprint>()> Prove) {
   LoadMap Loaded;
   AddressSpace Space;
   HONE_TRY(LoadMap::of(Object).moveInto(Loaded));
@@ -169,17 +210,14 @@ saveReachable(ProgramMemory &Memory, DataWriter &Data, const CodeObject &Object,
   for (const auto &[Name, Range] : Loaded.Data)
     Search.add({{LoadDelta + Range.Begin, Range.Size}, MemoryKind::Variables},
                Name, "a variable");
-  return Search.save(Data);
+  return Search.save(Data, Prove);
 }
 
 Error saveResults(ProgramMemory &Memory, DataWriter &Data,
                   MutableArrayRef<RecordedBuffer> Buffers) {
-  for (RecordedBuffer &Buffer : Buffers) {
-    auto Read = [&](uint64_t At, MutableArrayRef<uint8_t> Out) {
-      return Memory.read(Buffer.Kind, Buffer.Address + At, Out);
-    };
-    HONE_TRY(Data.store(Buffer.size(), Read).moveInto(Buffer.After));
-  }
+  for (RecordedBuffer &Buffer : Buffers)
+    HONE_TRY(storeBuffer(Memory, Data, Buffer, [](auto...) {
+             }).moveInto(Buffer.After));
   return Error::success();
 }
 

@@ -6,6 +6,7 @@
 #define HONE_RUNTIME_RECORD_REACH_H
 
 #include "runtime/record/DataFile.h"
+#include "runtime/record/Footprint.h"
 #include "runtime/record/LoadMap.h"
 
 namespace hone {
@@ -26,11 +27,13 @@ public:
 };
 
 /// Saves what \p Kernel reaches from its explicit \p Arguments and from the
-/// variables of \p Object, as RecordedBuffer::Before.
+/// variables of \p Object, as RecordedBuffer::Before. \p Prove is called at
+/// most once, and only for a large allocation.
 llvm::Expected<std::vector<RecordedBuffer>>
 saveReachable(ProgramMemory &Memory, DataWriter &Data, const CodeObject &Object,
               uint64_t LoadDelta, const KernelMetadata &Kernel,
-              llvm::StringRef Arguments);
+              llvm::StringRef Arguments,
+              llvm::function_ref<std::optional<Footprint>()> Prove);
 
 /// Saves the same buffers again, as RecordedBuffer::After.
 llvm::Error saveResults(ProgramMemory &Memory, DataWriter &Data,

@@ -27,12 +27,13 @@ Error runAside(function_ref<Error()> Work) {
 
 } // namespace
 
-Expected<std::unique_ptr<Recorder>> Recorder::open(StringRef Folder) {
+Expected<std::unique_ptr<Recorder>> Recorder::open(StringRef Folder,
+                                                   WorkerLimits Limits) {
   Manifest Index;
   HONE_TRY(Manifest::read(Folder).moveInto(Index));
   if (Index.IsFinished)
     return failure("the recording in {0} is finished", Folder);
-  std::unique_ptr<Recorder> Self(new Recorder);
+  std::unique_ptr<Recorder> Self(new Recorder(Limits));
   Self->Folder = Folder;
   Self->Wanted = Index.Wanted;
   HONE_TRY(KernelFilter::parse(Index.Wanted.Kernels).moveInto(Self->Filter));
@@ -67,6 +68,23 @@ Recorder::choose(Subject &Kernel, ArgumentView Arguments,
                    &Seen->second);
 }
 
+/// Whatever goes wrong here only costs space.
+std::optional<Footprint> Recorder::prove(const Subject &Kernel,
+                                         ArgumentView Arguments,
+                                         const Geometry &Shape,
+                                         StringRef Segment) {
+  if (Wanted.SavesWhole || !Kernel.Info || !Kernel.Info->Refusal.empty())
+    return std::nullopt;
+  auto Reply = expectedToOptional(Compiler.ask(
+      *Kernel.Object,
+      {.Spec = observe(*Kernel.Info, Arguments, Shape, NoAllocations, 0),
+       .Options = {},
+       .WantsOnlyEffects = true}));
+  if (!Reply || !Reply->Refusal.empty())
+    return std::nullopt;
+  return Footprint::of(Reply->Does, Segment);
+}
+
 Error Recorder::saveInputs(const Subject &Kernel, ArgumentView Arguments,
                            ProgramGpu &Gpu, RecordedLaunch &Launch) {
   using namespace std::chrono;
@@ -83,8 +101,9 @@ Error Recorder::saveInputs(const Subject &Kernel, ArgumentView Arguments,
   StringRef Segment(Packed.data(), Packed.size());
   HONE_TRY(Data->store(Kernel.Object->bytes()).moveInto(Launch.Code));
   HONE_TRY(Data->store(Segment).moveInto(Launch.Arguments));
+  auto Prove = [&] { return prove(Kernel, Arguments, Launch.Shape, Segment); };
   return saveReachable(Gpu, *Data, *Kernel.Object, Kernel.LoadDelta,
-                       *Kernel.Kernel, Segment)
+                       *Kernel.Kernel, Segment, Prove)
       .moveInto(Launch.Buffers);
 }
 

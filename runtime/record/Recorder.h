@@ -34,7 +34,8 @@ public:
   };
 
   /// Joins the recording that `hone record` has begun in \p Folder.
-  static llvm::Expected<std::unique_ptr<Recorder>> open(llvm::StringRef Folder);
+  static llvm::Expected<std::unique_ptr<Recorder>> open(llvm::StringRef Folder,
+                                                        WorkerLimits Limits);
 
   bool wants(llvm::StringRef Symbol) const { return Filter.selects(Symbol); }
 
@@ -45,10 +46,13 @@ public:
                    llvm::function_ref<bool()> Submit);
 
 private:
-  Recorder() = default;
+  explicit Recorder(WorkerLimits Limits) : Compiler(Limits) {}
   /// The launch's file name and its counter; none if it is not wanted.
   std::optional<std::pair<std::string, uint64_t *>>
   choose(Subject &Kernel, ArgumentView Arguments, const Geometry &Shape);
+  std::optional<Footprint> prove(const Subject &Kernel, ArgumentView Arguments,
+                                 const Geometry &Shape,
+                                 llvm::StringRef Segment);
   llvm::Error saveInputs(const Subject &Kernel, ArgumentView Arguments,
                          ProgramGpu &Gpu, RecordedLaunch &Launch);
   llvm::Error saveOutputs(ProgramGpu &Gpu, RecordedLaunch &Launch,
@@ -58,6 +62,7 @@ private:
   std::string Folder;
   Selection Wanted;
   KernelFilter Filter;
+  Worker Compiler;
   std::unique_ptr<DataWriter> Data; ///< From the first launch that is saved.
   bool HasStopped = false;
   const Allocations NoAllocations{}; ///< A shape has no facts about pointers.

@@ -42,15 +42,17 @@ void takeStock(StringRef Folder, Manifest &Index) {
 
 Error beginRecording(StringRef Folder, StringRef Program,
                      const Selection &Wanted) {
+  if (sys::fs::exists(Folder) && !sys::fs::is_directory(Folder))
+    return failure("'{0}' is a file; name a new folder", Folder);
   if (std::error_code Code = sys::fs::create_directories(Folder))
     return createFileError(Folder, Code);
   // Creating the file is also what keeps out a second recorder.
   std::error_code Code = std::make_error_code(std::errc::file_exists);
-  if (sys::fs::is_directory(Folder) && listFiles(Folder, "").empty())
+  if (listFiles(Folder, "").empty())
     Code = createEmptyFile(Folder + "/" + Manifest::NoLossFileName);
   if (Code == std::errc::file_exists)
-    return failure("'{0}' exists and is no empty folder; a recording is never "
-                   "overwritten",
+    return failure("'{0}' is not empty, and a recording is never overwritten; "
+                   "name a new folder",
                    Folder);
   if (Code)
     return createFileError(Folder, Code);
@@ -77,12 +79,14 @@ Expected<Manifest> finishRecording(StringRef Folder, StringRef Loss) {
 }
 
 Expected<Recording> Recording::open(StringRef Folder) {
-  if (!sys::fs::is_directory(Folder))
-    return failure("'{0}' is no folder; name one that `hone record` has made",
-                   Folder);
-  if (!sys::fs::exists(Folder + "/" + Manifest::FileName))
-    return failure("'{0}' is no recording: it has no {1}", Folder,
-                   Manifest::FileName);
+  const char *Mistake = !sys::fs::exists(Folder)         ? "does not exist"
+                        : !sys::fs::is_directory(Folder) ? "is no folder"
+                        : !sys::fs::exists(Folder + "/" + Manifest::FileName)
+                            ? "is no recording"
+                            : nullptr;
+  if (Mistake)
+    return failure("'{0}' {1}; name a folder that `hone record` has made",
+                   Folder, Mistake);
   Manifest Index;
   HONE_TRY(Manifest::read(Folder).moveInto(Index));
   if (!Index.IsFinished) {
@@ -100,9 +104,12 @@ Expected<Recording> Recording::open(StringRef Folder) {
   }
   Recording Self{{}, Index.Loss};
   StringMap<unsigned> Counts;
+  for (Entry &Next : make_second_range(ByTime))
+    Next.Number = ++Counts[Next.Label];
   for (Entry &Next : make_second_range(ByTime)) {
-    if (unsigned Count = ++Counts[Next.Label]; Count > 1)
-      Next.Label += "#" + std::to_string(Count);
+    Next.IsOneOfMany = Counts[Next.Label] > 1;
+    if (Next.IsOneOfMany)
+      Next.Label += "#" + std::to_string(Next.Number);
     Self.Launches.push_back(std::move(Next));
   }
   return Self;
@@ -129,7 +136,7 @@ Expected<std::unique_ptr<OpenLaunch>> OpenLaunch::open(RecordedLaunch Launch,
   if (!Kernel || explicitBytes(Kernel->Arguments) != Self->Arguments.size())
     return failure("the recording is damaged: its code has no kernel '{0}' "
                    "with these arguments",
-                   Self->Launch.Kernel);
+                   briefNameOf(Self->Launch.Kernel));
   return Self;
 }
 

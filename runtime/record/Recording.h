@@ -20,9 +20,12 @@ llvm::Expected<Manifest> finishRecording(llvm::StringRef Folder,
 struct Recording {
   struct Entry {
     std::string Path;
-    /// The kernel's readable name, with "#2" and so on after its first launch.
+    /// The kernel's readable name. If that has several launches, "#" and Number
+    /// follow.
     std::string Label;
-    std::string Kernel; ///< Its symbol.
+    std::string Kernel;  ///< Its symbol.
+    unsigned Number = 1; ///< Among the launches with its readable name.
+    bool IsOneOfMany = false;
   };
 
   std::vector<Entry> Launches; ///< In the order in which they ran.

@@ -31,7 +31,9 @@ Error withTraceFile(StringRef Path,
   std::string Start(TraceHead.size(), 0);
   std::ignore = pread(File, Start.data(), Start.size(), 0);
   if (Size && Start != TraceHead)
-    return failure("'{0}' exists and is no trace of Hone's", Path);
+    return failure("'{0}' exists and is no trace of Hone's; name another file, "
+                   "or remove it first",
+                   Path);
   std::error_code Code = Use(File, Size);
   return Code ? createFileError(Path, Code) : Error::success();
 }
@@ -111,7 +113,7 @@ std::string Trace::render(const Report &Own, double NowMs) const {
       json::Object Slice{{"cat", "compile"},
                          {"id2", json::Object{{"local", utostr(++Id)}}}};
       json::Object Begin = Slice;
-      Begin["args"] = json::Object{{"facts", join(V.Facts, " ")},
+      Begin["args"] = json::Object{{"facts", join(V.FactsInWords, "; ")},
                                    {"state", nameOf(V.State)},
                                    {"reason", V.Reason}};
       Add("b", Name, V.RequestedMs, std::move(Begin));

@@ -3,6 +3,7 @@
 // and each launch gets a fresh address space.
 
 #include "jit/worker/Protocol.h"
+#include "runtime/core/Settings.h"
 #include "runtime/replay/Messages.h"
 #include "runtime/replay/Stage.h"
 #include <unistd.h>
@@ -20,6 +21,14 @@ static Error serve(Stage &Scene, Message In, ReplayReply &Reply) {
     HONE_TRY(Scene.restore(Request.Gpu));
     Reply.Device = Scene.device();
     return Error::success();
+  }
+  if (Request.Action == ReplayAction::CountWork ||
+      Request.Action == ReplayAction::MeasurePeaks) {
+    // The client has warned of wrong settings.
+    Worker Compiler(Settings::fromEnvironment([](const auto &) {}).Limits);
+    return Request.Action == ReplayAction::CountWork
+               ? Scene.countWork(Compiler).moveInto(Reply.Work)
+               : Scene.measurePeaks(Compiler).moveInto(Reply.Peak);
   }
   if (Request.New) {
     Request.New->Object = std::move(In.Object);

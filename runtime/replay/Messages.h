@@ -6,6 +6,7 @@
 #include "jit/model/Variant.h"
 #include "runtime/hsa/DeviceInfo.h"
 #include "runtime/replay/Compare.h"
+#include "runtime/replay/Roofline.h"
 
 namespace hone {
 
@@ -13,10 +14,13 @@ enum class ReplayAction : uint8_t {
   Restore, ///< Comes first, and once.
   Verify,
   Time,
-  TimeCold
+  TimeCold,
+  CountWork,
+  MeasurePeaks
 };
 inline auto enumNames(ReplayAction) {
-  return std::array{"restore", "verify", "time", "time-cold"};
+  return std::array{"restore",   "verify",     "time",
+                    "time-cold", "count-work", "measure-peaks"};
 }
 
 struct ReplayRequest {
@@ -46,12 +50,16 @@ struct ReplayReply {
   bool NeedsNewLayout = false;
   DeviceInfo Device;
   double Nanoseconds = 0;
+  LaunchWork Work;
+  PeakRates Peak;
 
   static void members(auto &Self, auto &&Visit) {
     Visit("failure", Self.Failure);
     Visit("needs_new_layout", Self.NeedsNewLayout);
     Visit("device", Self.Device);
     Visit("nanoseconds", Self.Nanoseconds);
+    Visit("work", Self.Work);
+    Visit("peak", Self.Peak);
   }
 };
 

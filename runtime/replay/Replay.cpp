@@ -59,7 +59,7 @@ Error Replay::restore() {
                                : createStringError(Reply.Failure);
 }
 
-Expected<double> Replay::run(ReplayAction Action, const Variant *Code) {
+Expected<ReplayReply> Replay::run(ReplayAction Action, const Variant *Code) {
   if (!Replayer.isRunning())
     HONE_TRY(restore());
   ReplayRequest Request{Action, Options.Gpu, false, Options.Allowed, 0, {}};
@@ -83,7 +83,7 @@ Expected<double> Replay::run(ReplayAction Action, const Variant *Code) {
     return createStringError(Reply.Failure);
   if (!Code && Action == ReplayAction::Verify)
     OriginalWait = std::chrono::steady_clock::now() - Start;
-  return Reply.Nanoseconds / 1000;
+  return Reply;
 }
 
 Error Replay::verify(const Variant *Code) {
@@ -91,7 +91,22 @@ Error Replay::verify(const Variant *Code) {
 }
 
 Expected<double> Replay::time(const Variant *Code, bool IsCold) {
-  return run(IsCold ? ReplayAction::TimeCold : ReplayAction::Time, Code);
+  ReplayReply Reply;
+  HONE_TRY(run(IsCold ? ReplayAction::TimeCold : ReplayAction::Time, Code)
+               .moveInto(Reply));
+  return Reply.Nanoseconds / 1000;
+}
+
+Expected<LaunchWork> Replay::countWork() {
+  ReplayReply Reply;
+  HONE_TRY(run(ReplayAction::CountWork, nullptr).moveInto(Reply));
+  return Reply.Work;
+}
+
+Expected<PeakRates> Replay::measurePeaks() {
+  ReplayReply Reply;
+  HONE_TRY(run(ReplayAction::MeasurePeaks, nullptr).moveInto(Reply));
+  return Reply.Peak;
 }
 
 } // namespace hone

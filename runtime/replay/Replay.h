@@ -33,13 +33,16 @@ public:
   llvm::Error verify(const Variant *Code);
   /// Runs it on the recorded inputs, and returns its time in microseconds.
   llvm::Expected<double> time(const Variant *Code, bool IsCold);
+  /// The error says why the kernel's work cannot be counted.
+  llvm::Expected<LaunchWork> countWork();
+  llvm::Expected<PeakRates> measurePeaks();
 
 private:
   Replay(const Recording::Entry &Entry, const ReplayOptions &Options);
   llvm::Error restore();
   llvm::Expected<ReplayReply> ask(const ReplayRequest &Request,
                                   llvm::StringRef Object, uint64_t Seconds);
-  llvm::Expected<double> run(ReplayAction Action, const Variant *Code);
+  llvm::Expected<ReplayReply> run(ReplayAction Action, const Variant *Code);
 
   Recording::Entry Entry;
   ReplayOptions Options;

@@ -1,5 +1,7 @@
 #include "runtime/replay/Stage.h"
 #include "runtime/record/LoadMap.h"
+#include "runtime/replay/Peaks.h"
+#include "runtime/replay/WorkCounter.h"
 #include "llvm/Demangle/Demangle.h"
 
 using namespace llvm;
@@ -149,6 +151,32 @@ Expected<double> Stage::run(size_t Kernel, bool IsCold) {
   if (IsCold)
     HONE_TRY(Queue->evictCaches());
   return Queue->run(Kernels.at(Kernel).Prepared);
+}
+
+Expected<LaunchWork> Stage::countWork(Worker &Compiler) {
+  std::vector<Allocation> Ranges;
+  for (auto &[Where, Memory] : Spans)
+    Ranges.push_back({Memory->gpuAddress(), Where.Range.Size});
+  auto Counter = WorkCounter::create(*Gpu, Ranges);
+  if (!Counter)
+    return Counter.takeError();
+  CompileRequest Request;
+  Request.Spec.Kernel = Launch.Kernel;
+  Request.Spec.setGeometry(Launch.Shape);
+  Request.CountersAt = Counter->address();
+  CompileReply Reply;
+  HONE_TRY(Compiler.ask(Source.Code, Request).moveInto(Reply));
+  if (!Reply.Result)
+    return createStringError(Reply.Refusal);
+  HONE_TRY(add(*Reply.Result));
+  HONE_TRY(run(Kernels.size() - 1, /*IsCold=*/false).takeError());
+  // The client numbers only its own variants.
+  Kernels.pop_back();
+  return Counter->read();
+}
+
+Expected<PeakRates> Stage::measurePeaks(Worker &Compiler) {
+  return hone::measurePeaks(*Gpu, *Queue, Compiler);
 }
 
 std::string Stage::describePlace(const RecordedBuffer &Buffer,

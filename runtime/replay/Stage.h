@@ -3,12 +3,13 @@
 #ifndef HONE_RUNTIME_REPLAY_STAGE_H
 #define HONE_RUNTIME_REPLAY_STAGE_H
 
-#include "jit/model/Variant.h"
+#include "jit/session/Worker.h"
 #include "runtime/hsa/FixedMemory.h"
 #include "runtime/hsa/Queue.h"
 #include "runtime/record/Recording.h"
 #include "runtime/replay/Compare.h"
 #include "runtime/replay/Layout.h"
+#include "runtime/replay/Roofline.h"
 #include <deque>
 
 namespace hone {
@@ -31,6 +32,10 @@ public:
   llvm::Expected<double> run(size_t Kernel, bool IsCold);
   /// The error describes the first difference from the recorded outputs.
   llvm::Error compare(const Tolerance &Allowed);
+
+  /// Runs a version of the kernel that counts what it does.
+  llvm::Expected<LaunchWork> countWork(Worker &Compiler);
+  llvm::Expected<PeakRates> measurePeaks(Worker &Compiler);
 
 private:
   struct Runnable {

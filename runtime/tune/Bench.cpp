@@ -1,5 +1,6 @@
 #include "runtime/tune/Bench.h"
 #include "jit/model/FactText.h"
+#include "jit/model/FactWords.h"
 #include "jit/model/Occupancy.h"
 #include "jit/model/Support.h"
 
@@ -27,6 +28,8 @@ void enterVariants(const VariantMaker &Maker, bool Listings,
                                      toString(Code.takeError())));
   };
   Result.Facts = describeFacts(Maker.facts(), Maker.kernel());
+  Result.FactsInWords = explainFacts(Maker.facts(), Maker.kernel());
+  Result.Values = shapeValuesOf(Maker);
   Enter(Contender::Default, {});
   Tuning Tuned = Maker.store().choicesFor(Maker.facts(), [&](const Twine &Why) {
     Result.Notes.push_back(json::fixUTF8(Why.str()));
@@ -56,6 +59,27 @@ Timing describeEntrant(const Entrant &Which, const OpenLaunch &Source) {
 
 } // namespace
 
+std::vector<ShapeValue> shapeValuesOf(const VariantMaker &Maker) {
+  const KernelInfo &Kernel = Maker.kernel();
+  Specialization Shape = Maker.shape();
+  std::vector<ShapeValue> Values;
+  for (const FieldFact &Fact : Shape.Fields) {
+    const Field &F = *Kernel.fieldAt(Fact.Offset);
+    Values.push_back({Kernel.nameOf(F), Kernel.sourceNameOf(F),
+                      describeValue(F, Fact.Bits)});
+  }
+  return Values;
+}
+
+std::vector<std::string> explainShape(const Geometry &Launch,
+                                      ArrayRef<ShapeValue> Values) {
+  std::vector<std::string> Words;
+  for (const ShapeValue &One : Values)
+    Words.push_back(One.Name + " = " + One.Value);
+  append_range(Words, explainGeometry(Launch));
+  return Words;
+}
+
 Expected<LaunchTimings> bench(Replay &Launch, Worker &Compiler,
                               const Settings &Setup,
                               const BenchOptions &Options) {
@@ -67,7 +91,9 @@ Expected<LaunchTimings> bench(Replay &Launch, Worker &Compiler,
   Result.IsCold = Options.IsCold;
 
   std::vector<Entrant> Entrants = {{Contender::Original, {}, {}}};
-  if (auto Maker = VariantMaker::create(Launch, Compiler, Setup))
+  auto Maker = VariantMaker::create(Launch, Compiler, Setup);
+  bool HasSnapshot = bool(Maker);
+  if (HasSnapshot)
     enterVariants(*Maker, Options.KeepsIsa, Entrants, Result);
   else
     Result.Notes.push_back("no variant: " + toString(Maker.takeError()));
@@ -93,39 +119,11 @@ Expected<LaunchTimings> bench(Replay &Launch, Worker &Compiler,
     if (Next.Code && Next.Code->Original)
       Result.Timings[0].Isa = Next.Code->Original->Isa;
   }
+  if (HasSnapshot && !Options.IsTimeOnly)
+    if (Error Problem = Launch.countWork().moveInto(Result.Work))
+      Result.Notes.push_back("its bytes were not counted: " +
+                             json::fixUTF8(toString(std::move(Problem))));
   return Result;
-}
-
-Expected<std::vector<std::string>>
-findRegressions(const LaunchTimings &Baseline, const LaunchTimings &Now,
-                double Threshold) {
-  if (Baseline.Device != Now.Device)
-    return failure("the baseline is from {0}, but this is {1}",
-                   Baseline.Device.describe(), Now.Device.describe());
-  if (Baseline.IsCold != Now.IsCold)
-    return failure("the baseline was timed {0} --cold",
-                   Baseline.IsCold ? "with" : "without");
-  auto HasTime = [](const Timing &T) { return T.Us.Low > 0; };
-  if (Baseline.Timings.empty() || !all_of(Baseline.Timings, HasTime))
-    return failure("the baseline is damaged: it lacks a time");
-
-  std::vector<std::string> Found;
-  for (const Timing &Old : Baseline.Timings) {
-    const Timing &New = *find_if(reverse(Now.Timings), [&](const Timing &T) {
-      return T.Which <= Old.Which;
-    });
-    Estimate Ratio = independentRatio(New.Us, Old.Us);
-    if (!exceeds(Ratio, Threshold))
-      continue;
-    std::string Instead = New.Which == Old.Which
-                              ? ""
-                              : (", gone; now " + nameOf(New.Which)).str();
-    Found.push_back(
-        formatv("{0} ({1}{2}) takes {3:F1}% longer: {4:F2} us, was {5:F2}",
-                Now.Name, nameOf(Old.Which), Instead, 100 * (Ratio.Median - 1),
-                New.Us.Median, Old.Us.Median));
-  }
-  return Found;
 }
 
 } // namespace hone

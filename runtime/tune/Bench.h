@@ -1,4 +1,4 @@
-// Times a recorded kernel beside its variants, and compares such results.
+// Times a recorded kernel beside its variants.
 
 #ifndef HONE_RUNTIME_TUNE_BENCH_H
 #define HONE_RUNTIME_TUNE_BENCH_H
@@ -38,26 +38,50 @@ struct Timing {
   }
 };
 
+/// The value of a field that matters, which is part of a launch's shape.
+struct ShapeValue {
+  std::string Field, Name; ///< Such as "arg2", and "ncols".
+  std::string Value;
+
+  static void members(auto &Self, auto &&Visit) {
+    Visit("field", Self.Field);
+    Visit("name", Self.Name);
+    Visit("value", Self.Value);
+  }
+};
+
+std::vector<ShapeValue> shapeValuesOf(const VariantMaker &Maker);
+/// Such as "ncols = 2048", "grid 8x1x1" and "block 64x1x1".
+std::vector<std::string> explainShape(const Geometry &Launch,
+                                      llvm::ArrayRef<ShapeValue> Values);
+
 struct LaunchTimings {
   std::string Name, Symbol; ///< Name is Recording::Entry::Label.
   DeviceInfo Device;
   Geometry Shape;
+  std::vector<ShapeValue> Values; ///< Empty if the kernel has no snapshot.
   bool IsCold = false;
   uint64_t Rounds = 0;
   bool IsTight = false; ///< Whether every interval reached the precision.
-  std::vector<std::string> Facts;
+  std::vector<std::string> Facts, FactsInWords;
+  std::optional<LaunchWork> Work;
+  std::optional<PeakRates> Peak;
   std::vector<Timing> Timings;    ///< The original comes first.
-  std::vector<std::string> Notes; ///< Why a variant is missing.
+  std::vector<std::string> Notes; ///< Why something is missing.
 
   static void members(auto &Self, auto &&Visit) {
     Visit("name", Self.Name);
     Visit("symbol", Self.Symbol);
     Visit("device", Self.Device);
     Visit("geometry", Self.Shape);
+    Visit("values", Self.Values);
     Visit("cold", Self.IsCold);
     Visit("rounds", Self.Rounds);
     Visit("tight", Self.IsTight);
     Visit("facts", Self.Facts);
+    Visit("facts_in_words", Self.FactsInWords);
+    Visit("work", Self.Work);
+    Visit("peak", Self.Peak);
     Visit("timings", Self.Timings);
     Visit("notes", Self.Notes);
   }
@@ -80,19 +104,13 @@ struct BenchOptions {
   bool IsCold = false;
   bool IsUnchecked = false; ///< Outputs are not compared.
   bool KeepsIsa = false;
+  bool IsTimeOnly = false; ///< The work is not counted.
 };
 
 /// Fails if any version faults or does not reproduce the recording.
 llvm::Expected<LaunchTimings> bench(Replay &Launch, Worker &Compiler,
                                     const Settings &Setup,
                                     const BenchOptions &Options);
-
-/// One line for each version that is slower than in \p Baseline by more than
-/// the fraction \p Threshold. A variant that is gone is judged by the version
-/// that now runs in its place. Fails if the two cannot be compared.
-llvm::Expected<std::vector<std::string>>
-findRegressions(const LaunchTimings &Baseline, const LaunchTimings &Now,
-                double Threshold);
 
 } // namespace hone
 

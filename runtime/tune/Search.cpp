@@ -68,7 +68,7 @@ std::string describeChoices(const Tuning &Choices, const KernelInfo *Kernel) {
     Parts.emplace_back("without overlap facts");
   for (uint32_t Offset : Choices.UnusedFields) {
     const Field *F = Kernel ? Kernel->fieldAt(Offset) : nullptr;
-    Parts.push_back("without " + (F ? Kernel->nameOf(*F)
+    Parts.push_back("without " + (F ? Kernel->sourceNameOf(*F)
                                     : "the field at byte " + utostr(Offset)));
   }
   for (const std::string &Pass : Choices.ForcedPasses)

@@ -1,5 +1,6 @@
 #include "runtime/tune/Tuner.h"
 #include "jit/model/FactText.h"
+#include "jit/model/FactWords.h"
 #include "jit/model/Occupancy.h"
 #include "jit/model/Support.h"
 #include "jit/session/Installation.h"
@@ -40,6 +41,7 @@ Tuner::Tuner(Replay &Launch, const VariantMaker &Maker, Options Wanted)
   Result.Device = Launch.device();
   Result.Shape = Maker.shape();
   Result.Facts = describeFacts(Result.Shape, Maker.kernel());
+  Result.FactsInWords = explainFacts(Result.Shape, Maker.kernel());
 }
 
 Expected<Samples> Tuner::time(ArrayRef<const Variant *> Codes,

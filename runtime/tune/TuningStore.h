@@ -51,7 +51,7 @@ struct TuningResult {
   std::string Name;
   DeviceInfo Device;
   Specialization Shape;
-  std::vector<std::string> Facts; ///< Shape, in words.
+  std::vector<std::string> Facts, FactsInWords; ///< Of Shape.
   /// If the compiler refuses the default variant, the original stands for it.
   Estimate OriginalUs, DefaultUs;
   std::vector<Candidate> Candidates;
@@ -60,6 +60,11 @@ struct TuningResult {
 
   /// The last candidate whose outcome is Best; null if the default is unbeaten.
   const Candidate *winner() const;
+  /// The original's time over that of a candidate with this Candidate::Ratio.
+  double speedupAt(double Ratio) const {
+    return DefaultUs.Median > 0 ? Ratio * OriginalUs.Median / DefaultUs.Median
+                                : Ratio;
+  }
 
   static void members(auto &Self, auto &&Visit) {
     Visit("hone_tuning", Self.Format);
@@ -68,6 +73,7 @@ struct TuningResult {
     Visit("device", Self.Device);
     Visit("shape", Self.Shape);
     Visit("facts", Self.Facts);
+    Visit("facts_in_words", Self.FactsInWords);
     Visit("original_us", Self.OriginalUs);
     Visit("default_us", Self.DefaultUs);
     Visit("candidates", Self.Candidates);

@@ -105,7 +105,7 @@ TEST_F(OddPaths, FlagsSurviveEvalWhereHoneHasASpace) {
   EXPECT_THAT(shell(R"(mkdir -p "it's here"/{bin,lib}; cd it*
                        cp "$BUILD"/bin/hone bin; touch lib/libhone-plugin.so
                        eval printf '%s\\n' $(bin/hone flags --link 2>err); cat err)"),
-              AllOf(HasSubstr("/it's here/lib/libhone-plugin.so\n-I/"),
+              AllOf(HasSubstr("/it's here/lib/libhone-plugin.so\n-X"),
                     HasSubstr("put `eval` before")));
 }
 

@@ -10,8 +10,8 @@
 ; The loads say what the buffer holds, and its fields follow the arguments. No
 ; variable that device code may change, or give away, has any.
 ; CHECK: fields: [{"argument":0,"kind":"integer","matters":false,"offset":0,"size":4},
-; CHECK-SAME: {"argument":1,"kind":"pointer","matters":false,"offset":8,"size":8},
-; CHECK-SAME: {"argument":1,"kind":"integer","matters":true,"offset":16,"size":4}]
+; CHECK-SAME: {"argument":1,"kind":"pointer","matters":false,"name":"buffer+0","offset":8,"size":8},
+; CHECK-SAME: {"argument":1,"kind":"integer","matters":true,"name":"buffer+8","offset":16,"size":4}]
 ; CHECK: getelementptr i32, ptr %data, i32 3
 define amdgpu_kernel void @reads(i32 %x) {
   %data = load ptr, ptr addrspace(4) @buffer

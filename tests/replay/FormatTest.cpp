@@ -138,7 +138,7 @@ TEST_F(Stored, GpusAreNumberedAsInHip) {
   EXPECT_EQ(Replay("HIP_VISIBLE_DEVICES=2,0", "1").Status, 0);
   // A repeated entry is dropped, and a wrong one ends the list.
   EXPECT_THAT(Replay("CUDA_VISIBLE_DEVICES=2,2,7,1", "1"),
-              FailsSaying("there is no GPU 1; HSA finds 3, but HIP_VISIBLE"));
+              FailsSaying("there is no GPU 1; HSA finds 3, but CUDA_VISIBLE"));
 }
 
 TEST_F(Stored, NewerFormatIsNamed) {

@@ -74,6 +74,9 @@ std::string exampleResults() {
   Tuned.Candidates.emplace_back().Ratio = 2;
   BenchResults Timed;
   Timed.Launches.emplace_back().Timings.emplace_back().Isa = "0  s_endpgm";
+  Timed.Launches[0].Timings[0].Us.Median = 1;
+  Timed.Launches[0].Work = {64, 64, 8, 8};
+  Timed.Launches[0].Peak = {1, 2, 3};
   Manifest Index;
   Index.Format = Manifest::CurrentFormat;
   return formatv("[{0},{1},{2},{3}]", toJsonText(Run), toJsonText(Tuned),

@@ -75,7 +75,7 @@ TEST(Record, BothLoadersGiveTheSameBytes) {
                                      "--", program("subjects"), "variables",
                                      "hidden", "list", "kinds"});
   EXPECT_EQ(ThroughHip.Out, Original.Out);
-  Outcome ThroughHsa = Both.hone("bench", {"--seconds", "0"});
+  Outcome ThroughHsa = Both.hone("bench", {"--seconds", "0", "--times-only"});
   ASSERT_THAT(ThroughHsa, SucceedsSaying("variables#2"));
 
   auto Counts = [](const Outcome &Run, StringRef Kernel) {

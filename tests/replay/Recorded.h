@@ -34,6 +34,13 @@ public:
     return Result;
   }
 
+  /// The same for one scenario of Explained.hip.
+  void recordExplained(Words Scenario, const Words &Options = {}) const {
+    Scenario.insert(Scenario.begin(), program("explained"));
+    Outcome Result = record(Scenario, Options);
+    EXPECT_EQ(Result.Status, 0) << Result.Out << Result.Err;
+  }
+
   void copyFormatOne() const { run({"cp", "-r", FormatOne, Path}); }
 
   /// Runs `hone Subcommand` on it, with one tuning folder for all calls.

@@ -45,6 +45,9 @@ BenchResults hostileBenchmark() {
   LaunchTimings &Launch = Results.Launches.emplace_back();
   Launch.Name = Launch.Symbol = Launch.Device.Name = HostileName;
   Launch.Notes = Launch.Facts = {HostileName};
+  Launch.Values = {{"arg0", HostileName, "1"}};
+  Launch.Work = {4000, 4000, 1000, 0};
+  Launch.Peak = {10, 20, 5};
   Launch.Timings.resize(2);
   Launch.Timings[1].Which = Contender::Default;
   for (auto [Index, T] : enumerate(Launch.Timings)) {
@@ -139,7 +142,7 @@ onload = () => {
     'named ' + all('summary').filter(e => e.textContent.startsWith('=k<"a"')).length,
     'bars ' + (widths[1] / widths[0]).toFixed(2) + ' ' + (widths[3] / widths[2]).toFixed(2),
     'listings ' + all('pre').filter(e => e.innerText.includes('; </pre>')).length,
-    'dots ' + all('circle.tuned').length,
+    'dots ' + all('circle.tuned').length + ' ' + all('.roofline circle').length,
     'overflow ' + (root.scrollWidth - root.clientWidth)].join('; ');
 };
 </script>)";
@@ -166,7 +169,7 @@ TEST_F(Reported, PageRendersInChromiumAndNamesStayText) {
     Line.emplace_back("--no-sandbox");
   EXPECT_THAT(run(Line).Out,
               HasSubstr("sections Run,Benchmarks,Arrays,Tuning,ISA; active 0; "
-                        "named 2; bars 0.28 0.25; listings 2; dots 1; "
+                        "named 2; bars 0.28 0.25; listings 2; dots 1 2; "
                         "overflow 0"));
 }
 

@@ -1,6 +1,6 @@
 // The timing method, on seeded noise like a GPU's.
 
-#include "runtime/tune/Bench.h"
+#include "runtime/tune/Baseline.h"
 #include <gmock/gmock.h>
 #include <random>
 

@@ -1,50 +1,12 @@
 // Launches to record. Each argument names a scenario; each prints a checksum.
 
+#include "tests/replay/Scenario.h"
 #include <chrono>
 #include <csignal>
-#include <cstdio>
-#include <cstdlib>
-#include <hip/hip_runtime.h>
 #include <map>
-#include <random>
 #include <string>
 #include <sys/resource.h>
 #include <thread>
-#include <vector>
-
-static void require(hipError_t Status) {
-  if (Status == hipSuccess)
-    return;
-  std::printf("FAILED: %s\n", hipGetErrorName(Status));
-  std::exit(3);
-}
-
-template <typename T> static T *upload(const std::vector<T> &Values) {
-  T *Copy;
-  require(hipMalloc(&Copy, Values.size() * sizeof(T)));
-  require(hipMemcpy(Copy, Values.data(), Values.size() * sizeof(T),
-                    hipMemcpyDefault));
-  return Copy;
-}
-
-static int *randomInts(size_t Count) {
-  static std::mt19937 Random(1);
-  std::vector<int> Values(Count);
-  for (int &Value : Values)
-    Value = Random();
-  return upload(Values);
-}
-
-static void show(const char *Name, const int *Values, size_t Count) {
-  require(hipGetLastError());
-  std::vector<unsigned> Copy(Count);
-  require(hipMemcpy(Copy.data(), Values, 4 * Count, hipMemcpyDefault));
-  unsigned Sum = 0;
-  for (unsigned Value : Copy)
-    Sum = 31 * Sum + Value;
-  std::printf("%s %u\n", Name, Sum);
-  std::fflush(stdout);
-}
 
 /// Changes its input, so a second run without a restore gives other results.
 /// With a wrong Stride it faults, and with a Step of 0 it never ends.
@@ -76,7 +38,7 @@ static void smallPartOfLargeHeap() {
   for (int Part = 0; Part < 4; ++Part)
     require(hipMalloc(&Other, 250 << 20));
   int *Sums = randomInts(64);
-  gather<<<1, 64>>>(Sums, randomInts(2'500'000), 4, 1, 800'000);
+  gather<<<1, 64>>>(Sums, randomInts(2'500'000), 4, 1, 833'312);
   show("large", Sums, 64);
 }
 
@@ -97,7 +59,7 @@ template <int Megabytes> static void costOfLaunch() {
   rusage Before, After;
   getrusage(RUSAGE_SELF, &Before);
   auto Start = std::chrono::steady_clock::now();
-  gather<<<1, 64>>>(Sums, In, 1, 1, 0);
+  gather<<<1, 64>>>(Sums, In, 2, 1, Piece * Megabytes - 64);
   std::chrono::duration<double> Took = std::chrono::steady_clock::now() - Start;
   getrusage(RUSAGE_SELF, &After);
   std::printf("%f %ld\n", Took.count(), After.ru_maxrss - Before.ru_maxrss);

@@ -50,12 +50,23 @@ TEST(Tune, ResumesWhereItStopped) {
   ASSERT_EQ(storedResults(Small).at(0).Candidates.size(), 1U);
   std::string First = storedResults(Small)[0].Candidates[0].Summary;
 
-  Outcome Rest = Small.hone("tune", {"--budget", "200"});
+  Outcome Rest = Small.hone("tune", {"--budget", "200", "--verbose"});
   EXPECT_THAT(Rest, SucceedsSaying("  finished"));
   TuningResult Result = storedResults(Small).at(0);
   EXPECT_EQ(Result.Candidates[0].Summary, First);
   EXPECT_EQ(StringRef(Rest.Err).count(" s  "), Result.Candidates.size() - 1);
-  EXPECT_EQ(StringRef(Small.hone("tune").Err).count(" s  "), 0U);
+  EXPECT_EQ(StringRef(Small.hone("tune", {"--verbose"}).Err).count(" s  "), 0U);
+}
+
+TEST(Tune, PrintsOnlyTheCandidatesThatWin) {
+  Recorded Small;
+  Small.recordSubjects({"gather"});
+  std::string Said = Small.hone("tune", {"--budget", "200"}).Err;
+  std::vector<Candidate> Tried = storedResults(Small).at(0).Candidates;
+  auto Wins = count_if(
+      Tried, [](auto &C) { return C.Outcome == CandidateOutcome::Best; });
+  EXPECT_GT(Tried.size(), 10U);
+  EXPECT_EQ(count(Said, '\n'), 1 + Wins) << Said;
 }
 
 TEST(Tune, DamagedResultIsKeptAndNamed) {
@@ -94,7 +105,7 @@ TEST(Tune, BadCandidatesAreRejectedAndTheSearchGoesOn) {
 
   // Both `hone bench` and `hone run` now use what was found.
   auto Results = cantFail(fromJsonText<BenchResults>(
-      Small.hone("bench", {"--format", "json"}).Out));
+      Small.hone("bench", {"--format", "json", "--times-only"}).Out));
   const Timing &Tuned = Results.Launches.at(0).Timings.back();
   EXPECT_EQ(Tuned.Which, Contender::Tuned);
   EXPECT_EQ(Tuned.Choices, storedResults(Small)[0].winner()->Choices);
@@ -119,7 +130,7 @@ TEST(Tune, WinnersBeatTheDefaultWhenTimedAgain) {
       count_if(storedResults(Suite), std::mem_fn(&TuningResult::winner));
   EXPECT_GT(Wins, 0U);
   auto Results = cantFail(fromJsonText<BenchResults>(
-      Suite.hone("bench", {"--format", "json"}).Out));
+      Suite.hone("bench", {"--format", "json", "--times-only"}).Out));
   for (const LaunchTimings &Launch : Results.Launches)
     if (ArrayRef<Timing> All = Launch.Timings;
         All.back().Which == Contender::Tuned) {
@@ -133,7 +144,8 @@ TEST(Tune, WinnersBeatTheDefaultWhenTimedAgain) {
 TEST(Bench, TimesAreThoseOfTheDispatchTimestamps) {
   Recorded Small;
   Small.recordSubjects({"gather"});
-  Outcome Run = Small.hone("bench", {"--format", "JSON", "--cold"});
+  Outcome Run =
+      Small.hone("bench", {"--format", "JSON", "--cold", "--times-only"});
   LaunchTimings Timed =
       cantFail(fromJsonText<BenchResults>(Run.Out)).Launches.at(0);
   std::set<int64_t> Cycles;

@@ -26,8 +26,8 @@ target_link_libraries(runtime-shim PRIVATE hone-rocm-headers ${CMAKE_DL_LIBS})
 add_library(runtime-harness STATIC Harness.cpp Parsers.cpp ../replay/Readers.cpp)
 target_link_libraries(runtime-harness PUBLIC hone-findings hone-test-support hone-llvm-private hone-rocm-headers)
 
-hone_test(runtime-unit-tests SOURCES CoreTest.cpp FactTextTest.cpp GuardTest.cpp ParserTest.cpp
-  RaceTest.cpp
+hone_test(runtime-unit-tests SOURCES CoreTest.cpp FactTextTest.cpp GuardTest.cpp KernelNameTest.cpp
+  ParserTest.cpp RaceTest.cpp
   LIBRARIES runtime-harness)
 hone_test(runtime-tests SOURCES CacheTest.cpp ConstantsTest.cpp FaultTest.cpp FirstUseTest.cpp
   LaunchTest.cpp PolicyTest.cpp SessionTest.cpp

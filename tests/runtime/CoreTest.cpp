@@ -4,7 +4,6 @@
 #include "runtime/core/Allocations.h"
 #include "runtime/core/HandleTable.h"
 #include "runtime/core/Report.h"
-#include "tools/report/BriefName.h"
 #include <future>
 #include <gmock/gmock.h>
 #include <thread>
@@ -155,27 +154,6 @@ TEST(Settings, KernelFilterMatchesReadableNames) {
                                  {"-scale", false}})
     EXPECT_EQ(cantFail(KernelFilter::parse(Globs)).selects(Symbol), Selected)
         << Globs;
-}
-
-TEST(Report, LongNamesShowTheApplicationsPart) {
-  auto Launcher = [](const std::string &Work) {
-    return "lib::detail::launch<lib::detail::Loop<lib::Range<long, "
-           "(lib::Axis)0, 256ul>, " +
-           Work + ", lib::Gpu>>";
-  };
-  EXPECT_EQ(briefName("lib::launch<Force, 4>"), "lib::launch<Force, 4>");
-  EXPECT_EQ(
-      briefName(
-          Launcher("Force<lib::Gpu>, lib::Tagged<Force<lib::Gpu>::Half>") +
-          "#2"),
-      "Force<lib::Gpu>::Half in launch#2");
-  EXPECT_EQ(briefName(Launcher("util::tuple<>, main::'lambda0'(int, double&)")),
-            "main::'lambda0'(int, double&) in launch");
-  EXPECT_EQ(briefName(Launcher("(anonymous namespace)::Step, longer")),
-            "(anonymous namespace)::Step, longer in launch");
-  EXPECT_EQ(briefName(Launcher("lib::Copy<double const*>")),
-            "lib::detail::launch<lib::detai...0, 256ul>, lib::Copy<double "
-            "const*>, lib::Gpu>>");
 }
 
 TEST(Report, EachRankHasItsOwnFile) {

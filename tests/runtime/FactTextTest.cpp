@@ -1,6 +1,7 @@
-// Facts survive being written as text and read again.
+// Facts survive being written as text and read again, and have words too.
 
 #include "jit/model/FactText.h"
+#include "jit/model/FactWords.h"
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
@@ -71,6 +72,44 @@ TEST(FactText, KeepsTheBitsOfSpecialFloats) {
     auto Read = parseFacts(describeFacts(Spec, Described), Described);
     EXPECT_EQ(llvm::cantFail(std::move(Read)).Fields.at(0).Bits, Bits);
   }
+}
+
+KernelInfo kernelWithNames() {
+  KernelInfo Kernel;
+  for (const char *Name : {"x", "y", "a", "b", "bias", "n", "N", "eps"}) {
+    uint32_t Number = Kernel.Fields.size();
+    Kernel.Arguments.push_back({8 * Number, 8});
+    Kernel.Fields.push_back({Number, 8 * Number, 8,
+                             Number < 5   ? FieldKind::Pointer
+                             : Number < 7 ? FieldKind::Integer
+                                          : FieldKind::Float,
+                             Number < 7, Name});
+  }
+  return Kernel;
+}
+
+std::vector<std::string> inWords(llvm::ArrayRef<std::string> Facts) {
+  KernelInfo Kernel = kernelWithNames();
+  return explainFacts(llvm::cantFail(parseFacts(Facts, Kernel)), Kernel);
+}
+
+TEST(FactWords, SayWhatPointersHaveInCommon) {
+  EXPECT_THAT(inWords({"x%16=0", "y%16=0", "a%4=0", "x@1", "y@2", "x[4096]",
+                       "x!=0", "a@3:512", "b@3:140737488355328", "bias=null"}),
+              testing::ElementsAre(
+                  "bias is null", "x and y are 16-byte aligned",
+                  "a is 4-byte aligned", "x and y don't overlap",
+                  "a and b share an allocation, at least 512 bytes apart"));
+  EXPECT_THAT(inWords({"x@1", "y@2", "y^1"}),
+              testing::ElementsAre("x and y point into different allocations"));
+}
+
+TEST(FactWords, GiveValuesAndRangesWithWhatMattersFirst) {
+  EXPECT_THAT(inWords({"EPS=0.3", "N = 2048", "n%4=0", "n<1024", "grid<=64",
+                       "block=16x16", "lds=0"}),
+              testing::ElementsAre("n is a multiple of 4", "0 <= n < 1024",
+                                   "N = 2048", "grid up to 64x1x1",
+                                   "block 16x16x1", "eps = 0.3"));
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 // `hone inspect`: lists a binary's kernels, and shows what facts do to one.
 
 #include "tools/compile/KernelRequest.h"
+#include "tools/report/Text.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -9,8 +10,9 @@ namespace hone {
 namespace {
 
 void printField(const KernelInfo &Info, const Field &F) {
-  outs() << formatv("    {0,-10} {1}-byte {2}{3}\n", Info.nameOf(F),
+  outs() << formatv("    {0,-10} {1}-byte {2}{3}{4}\n", Info.nameOf(F),
                     unsigned(F.Size), nameOf(F.Kind),
+                    F.Name ? " " + printable(*F.Name) : "",
                     F.Matters ? ", matters" : "");
 }
 

@@ -20,6 +20,18 @@ SetVector<StringRef> symbolsOf(ArrayRef<FoundKernel> Kernels) {
   return Symbols;
 }
 
+/// Brief names, or symbols where those are alike.
+std::string listApart(ArrayRef<StringRef> Symbols) {
+  StringMap<unsigned> Counts;
+  for (StringRef Symbol : Symbols)
+    ++Counts[briefNameOf(Symbol)];
+  std::vector<std::string> Names;
+  for (StringRef Symbol : Symbols)
+    Names.push_back(Counts[briefNameOf(Symbol)] > 1 ? briefName(Symbol)
+                                                    : briefNameOf(Symbol));
+  return listSome(Names);
+}
+
 } // namespace
 
 std::string kernelTitle(StringRef Symbol) {
@@ -167,8 +179,18 @@ Expected<std::vector<FoundKernel>> KernelRequest::find() {
     return Filter->selects(Kernel.Metadata->Name);
   });
   if (Matches.empty())
-    return failure("{0} has no kernel '{1}'; it has {2}", Path, Name,
-                   listSome(symbolsOf(*All).getArrayRef(), readableName));
+    return failure("{0} has no kernel '{1}'; choose from {2}", Path,
+                   briefName(Name),
+                   listKernels(symbolsOf(*All).getArrayRef(), Name));
+  // As a glob, "scale<float*>" is also "scale<float>", and a name stands for
+  // its overloads.
+  auto IsOther = [&](const FoundKernel &Kernel) {
+    StringRef Symbol = Kernel.Metadata->Name;
+    return Name != briefNameOf(Symbol) && Name != readableName(Symbol) &&
+           Name != kernelTitle(Symbol);
+  };
+  if (!all_of(Matches, IsOther))
+    std::erase_if(Matches, IsOther);
   return Matches;
 }
 
@@ -227,7 +249,7 @@ Expected<std::vector<CompiledKernel>> KernelRequest::compile() {
     return Found.takeError();
   if (auto Symbols = symbolsOf(*Found); Symbols.size() > 1)
     return failure("name one of these kernels: {0}",
-                   listSome(Symbols.getArrayRef(), kernelTitle));
+                   listApart(Symbols.getArrayRef()));
   auto Chosen = Settings::fromEnvironment();
   if (!Chosen)
     return Chosen.takeError();
@@ -239,7 +261,7 @@ Expected<std::vector<CompiledKernel>> KernelRequest::compile() {
   for (const FoundKernel &Kernel : *Found)
     if (Error Problem =
             compileOne(Kernel, Compiler).moveInto(All.emplace_back()))
-      return inContext(readableName(Kernel.Metadata->Name) + " for " +
+      return inContext(briefNameOf(Kernel.Metadata->Name) + " for " +
                            Kernel.Object->targetId(),
                        std::move(Problem));
   return All;

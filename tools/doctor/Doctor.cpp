@@ -114,7 +114,7 @@ Finding checkBinary(StringRef Path, ArrayRef<std::string> Gpus) {
     auto Source = Object.snapshot();
     if (!Source)
       return inContext(Path + ", in the code object with " +
-                           readableName(Object.kernels().front().Name),
+                           briefNameOf(Object.kernels().front().Name),
                        Source.takeError());
     Targets.insert(Object.processor());
     Kernels += Source->Kernels.size();

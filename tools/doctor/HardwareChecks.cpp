@@ -148,7 +148,7 @@ Expected<std::string> checkBench(SelfTest &Test,
   std::string Folder = Test.pathOf("recording"),
               Path = Test.pathOf("times.json");
   HONE_TRY(Test.hone({"bench", Folder, "--kernel", "timed", "--seconds", "1",
-                      "--save", Path})
+                      "--times-only", "--save", Path})
                .takeError());
   BenchResults Results;
   HONE_TRY(readDocument<BenchResults>(Path).moveInto(Results));

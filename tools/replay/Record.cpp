@@ -32,6 +32,9 @@ class RecordCommand : public Command {
     Number("--count", Wanted.Count, 1,
            "Launches for each kernel and shape (default 1)");
     Number("--shapes", Wanted.Shapes, 1, "Shapes for each kernel (default 8)");
+    App.add_flag("--whole", Wanted.SavesWhole,
+                 "Save large allocations whole, and not only what a kernel is "
+                 "proven to reach");
     addCommand(App, Words);
     App.footer(
         "Example: hone record --out recording --kernel 'conv*' -- ./app");
@@ -41,7 +44,7 @@ class RecordCommand : public Command {
     if (StringRef(Folder).rtrim('/').empty())
       return failure("--out needs the name of a new folder");
     Wanted.Kernels = json::fixUTF8(join(Globs, ","));
-    HONE_TRY(KernelFilter::parse(Wanted.Kernels).takeError());
+    HONE_TRY(KernelFilter::parse(Wanted.Kernels).moveInto(Filter));
     // Under a launcher, each rank runs this command.
     Folder = reportPathOfProcess(StringRef(Folder).rtrim('/'));
     IsFolderNew = !sys::fs::exists(Folder);
@@ -63,14 +66,34 @@ class RecordCommand : public Command {
       std::ignore = sys::fs::remove(Folder);
   }
 
-  static std::string describeLaunches(const Report &Run) {
+  /// The recorder counts the launches that it could have saved.
+  std::string whyNothing(const Report &Run) const {
     if (Run.Kernels.empty())
-      return "no kernel launches were reported";
-    auto Symbols = to_vector_of<StringRef>(
-        map_range(Run.Kernels, std::mem_fn(&KernelReport::Symbol)));
-    return "no launch was both asked for and fit to be saved; the program "
-           "ran " +
-           listSome(Symbols, readableName);
+      return "no kernel launches were reported; `hone doctor PROGRAM` checks "
+             "the GPU and the build";
+    SmallVector<StringRef> All, Chosen;
+    uint64_t Most = 0;
+    for (const KernelReport &Kernel : Run.Kernels) {
+      All.push_back(Kernel.Symbol);
+      if (Filter.selects(Kernel.Symbol)) {
+        Chosen.push_back(Kernel.Symbol);
+        Most = std::max(Most, Kernel.Launches);
+      }
+    }
+    if (std::string Globs = briefName(Wanted.Kernels); Chosen.empty())
+      return formatv("no kernel that ran matches '{0}'; choose from {1}", Globs,
+                     listKernels(All, Globs));
+    if (!Most)
+      return formatv("no launch of {0} is of a kind that can be recorded; "
+                     "choose another kernel",
+                     listKernels(Chosen));
+    if (Most <= Wanted.Skip)
+      return formatv(
+          "--skip {0} passed over all launches; make it less than {1}",
+          Wanted.Skip, Most);
+    return formatv(
+        "HIP refused each launch of {0}; check hipGetLastError in the program",
+        listKernels(Chosen));
   }
 
   Error finish(int Status, const Collector &Reports) const {
@@ -84,7 +107,7 @@ class RecordCommand : public Command {
     if (!Count && Index->Loss.empty()) {
       discard();
       return failure("nothing was recorded: {0}",
-                     describeLaunches(Report::merge(Reports.received())));
+                     whyNothing(Report::merge(Reports.received())));
     }
     errs() << formatv("hone: recorded {0} in {1}\n",
                       countOf(Count, "launch", "launches"), printable(Folder));
@@ -111,6 +134,7 @@ class RecordCommand : public Command {
   std::string Folder;
   std::vector<std::string> Globs, Words;
   Selection Wanted;
+  KernelFilter Filter;
   bool IsFolderNew = false;
 };
 

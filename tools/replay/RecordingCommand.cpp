@@ -1,4 +1,5 @@
 #include "tools/replay/RecordingCommand.h"
+#include "runtime/tune/Bench.h"
 #include "tools/report/Text.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -27,6 +28,23 @@ void RecordingCommand::define(CLI::App &App) {
              "Give up on one run of the original after this (default 600)");
 }
 
+Error RecordingCommand::explainMismatch() const {
+  std::string Wanted = briefName(join(Globs, ","));
+  SmallVector<StringRef> Symbols;
+  std::vector<std::string> Labels;
+  for (const Recording::Entry &Entry : Source.Launches) {
+    Symbols.push_back(Entry.Kernel);
+    if (Filter.selects(Entry.Kernel))
+      Labels.push_back(briefName(Entry.Label));
+  }
+  if (!Labels.empty())
+    return failure(
+        "no launch in '{0}' has the number in '{1}'; choose from {2}", Folder,
+        Wanted, listSome(Labels));
+  return failure("no kernel in '{0}' matches '{1}'; choose from {2}", Folder,
+                 Wanted, listKernels(Symbols, Wanted));
+}
+
 Error RecordingCommand::open() {
   Options.Seconds = Timeout;
   HONE_TRY(Settings::fromEnvironment().moveInto(Setup));
@@ -36,16 +54,31 @@ Error RecordingCommand::open() {
     errs() << "hone: the recording was cut short: " << printable(Source.Loss)
            << "; its whole launches follow\n";
   if (Source.Launches.empty())
-    return failure("'{0}' holds no launch", Folder);
-  auto Symbols = to_vector_of<StringRef>(
-      map_range(Source.Launches, std::mem_fn(&Recording::Entry::Kernel)));
-  if (none_of(Symbols, [&](StringRef Symbol) { return isChosen(Symbol); }))
-    return failure("no kernel in '{0}' matches '{1}'; it has {2}", Folder,
-                   join(Globs, ","), listSome(Symbols, readableName));
-  std::erase_if(Source.Launches, [&](const Recording::Entry &Entry) {
-    return !isChosen(Entry.Kernel);
-  });
+    return failure("'{0}' holds no launch; record again", Folder);
+  auto IsLeftOut = [&](const Recording::Entry &Entry) {
+    return !Filter.selects(Entry.Kernel, Entry.Number);
+  };
+  if (all_of(Source.Launches, IsLeftOut))
+    return explainMismatch();
+  std::erase_if(Source.Launches, IsLeftOut);
+  Compiler.emplace(Setup.Limits);
   return Error::success();
+}
+
+std::string RecordingCommand::shapeOf(const Replay &Launch) {
+  constexpr size_t Room = 80;
+  auto Maker =
+      expectedToOptional(VariantMaker::create(Launch, *Compiler, Setup));
+  return listSome(
+      explainShape(Launch.source().Launch.Shape,
+                   Maker ? shapeValuesOf(*Maker) : std::vector<ShapeValue>()),
+      ", ", Room);
+}
+
+std::string RecordingCommand::titleOf(const Replay &Launch) {
+  std::string Name = briefName(Launch.entry().Label);
+  return printable(
+      Launch.entry().IsOneOfMany ? Name + " (" + shapeOf(Launch) + ")" : Name);
 }
 
 void RecordingCommand::forEachLaunch(function_ref<Error(Replay &)> Visit) {
@@ -63,12 +96,12 @@ void RecordingCommand::forEachLaunch(function_ref<Error(Replay &)> Visit) {
     if (Launch) {
       SumUp();
       if (Error Problem = Visit(**Launch))
-        complain(Entry.Label + ": " + toString(std::move(Problem)));
+        complain(titleOf(**Launch) + ": " + toString(std::move(Problem)));
     } else if (std::string Why = toString(Launch.takeError()); Why == Last) {
       ++Repeats;
     } else {
       SumUp();
-      complain(Entry.Label + ": " + Why);
+      complain(briefName(Entry.Label) + ": " + Why);
       Last = Why;
     }
   }

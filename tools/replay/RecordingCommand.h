@@ -16,7 +16,11 @@ protected:
   void define(CLI::App &App) override;
   /// Reads the settings and the recording, and keeps the chosen launches.
   llvm::Error open();
-  bool isChosen(llvm::StringRef Symbol) const { return Filter.selects(Symbol); }
+  const KernelFilter &filter() const { return Filter; }
+  /// Such as "ncols = 2048, grid 8x1x1, block 64x1x1".
+  std::string shapeOf(const Replay &Launch);
+  /// Its brief name. If the kernel has other launches, the shape follows.
+  std::string titleOf(const Replay &Launch);
 
   /// Restores each launch in turn and hands it to \p Visit. An error is printed
   /// and counted, and the next launch follows.
@@ -27,8 +31,11 @@ protected:
 
   Settings Setup;
   Recording Source;
+  std::optional<Worker> Compiler; ///< Set by open.
 
 private:
+  llvm::Error explainMismatch() const;
+
   std::string Folder;
   std::vector<std::string> Globs;
   KernelFilter Filter;

@@ -58,25 +58,22 @@ class ReplayCommand : public RecordingCommand {
 
   Expected<int> run() override {
     HONE_TRY(open());
-    Worker Compiler(Setup.Limits);
     size_t Matched = 0;
     std::string Where;
     forEachLaunch([&](Replay &Launch) -> Error {
       Where = " on " + Launch.device().describe();
       HONE_TRY(Launch.verify(nullptr));
       ++Matched;
-      const RecordedLaunch &Recorded = Launch.source().Launch;
       uint64_t Bytes = 0;
-      for (const RecordedBuffer &Buffer : Recorded.Buffers)
-        Bytes += Buffer.size();
-      outs() << formatv("ok  {0}  grid {1:$[x]}, block {2:$[x]}, {3} bytes\n",
-                        printable(Launch.entry().Label),
-                        iterator_range(Recorded.Shape.Grid),
-                        iterator_range(Recorded.Shape.Block), Bytes);
+      for (const RecordedBuffer &Buffer : Launch.source().Launch.Buffers)
+        Bytes += Buffer.savedBytes();
+      outs() << formatv("ok  {0}  {1}; {2} bytes\n",
+                        printable(briefName(Launch.entry().Label)),
+                        printable(shapeOf(Launch)), Bytes);
       outs().flush();
       if (!Bisects)
         return Error::success();
-      auto Maker = VariantMaker::create(Launch, Compiler, Setup);
+      auto Maker = VariantMaker::create(Launch, *Compiler, Setup);
       if (Maker)
         return bisect(Launch, *Maker);
       outs() << "    no variant: " << printable(toString(Maker.takeError()))

@@ -11,12 +11,20 @@ using namespace llvm;
 namespace hone {
 namespace {
 
-void showProgress(const TuningResult &Result) {
+void showCandidate(const TuningResult &Result) {
   const Candidate &Last = Result.Candidates.back();
-  std::string Detail = Last.Ratio ? describeRatio(*Last.Ratio) : Last.Reason;
+  std::string Detail =
+      Last.Ratio ? "speedup " + describeSpeedup(Result.speedupAt(*Last.Ratio))
+                 : Last.Reason;
   errs() << formatv("{0,5:F1} s  {1,-9}  {2}{3}{4}\n", Result.Seconds,
-                    nameOf(Last.Outcome), Last.Summary,
+                    nameOf(Last.Outcome), printable(Last.Summary),
                     Detail.empty() ? "" : ": ", printable(Detail));
+}
+
+void showIfNotable(const TuningResult &Result) {
+  if (is_contained({CandidateOutcome::Best, CandidateOutcome::Rejected},
+                   Result.Candidates.back().Outcome))
+    showCandidate(Result);
 }
 
 class TuneCommand : public RecordingCommand {
@@ -27,17 +35,19 @@ class TuneCommand : public RecordingCommand {
     App.add_flag("--cold", Options.IsCold, "Empty the caches before each run");
     App.add_flag("--fresh", Options.StartsAfresh,
                  "Start over, and replace what was found before");
+    App.add_flag(
+        "--verbose", IsVerbose,
+        "Show each candidate, and not only those that win or go wrong");
     App.footer("An interrupted or unfinished search goes on when it is run "
                "again.\nExample: hone tune recording --budget 60");
   }
 
-  Error tune(Replay &Launch, Worker &Compiler) {
+  Error tune(Replay &Launch) {
     const Recording::Entry &Entry = Launch.entry();
-    auto Maker = VariantMaker::create(Launch, Compiler, Setup);
+    auto Maker = VariantMaker::create(Launch, *Compiler, Setup);
     // Such as a library's kernel, among the application's.
     if (!Maker) {
-      errs() << formatv("hone: {0}: cannot be tuned: {1}\n",
-                        printable(Entry.Label),
+      errs() << formatv("hone: {0}: cannot be tuned: {1}\n", titleOf(Launch),
                         printable(toString(Maker.takeError())));
       return Error::success();
     }
@@ -47,8 +57,8 @@ class TuneCommand : public RecordingCommand {
                         return Other.Kernel == Entry.Kernel;
                       });
     if (Setup.Log != LogLevel::Quiet) {
-      errs() << "hone: tuning " << printable(Entry.Label) << '\n';
-      Options.Progress = showProgress;
+      errs() << "hone: tuning " << titleOf(Launch) << '\n';
+      Options.Progress = IsVerbose ? showCandidate : showIfNotable;
     }
     auto Result = Tuner(Launch, *Maker, Options).run();
     if (Result)
@@ -66,10 +76,10 @@ class TuneCommand : public RecordingCommand {
     if (Code)
       return failure("cannot save results in '{0}': {1}; set HONE_TUNING_DIR",
                      Setup.TuningDir, Code.message());
-    Worker Compiler(Setup.Limits);
-    forEachLaunch([&](Replay &Launch) { return tune(Launch, Compiler); });
+    forEachLaunch([&](Replay &Launch) { return tune(Launch); });
+    // Each launch has had its own message.
     if (Results.empty())
-      return failure("no kernel was tuned");
+      return 1;
     for (const Table &Next : tuningTables(Results))
       Next.print(outs());
     outs() << "`hone run` uses the winners, which are in "
@@ -79,6 +89,7 @@ class TuneCommand : public RecordingCommand {
 
   double Budget = Tuner::Options().Seconds;
   Tuner::Options Options;
+  bool IsVerbose = false;
   std::set<std::string> Done; ///< Launches of one shape share a result.
   std::vector<TuningResult> Results;
 };

@@ -1,4 +1,5 @@
 # Results as tables and as a page.
 add_library(hone-findings STATIC
-  BriefName.cpp Findings.cpp FindingsTables.cpp Page.cpp Table.cpp Text.cpp)
+  Findings.cpp FindingsTables.cpp GraphGain.cpp Page.cpp RooflineChart.cpp Table.cpp Text.cpp
+  TimingTables.cpp Units.cpp)
 target_link_libraries(hone-findings PUBLIC hone-tune)

@@ -77,7 +77,9 @@ private:
       HONE_TRY(decodeDocument<BenchResults>(Source, Path).moveInto(Results));
       append_range(All.Benchmarks, Results.Launches);
     } else if (WasNamed) {
-      return failure("{0} is {1}", Path,
+      return failure("{0} is {1}; name a file from `hone run --report`, `hone "
+                     "bench --save` or `hone tune`",
+                     Path,
                      Source.empty()
                          ? "empty"
                          : "no run report, benchmark or tuning result");

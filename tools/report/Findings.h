@@ -6,6 +6,7 @@
 #include "runtime/core/Report.h"
 #include "runtime/tune/Bench.h"
 #include "tools/report/Table.h"
+#include "tools/report/Units.h"
 
 namespace hone {
 
@@ -18,25 +19,35 @@ struct Findings {
   static llvm::Expected<Findings> read(llvm::ArrayRef<std::string> Paths);
 };
 
-/// Such as "12.3 us" or "1.50 s".
-std::string describeTime(double Microseconds);
-std::string describeRatio(double Ratio);
+// FindingsTables.cpp
+
 /// Such as "861.0 ms -> 390.0 ms (2.21x)".
 std::string describeGain(DeviceTime Time);
+/// The most telling of \p Words. A file that lacks them has the \p Exact facts.
+std::string listFacts(llvm::ArrayRef<std::string> Words,
+                      llvm::ArrayRef<std::string> Exact);
 
 /// What a run gained, what was left alone and why, and what needs attention.
 std::vector<std::string> headlinesOf(const Report &Run);
 Table kernelTable(const Report &Run);
 Table variantTable(const Report &Run);
+/// What each variant of the run assumes.
+Table factTable(const Report &Run);
 /// What the passes did to each variant, or why they did nothing.
 Table remarkTable(const Report &Run);
 /// Where the private arrays went, in the run and in the benchmarks.
 Table arrayTable(const Findings &All);
-/// One table for each device and state of the cache.
+
+// TimingTables.cpp
+
+/// For each launch, what sets its shape apart from the others of its kernel.
+std::vector<std::string> shapeLabels(llvm::ArrayRef<LaunchTimings> Launches);
+/// Times and throughputs, for each device and state of the cache.
 std::vector<Table> benchTables(llvm::ArrayRef<LaunchTimings> Launches);
 /// Plain numbers, one row for each timing.
 Table benchSpreadsheet(llvm::ArrayRef<LaunchTimings> Launches);
 std::vector<Table> tuningTables(llvm::ArrayRef<TuningResult> Results);
+/// Candidates with the code of an earlier one are only counted.
 Table historyTable(const TuningResult &Result);
 
 } // namespace hone

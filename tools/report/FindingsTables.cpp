@@ -1,24 +1,15 @@
 #include "runtime/tune/Search.h"
-#include "tools/report/BriefName.h"
 #include "tools/report/Findings.h"
+#include "tools/report/GraphGain.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include <map>
 #include <set>
 
 using namespace llvm;
 
 namespace hone {
 namespace {
-
-std::string fixed(double Value, int Digits) {
-  std::string Text;
-  raw_string_ostream(Text) << format("%.*f", Digits, Value);
-  return Text;
-}
-
-std::string describeInterval(const Estimate &Value) {
-  return "±" + fixed(100 * Value.spread(), 1) + "%";
-}
 
 std::string describeChange(const std::optional<Variant> &Code,
                            uint32_t Resources::*Which) {
@@ -36,36 +27,27 @@ std::string describeRun(const Report &Run) {
                  Gpus.empty() ? "" : " on ", join(Gpus, ", "));
 }
 
-/// Keeps tables with the same columns apart by their titles.
-class TableSet {
-public:
-  explicit TableSet(Table::Row Header) : Header(std::move(Header)) {}
-
-  Table &operator[](const std::string &Title) {
-    auto Found = find_if(All, [&](Table &T) { return T.Title == Title; });
-    return Found != All.end() ? *Found : All.emplace_back(Title, Header);
-  }
-
-  std::vector<Table> All;
-
-private:
-  Table::Row Header;
-};
+/// Names the kernel only in the first of its rows.
+void addRow(Table &Out, StringRef &Last, StringRef Kernel, Table::Row Rest) {
+  // Static kernels of one name are told apart by their place.
+  bool IsNew = std::exchange(Last, Kernel).data() != Kernel.data();
+  Rest.insert(Rest.begin(), IsNew ? Kernel.str() : "");
+  Out.Rows.push_back(std::move(Rest));
+}
 
 } // namespace
 
-std::string describeTime(double Microseconds) {
-  unsigned Scale = (Microseconds >= 1e3) + (Microseconds >= 1e6);
-  double Value = Microseconds / std::array{1.0, 1e3, 1e6}[Scale];
-  return fixed(Value, Value < 100 ? 2 : 1) +
-         std::array{" us", " ms", " s"}[Scale];
+std::string describeGain(DeviceTime Time) {
+  Scale Shown = Scale::forTimes({Time.OriginalUs, Time.ActualUs});
+  return Shown(Time.OriginalUs) + " -> " + Shown(Time.ActualUs) + " (" +
+         describeSpeedup(Time.OriginalUs / Time.ActualUs) + ")";
 }
 
-std::string describeRatio(double Ratio) { return fixed(Ratio, 2) + "x"; }
-
-std::string describeGain(DeviceTime Time) {
-  return describeTime(Time.OriginalUs) + " -> " + describeTime(Time.ActualUs) +
-         " (" + describeRatio(Time.OriginalUs / Time.ActualUs) + ")";
+std::string listFacts(ArrayRef<std::string> Words,
+                      ArrayRef<std::string> Exact) {
+  constexpr size_t Room = 200;
+  return Words.empty() ? listSome(Exact, " ", Room)
+                       : listSome(Words, "; ", Room);
 }
 
 std::vector<std::string> headlinesOf(const Report &Run) {
@@ -92,13 +74,16 @@ std::vector<std::string> headlinesOf(const Report &Run) {
     if (double Percent = 100 * Us / Run.Time->OriginalUs; Percent >= 1)
       Lines.push_back(
           formatv("{0:F0}% of that was left alone: {1}", Percent, Reason));
+  if (std::optional<GraphGain> Gain = GraphGain::estimate(Run))
+    Lines.push_back(Gain->describe());
 
   for (const KernelReport &Kernel : Run.Kernels)
     if (any_of(Kernel.Variants,
                [](auto &V) { return V.State == VariantState::Differs; }))
       Lines.push_back(
           "a variant of " + briefName(Kernel.Name) +
-          " gave other results than the original, and was not used");
+          " gave other results than the original, and was not used; `hone "
+          "replay --bisect` on a recording finds the cause");
   if (!all_of(Run.Processes, std::mem_fn(&ProcessReport::IsFinished)))
     Lines.emplace_back("a process was killed or is still running, so its "
                        "figures are from its last interim report");
@@ -109,13 +94,18 @@ Table kernelTable(const Report &Run) {
   Table Out{"Kernels (" + describeRun(Run) + ")",
             {"kernel", ">launches", ">specialized", ">time before",
              ">time after", "left alone because"}};
+  std::vector<double> Times;
   for (const KernelReport &Kernel : Run.Kernels)
-    Out.Rows.push_back(
-        {Kernel.Name, utostr(Kernel.Launches),
-         utostr(Kernel.SpecializedLaunches),
-         Kernel.Time ? describeTime(Kernel.Time->OriginalUs) : "",
-         Kernel.Time ? describeTime(Kernel.Time->ActualUs) : "",
-         Kernel.Reason});
+    if (Kernel.Time)
+      Times.insert(Times.end(),
+                   {Kernel.Time->OriginalUs, Kernel.Time->ActualUs});
+  Scale Time = Scale::forTimes(Times);
+  for (const KernelReport &Kernel : Run.Kernels)
+    Out.Rows.push_back({Kernel.Name, utostr(Kernel.Launches),
+                        utostr(Kernel.SpecializedLaunches),
+                        Kernel.Time ? Time(Kernel.Time->OriginalUs) : "",
+                        Kernel.Time ? Time(Kernel.Time->ActualUs) : "",
+                        Kernel.Reason});
   Out.Notes.emplace_back("Times are estimated from the launches that were "
                          "timed, which only mode auto does.");
   return Out;
@@ -123,42 +113,65 @@ Table kernelTable(const Report &Run) {
 
 Table variantTable(const Report &Run) {
   Table Out{"Variants",
-            {"kernel", "state", "checked", ">launches", ">speedup", "bound by",
-             ">VGPRs", ">scratch", ">LDS", ">compile", "tuning", "folded"}};
-  MapVector<StringRef, std::vector<StringRef>> Unchecked;
+            {"kernel", ">variant", "state", "checked", ">launches", ">speedup",
+             "bound by", ">VGPRs", ">scratch", ">LDS", ">compile", "tuning"}};
+  MapVector<StringRef, std::vector<std::string>> Unchecked;
+  StringRef Last;
   for (const KernelReport &Kernel : Run.Kernels)
-    for (const VariantReport &V : Kernel.Variants) {
+    for (auto [Index, V] : enumerate(Kernel.Variants)) {
       std::string Compile =
-          V.Compiled ? describeTime(1e3 * V.Compiled->CompileMs) : "";
-      Out.Rows.push_back({Kernel.Name, nameOf(V.State).str(),
-                          V.IsChecked ? "yes" : "no", utostr(V.Launches),
-                          V.Speedup ? describeRatio(*V.Speedup) : "",
-                          V.Compiled ? V.Compiled->Bound : "",
-                          describeChange(V.Compiled, &Resources::Vgprs),
-                          describeChange(V.Compiled, &Resources::ScratchBytes),
-                          describeChange(V.Compiled, &Resources::LdsBytes),
-                          V.FromCache ? "cached" : Compile,
-                          describeChoices(V.Choices), join(V.Facts, " ")});
+          V.Compiled ? withDecimals(V.Compiled->CompileMs, 0) + " ms" : "";
+      addRow(Out, Last, Kernel.Name,
+             {utostr(Index + 1), nameOf(V.State).str(),
+              V.IsChecked ? "yes" : "no", utostr(V.Launches),
+              V.Speedup ? describeSpeedup(*V.Speedup) : "",
+              V.Compiled ? V.Compiled->Bound : "",
+              describeChange(V.Compiled, &Resources::Vgprs),
+              describeChange(V.Compiled, &Resources::ScratchBytes),
+              describeChange(V.Compiled, &Resources::LdsBytes),
+              V.FromCache ? "cached" : Compile, describeChoices(V.Choices)});
       if (!V.Reason.empty() && V.Reason != Kernel.Reason)
-        Out.Notes.push_back(Kernel.Name + ": " + V.Reason);
+        Out.Notes.push_back(formatv("{0}, variant {1}: {2}",
+                                    briefName(Kernel.Name), Index + 1,
+                                    V.Reason));
       if (!V.UncheckedBecause.empty())
-        Unchecked[V.UncheckedBecause].push_back(Kernel.Name);
+        Unchecked[V.UncheckedBecause].push_back(briefName(Kernel.Name));
     }
   for (const auto &[Why, Kernels] : Unchecked)
-    Out.Notes.push_back(formatv("Not checked, since {0}: {1}", Why,
-                                listSome(Kernels, briefName)));
+    Out.Notes.push_back(
+        formatv("Not checked, since {0}: {1}", Why, listSome(Kernels)));
+  return Out;
+}
+
+Table factTable(const Report &Run) {
+  Table Out{"What the variants assume", {"kernel", "variant", "facts"}};
+  StringRef Last;
+  for (const KernelReport &Kernel : Run.Kernels) {
+    // The candidates of a race have the same facts.
+    MapVector<std::vector<std::string>, std::vector<size_t>,
+              std::map<std::vector<std::string>, unsigned>>
+        Races;
+    for (auto [Index, V] : enumerate(Kernel.Variants))
+      Races[V.Facts].push_back(Index + 1);
+    for (const auto &[Facts, Numbers] : Races)
+      addRow(Out, Last, Kernel.Name,
+             {formatv("{0}", iterator_range(Numbers)),
+              listFacts(Kernel.Variants[Numbers[0] - 1].FactsInWords, Facts)});
+  }
   return Out;
 }
 
 Table remarkTable(const Report &Run) {
   Table Out{"What the optimizer did",
             {"kernel", ">variant", "pass", "applied", "remark"}};
+  StringRef Last;
   for (const KernelReport &Kernel : Run.Kernels)
     for (auto [Index, V] : enumerate(Kernel.Variants))
       if (V.Compiled)
         for (const Remark &One : V.Compiled->Remarks)
-          Out.Rows.push_back({Kernel.Name, utostr(Index + 1), One.Pass,
-                              One.IsApplied ? "yes" : "no", One.Text});
+          addRow(Out, Last, Kernel.Name,
+                 {utostr(Index + 1), One.Pass, One.IsApplied ? "yes" : "no",
+                  One.Text});
   return Out;
 }
 
@@ -180,81 +193,6 @@ Table arrayTable(const Findings &All) {
   for (const LaunchTimings &Launch : All.Benchmarks)
     for (const Timing &T : Launch.Timings)
       Add(Launch.Name, nameOf(T.Which), T.Arrays);
-  return Out;
-}
-
-std::vector<Table> benchTables(ArrayRef<LaunchTimings> Launches) {
-  TableSet Tables({"kernel", "version", ">median", ">99% CI", ">ratio",
-                   ">99% CI", "verdict", ">VGPRs", ">SGPRs", ">scratch", ">LDS",
-                   ">waves"});
-  for (const LaunchTimings &Launch : Launches) {
-    Table &Out = Tables["Benchmark on " + Launch.Device.describe() +
-                        (Launch.IsCold ? ", cold cache" : ", warm cache")];
-    for (const Timing &T : Launch.Timings) {
-      bool IsVariant = T.Which != Contender::Original;
-      Out.Rows.push_back({IsVariant ? "" : Launch.Name, nameOf(T.Which).str(),
-                          describeTime(T.Us.Median), describeInterval(T.Us),
-                          IsVariant ? describeRatio(T.Ratio.Median) : "",
-                          IsVariant ? describeInterval(T.Ratio) : "",
-                          IsVariant ? nameOf(T.AgainstOriginal).str() : "",
-                          utostr(T.Used.Vgprs), utostr(T.Used.Sgprs),
-                          utostr(T.Used.ScratchBytes), utostr(T.Used.LdsBytes),
-                          fixed(T.Occupancy, 1)});
-    }
-    for (const std::string &Note : Launch.Notes)
-      Out.Notes.push_back(Launch.Name + ": " + Note);
-    if (!Launch.IsTight)
-      Out.Notes.push_back(
-          formatv("{0}: still noisy after {1} rounds; --seconds allows more",
-                  Launch.Name, Launch.Rounds));
-  }
-  return Tables.All;
-}
-
-Table benchSpreadsheet(ArrayRef<LaunchTimings> Launches) {
-  Table Out{"",
-            {"kernel", "symbol", "version", "device", "cache", "rounds",
-             "median_us", "low_us", "high_us", "ratio", "ratio_low",
-             "ratio_high", "verdict", "vgprs", "sgprs", "scratch_bytes",
-             "lds_bytes", "occupancy", "notes"}};
-  for (const LaunchTimings &Launch : Launches)
-    for (const Timing &T : Launch.Timings)
-      Out.Rows.push_back(
-          {Launch.Name, Launch.Symbol, nameOf(T.Which).str(),
-           Launch.Device.describe(), Launch.IsCold ? "cold" : "warm",
-           utostr(Launch.Rounds), fixed(T.Us.Median, 3), fixed(T.Us.Low, 3),
-           fixed(T.Us.High, 3), fixed(T.Ratio.Median, 4), fixed(T.Ratio.Low, 4),
-           fixed(T.Ratio.High, 4), nameOf(T.AgainstOriginal).str(),
-           utostr(T.Used.Vgprs), utostr(T.Used.Sgprs),
-           utostr(T.Used.ScratchBytes), utostr(T.Used.LdsBytes),
-           fixed(T.Occupancy, 2), join(Launch.Notes, "; ")});
-  return Out;
-}
-
-std::vector<Table> tuningTables(ArrayRef<TuningResult> Results) {
-  TableSet Tables({"kernel", ">original", ">default", ">tuned", ">ratio",
-                   ">tried", "search", "winner"});
-  for (const TuningResult &Result : Results) {
-    const Candidate *Winner = Result.winner();
-    double Ratio = Winner ? Winner->Ratio.value_or(1) : 1;
-    Tables["Tuning on " + Result.Device.describe()].Rows.push_back(
-        {Result.Name, describeTime(Result.OriginalUs.Median),
-         describeTime(Result.DefaultUs.Median),
-         describeTime(Result.DefaultUs.Median / Ratio), describeRatio(Ratio),
-         utostr(Result.Candidates.size()),
-         Result.IsFinished ? "finished" : "unfinished",
-         Winner ? Winner->Summary : "default"});
-  }
-  return Tables.All;
-}
-
-Table historyTable(const TuningResult &Result) {
-  Table Out{"Candidates for " + Result.Name,
-            {">#", "choices", ">ratio", "outcome", "why"}};
-  for (auto [Index, C] : enumerate(Result.Candidates))
-    Out.Rows.push_back({utostr(Index + 1), C.Summary,
-                        C.Ratio ? describeRatio(*C.Ratio) : "",
-                        nameOf(C.Outcome).str(), C.Reason});
   return Out;
 }
 

@@ -1,5 +1,6 @@
 #include "tools/report/Page.h"
 #include "tools/report/PageStyle.h"
+#include "tools/report/RooflineChart.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -17,6 +18,7 @@ struct Bar {
 struct BarGroup {
   StringRef Name;
   std::vector<Bar> Bars;
+  std::string Shape = {};
 };
 
 /// Instructions in a listing, by the start of their mnemonics.
@@ -60,10 +62,22 @@ private:
     auto Element = open(Tag, Class);
     text(Text);
   }
+  /// A brief name has the whole one as its tooltip.
+  void kernelName(StringRef Name) {
+    std::string Brief = briefName(Name);
+    if (Brief == Name)
+      return text(Name);
+    OS << "<abbr title=\"";
+    text(Name);
+    OS << "\">";
+    text(Brief);
+    OS << "</abbr>";
+  }
 
   void table(const Table &Source);
   void bars(ArrayRef<BarGroup> Groups, bool SharesScale);
   void historyChart(const TuningResult &Result);
+  void rooflines();
   void runSection();
   void benchSection();
   void arraySection();
@@ -79,18 +93,22 @@ void PageWriter::table(const Table &Source) {
     return;
   if (!Source.Title.empty())
     element("h3", Source.Title);
+  std::vector<size_t> Columns = Source.usedColumns();
   auto Cell = [&](StringLiteral Tag, size_t Column, StringRef Text) {
-    element(Tag, Text,
-            Source.isNumeric(Column) ? StringLiteral("number")
-                                     : StringLiteral(""));
+    bool IsName = Source.holdsKernels(Column);
+    auto Element = open(Tag, Source.isNumeric(Column) ? StringLiteral("number")
+                             : IsName                 ? StringLiteral("kernel")
+                             : Column == Columns.back() ? StringLiteral("prose")
+                                                        : StringLiteral(""));
+    IsName ? kernelName(Text) : text(Text);
   };
   OS << "<div class=\"scroll\"><table><tr>";
-  for (size_t Column = 0; Column < Source.Header.size(); ++Column)
+  for (size_t Column : Columns)
     Cell("th", Column, Source.nameOf(Column));
   for (const Table::Row &Row : Source.Rows) {
-    OS << "</tr><tr>";
-    for (auto [Column, Text] : enumerate(Row))
-      Cell("td", Column, Text);
+    OS << (Row[0].empty() ? "</tr><tr class=\"more\">" : "</tr><tr>");
+    for (size_t Column : Columns)
+      Cell("td", Column, Row[Column]);
   }
   OS << "</tr></table></div>\n";
   for (StringRef Note : Source.Notes)
@@ -106,16 +124,24 @@ void PageWriter::bars(ArrayRef<BarGroup> Groups, bool SharesScale) {
     return Most;
   };
   double Overall = Longest(Groups);
+  std::vector<double> Times;
+  for (const BarGroup &Group : Groups)
+    append_range(Times, map_range(Group.Bars, std::mem_fn(&Bar::Us)));
+  Scale Time = Scale::forTimes(Times);
   auto Chart = open("div", "bars");
   for (const BarGroup &Group : Groups) {
-    element("div", Group.Name, "name");
+    {
+      auto Label = open("div", "name");
+      kernelName(Group.Name);
+      element("div", Group.Shape, "shape");
+    }
     auto Stack = open("div");
     for (const Bar &Next : Group.Bars) {
       auto Line = open("div", "bar");
       OS << formatv(R"(<i class="{0}" style="width:{1:F1}%"></i>)",
                     nameOf(Next.Colour),
                     100 * Next.Us / (SharesScale ? Overall : Longest(Group)));
-      text(describeTime(Next.Us) + " " + Next.Label);
+      text(Time(Next.Us) + " " + Next.Label);
     }
   }
 }
@@ -137,13 +163,36 @@ void PageWriter::runSection() {
   }
   table(kernelTable(*All.Run));
   table(variantTable(*All.Run));
-  table(remarkTable(*All.Run));
+  table(factTable(*All.Run));
+  if (Table Remarks = remarkTable(*All.Run); !Remarks.Rows.empty()) {
+    auto Details = open("details");
+    element("summary", std::exchange(Remarks.Title, ""));
+    table(Remarks);
+  }
+}
+
+void PageWriter::rooflines() {
+  std::vector<std::string> Charts = renderRooflines(All.Benchmarks);
+  if (Charts.empty())
+    return;
+  element("h3", "Roofline");
+  OS << join(Charts, "\n") << "<p class=\"legend\">";
+  for (const char *Version : enumNames(Contender()))
+    OS << formatv(R"(<i class="{0}"></i>{0} )", Version);
+  OS << "</p>\n";
+  element(
+      "p",
+      "A kernel near the slope is at the limit of memory, and one near a flat "
+      "line at that of arithmetic. Kernels with no floating-point arithmetic "
+      "are only in the table.",
+      "note");
 }
 
 void PageWriter::benchSection() {
   std::vector<BarGroup> Groups;
-  for (const LaunchTimings &Launch : All.Benchmarks) {
-    Groups.push_back({Launch.Name, {}});
+  for (auto [Launch, Shape] :
+       zip(All.Benchmarks, shapeLabels(All.Benchmarks))) {
+    Groups.push_back({Launch.Name, {}, Shape});
     for (const Timing &T : Launch.Timings)
       Groups.back().Bars.push_back({T.Which, nameOf(T.Which), T.Us.Median});
   }
@@ -151,11 +200,12 @@ void PageWriter::benchSection() {
   bars(Groups, /*SharesScale=*/false);
   for (const Table &Next : benchTables(All.Benchmarks))
     table(Next);
-  element("p", "The ratio is the original's time over the variant's.", "note");
-  Table Folded{"What was folded", {"kernel", "facts"}};
+  rooflines();
+  Table Folded{"What the variants assume", {"kernel", "facts"}};
   for (const LaunchTimings &Launch : All.Benchmarks)
     if (Launch.Timings.size() > 1)
-      Folded.Rows.push_back({Launch.Name, join(Launch.Facts, " ")});
+      Folded.Rows.push_back(
+          {Launch.Name, listFacts(Launch.FactsInWords, Launch.Facts)});
   table(Folded);
 }
 
@@ -168,16 +218,19 @@ void PageWriter::arraySection() {
 /// A dot for each candidate that was timed, and a line for the best so far.
 void PageWriter::historyChart(const TuningResult &Result) {
   constexpr double Left = 48, Width = 640, Top = 12, Height = 130;
-  double Most = 1.1;
+  double Most = 1;
   for (const Candidate &C : Result.Candidates)
     Most = std::max(Most, C.Ratio.value_or(0));
-  auto Y = [&](double Ratio) { return Top + Height * (1 - Ratio / Most); };
+  auto Y = [&](double Ratio) {
+    return Top + Height * (1 - Ratio / Most / 1.1);
+  };
   OS << R"(<svg viewBox="0 0 700 170" role="img" )"
-        R"(aria-label="The ratio of each candidate">)";
-  for (double Level : {0.0, 1.0, Most})
+        R"(aria-label="The speedup of each candidate">)";
+  for (double Level : {0.0, 1.0, Most > 1.15 ? Most : 1.0})
     OS << formatv(R"(<line x1="{0}" x2="{1}" y1="{2}" y2="{2}"/>)"
                   R"(<text x="0" y="{2}" dy="4">{3}</text>)",
-                  Left, Left + Width, Y(Level), describeRatio(Level));
+                  Left, Left + Width, Y(Level),
+                  describeSpeedup(Result.speedupAt(Level)));
   std::string Path = formatv("M{0} {1}", Left, Y(1));
   for (auto [Index, C] : enumerate(Result.Candidates)) {
     if (!C.Ratio)
@@ -192,7 +245,7 @@ void PageWriter::historyChart(const TuningResult &Result) {
     OS << "</circle>";
   }
   OS << formatv(R"(<path d="{0}H{1}"/><text x="{2}" y="164">Candidates in )"
-                R"(order: the default's time over each one's</text></svg>)",
+                R"(order, and their speedups over the original</text></svg>)",
                 Path, Left + Width, Left);
 }
 
@@ -203,9 +256,9 @@ void PageWriter::tuningSection() {
   for (const TuningResult &Result : All.Tunings) {
     auto Details = open("details");
     const Candidate *Winner = Result.winner();
-    element("summary",
-            Result.Name + ": " + (Winner ? Winner->Summary : "default"));
-    element("p", join(Result.Facts, " "), "note");
+    element("summary", briefName(Result.Name) + ": " +
+                           (Winner ? Winner->Summary : "default"));
+    element("p", listFacts(Result.FactsInWords, Result.Facts), "note");
     historyChart(Result);
     table(historyTable(Result));
   }
@@ -223,7 +276,7 @@ void PageWriter::isaSection() {
     if (Counts.Rows.empty())
       continue;
     auto Details = open("details");
-    element("summary", Launch.Name);
+    element("summary", briefName(Launch.Name));
     table(Counts);
     auto Columns = open("div", "listings");
     for (const Timing &T : Listed) {

@@ -24,7 +24,15 @@ nav a { margin-right: 1rem; color: var(--default); }
 table { border-collapse: collapse; font-size: .875rem; }
 th, td { padding: .25rem .6rem; text-align: left; vertical-align: top; }
 th { color: var(--faint); font-weight: 600; white-space: nowrap; }
-td { border-top: 1px solid var(--rule); max-width: 26rem; overflow-wrap: break-word; }
+td { border-top: 1px solid var(--rule); white-space: nowrap; }
+.more td { border-top: 0; }
+td.kernel, td.prose { white-space: normal; overflow-wrap: break-word; }
+td.kernel { max-width: 22rem; }
+td.prose { max-width: 52rem; }
+abbr { text-decoration-color: var(--rule); }
+.shape { color: var(--faint); font-size: .8rem; }
+.legend { font-size: .875rem; margin: .25rem 0; }
+.legend i { display: inline-block; width: .6rem; height: .6rem; border-radius: 50%; margin: 0 .3rem 0 .6rem; }
 .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
 .bars { display: grid; grid-template-columns: fit-content(30%) 1fr; gap: .55rem 1rem;
         font-size: .875rem; align-items: center; }
@@ -43,6 +51,9 @@ svg { width: 100%; max-width: 44rem; }
 svg text { fill: var(--faint); font-size: 12px; }
 svg line { stroke: var(--rule); }
 svg path { fill: none; stroke: var(--tuned); stroke-width: 2; }
+svg.roofline { max-width: 54rem; }
+svg path.roof { stroke: var(--ink); stroke-width: 1.5; }
+svg path.gain { stroke: var(--original); stroke-width: 1; }
 )css";
 
 } // namespace hone

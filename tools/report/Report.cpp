@@ -20,7 +20,7 @@ class ReportCommand : public Command {
         ->type_name("PATH");
     App.add_flag("--tuning", AddsTuning, "Add all results in HONE_TUNING_DIR");
     App.add_flag("--history", ShowsHistory,
-                 "List every tuning candidate, as the page does");
+                 "List the tuning candidates, as the page does");
     addOutput(App, "--html", PagePath, "Write one self-contained page");
     addOutput(App, "--merged", MergedPath,
               "Write the merged run report as JSON");
@@ -36,7 +36,7 @@ class ReportCommand : public Command {
         outs() << printable(Line) << '\n';
       outs() << (Headlines.empty() ? "" : "\n");
       Tables = {kernelTable(*All.Run), variantTable(*All.Run),
-                remarkTable(*All.Run)};
+                factTable(*All.Run), remarkTable(*All.Run)};
     }
     append_range(Tables, benchTables(All.Benchmarks));
     Tables.push_back(arrayTable(All));
@@ -52,7 +52,9 @@ class ReportCommand : public Command {
   /// `--merged *.json` would otherwise replace the first report.
   Error checkOutputs() const {
     if (MergedPath != StandardOutput && sys::fs::is_regular_file(MergedPath))
-      return failure("'{0}' exists; --merged replaces no file", MergedPath);
+      return failure(
+          "'{0}' exists, and --merged replaces no file; name a new one",
+          MergedPath);
     return PagePath.empty() ? Error::success()
                             : checkOutput(PagePath, PageFile);
   }
@@ -72,7 +74,8 @@ class ReportCommand : public Command {
           "found no run report, benchmark or tuning result; they come from "
           "`hone run --report`, `hone bench --save` and `hone tune`");
     if (!MergedPath.empty() && !All.Run)
-      return failure("found no run report to merge");
+      return failure(
+          "found no run report to merge; `hone run --report` writes one");
 
     if (!MergedPath.empty())
       HONE_TRY(All.Run->write(MergedPath));

@@ -1,5 +1,5 @@
 #include "tools/report/Table.h"
-#include "tools/report/BriefName.h"
+#include "runtime/core/KernelName.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Unicode.h"
@@ -9,9 +9,7 @@ using namespace llvm;
 namespace hone {
 namespace {
 
-size_t widthOf(StringRef Text) {
-  return sys::unicode::columnWidthUTF8(printable(Text));
-}
+size_t widthOf(StringRef Text) { return sys::unicode::columnWidthUTF8(Text); }
 
 void printCsvCell(raw_ostream &OS, StringRef Text) {
   // A spreadsheet takes such a cell for a formula, even in quotes.
@@ -35,27 +33,31 @@ Table::Row namesOf(const Table &Source) {
 
 } // namespace
 
+std::vector<size_t> Table::usedColumns() const {
+  std::vector<size_t> Used;
+  for (size_t Column = 0; Column < Header.size(); ++Column)
+    if (any_of(Rows, [&](const Row &Line) { return !Line[Column].empty(); }))
+      Used.push_back(Column);
+  return Used;
+}
+
 void Table::print(raw_ostream &OS) const {
-  // One long name must not push every row off the screen.
-  constexpr size_t MaxWidth = 48;
   std::vector<Row> Lines = {namesOf(*this)};
   append_range(Lines, Rows);
-  if (Header[0] == "kernel")
-    for (Row &Line : Lines)
-      Line[0] = briefName(Line[0]);
-  std::vector<size_t> Widths(Header.size());
-  for (const Row &Line : Lines)
-    for (auto [Width, Cell] : zip(Widths, Line))
-      Width = std::max(Width, std::min(widthOf(Cell), MaxWidth));
+  std::vector<size_t> Widths(Header.size()), Used = usedColumns();
+  for (Row &Line : Lines)
+    for (auto [Column, Cell] : enumerate(Line)) {
+      Cell = printable(holdsKernels(Column) ? briefName(Cell) : Cell);
+      Widths[Column] = std::max(Widths[Column], widthOf(Cell));
+    }
 
   OS << printable(Title) << '\n';
   for (const Row &Line : Lines) {
     std::string Text;
-    for (auto [Column, Cell] : enumerate(Line)) {
-      std::string Gap(Widths[Column] - std::min(Widths[Column], widthOf(Cell)),
-                      ' ');
-      Text += "  " + (isNumeric(Column) ? Gap + printable(Cell)
-                                        : printable(Cell) + Gap);
+    for (size_t Column : Used) {
+      const std::string &Cell = Line[Column];
+      std::string Gap(Widths[Column] - widthOf(Cell), ' ');
+      Text += "  " + (isNumeric(Column) ? Gap + Cell : Cell + Gap);
     }
     OS << StringRef(Text).rtrim() << '\n';
   }

@@ -25,6 +25,11 @@ struct Table {
     return llvm::StringRef(Header[Column]).substr(isNumeric(Column));
   }
 
+  bool holdsKernels(size_t Column) const { return Header[Column] == "kernel"; }
+  /// The columns in which some row has text.
+  std::vector<size_t> usedColumns() const;
+
+  /// Kernels get their brief names. Only the last column may hold long text.
   void print(llvm::raw_ostream &OS) const;
   /// Without the title and the notes.
   void printCsv(llvm::raw_ostream &OS) const;

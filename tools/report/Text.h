@@ -14,9 +14,15 @@ std::string printable(llvm::StringRef Text);
 /// Such as "1 file" or "2 files".
 std::string countOf(uint64_t Count, llvm::StringRef One, llvm::StringRef Many);
 
-/// The first few distinct \p Items, and how many more there are.
-std::string listSome(llvm::ArrayRef<llvm::StringRef> Items,
-                     llvm::function_ref<std::string(llvm::StringRef)> Describe);
+/// As many distinct \p Items as fit in about \p Room characters, but at least
+/// one, and how many more there are.
+std::string listSome(llvm::ArrayRef<std::string> Items,
+                     llvm::StringRef Separator = ", ", size_t Room = 120);
+
+/// The brief names of some of the kernels with these \p Symbols, beginning with
+/// those that are most like \p Wanted.
+std::string listKernels(llvm::ArrayRef<llvm::StringRef> Symbols,
+                        llvm::StringRef Wanted = "");
 
 } // namespace hone
 

@@ -1,5 +1,4 @@
 #include "tools/run/Summary.h"
-#include "tools/report/BriefName.h"
 #include "tools/report/Findings.h"
 #include <cstring>
 

@@ -15,8 +15,10 @@ hipStream_t gated(hipStream_t Stream) {
 }
 
 hipError_t synchronized(hipError_t Status, hipStream_t Stream) {
-  if (Runtime *Hone = Runtime::active(); Hone && Status == hipSuccess)
+  if (Runtime *Hone = Runtime::active(); Hone && Status == hipSuccess) {
     backlog::finish(Hone->Gpus.identify(Stream));
+    Hone->Reports.countSynchronization();
+  }
   return Status;
 }
 
@@ -26,8 +28,10 @@ extern "C" {
 
 hipError_t hipDeviceSynchronize() {
   hipError_t Status = hip().hipDeviceSynchronize();
-  if (Runtime *Hone = Runtime::active(); Hone && Status == hipSuccess)
+  if (Runtime *Hone = Runtime::active(); Hone && Status == hipSuccess) {
     backlog::finishDevice(Hone->Gpus.deviceOf(nullptr));
+    Hone->Reports.countSynchronization();
+  }
   return Status;
 }
 

@@ -291,6 +291,7 @@ KernelReport Kernel::report() const {
   Out.FirstLaunchMs = FirstLaunchMs;
   Out.Launches = MissTimes.launches() + GraphLaunches;
   Out.OriginalUs = MissTimes.meanUs();
+  Out.StreamLaunches = MissTimes.launches();
   if (double Us = MissTimes.totalUs(); Us > 0)
     Out.Time = {Us, Us};
   std::lock_guard Held(Lock);

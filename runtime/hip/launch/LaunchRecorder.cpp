@@ -181,7 +181,8 @@ std::optional<hipError_t> LaunchRecorder::launch(const Launch &Call) {
   Kernel *Target = Hone.kernelOf(Call);
   std::lock_guard Held(Lock);
   if (!std::exchange(HasOpened, true))
-    if (Error Problem = Recorder::open(Hone.Set.Record).moveInto(Saver))
+    if (Error Problem =
+            Recorder::open(Hone.Set.Record, Hone.Set.Limits).moveInto(Saver))
       Hone.Log(LogLevel::Warn, "",
                "cannot record: " + toString(std::move(Problem)));
   if (!Target || !Saver)
@@ -204,6 +205,8 @@ std::optional<hipError_t> LaunchRecorder::launch(const Launch &Call) {
   if (!Arguments)
     return std::nullopt;
 
+  // `hone record` tells from this count why nothing was saved.
+  Target->samplerOf({}).count();
   std::optional<hipError_t> Status;
   HipGpu Gpu(Hone, Target->device());
   if (Error Problem = Saver->pass(Subject, *Arguments, Call.Shape, Gpu, [&] {

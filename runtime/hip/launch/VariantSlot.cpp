@@ -1,4 +1,5 @@
 #include "jit/model/FactText.h"
+#include "jit/model/FactWords.h"
 #include "runtime/hip/Runtime.h"
 #include "runtime/tune/TuningStore.h"
 #include "llvm/ADT/StringExtras.h"
@@ -71,6 +72,7 @@ void VariantSlot::fetch() {
   append_range(Stored.SkippedPasses, Hone.Set.Passes.SkippedPasses);
   append_range(Stored.ForcedPasses, Hone.Set.Passes.ForcedPasses);
   std::vector<std::string> Facts = describeFacts(Spec, *Owner.info());
+  std::vector<std::string> Words = explainFacts(Spec, *Owner.info());
   Hone.Log(LogLevel::Debug, Spec.Kernel,
            (Earlier ? "remembered: " : "hot: ") + join(Facts, " "));
   {
@@ -81,6 +83,7 @@ void VariantSlot::fetch() {
     else if (serving())
       Wanted.Priority = 0;
     Candidates.newest().Facts = std::move(Facts);
+    Candidates.newest().FactsInWords = std::move(Words);
     Spec.Choices = Candidates.newest().Choices;
   }
   Wanted.OnMiss = [this] {
@@ -277,9 +280,10 @@ void VariantSlot::publish() {
     HasChanged = true;
     if (Code)
       Code->IsOnTrial = State == VariantState::Trial;
-    Hone.Log(LogLevel::Info, Owner.symbol(),
-             nameOf(State) + ": " +
-                 (One.Reason.empty() ? join(One.Facts, " ") : One.Reason));
+    Hone.Log(
+        LogLevel::Info, Owner.symbol(),
+        nameOf(State) + ": " +
+            (One.Reason.empty() ? join(One.FactsInWords, "; ") : One.Reason));
     if (State == VariantState::Differs && !HasWarned.exchange(true))
       Hone.Log(LogLevel::Warn, Owner.symbol(),
                One.Reason +
@@ -332,6 +336,7 @@ void VariantSlot::report(KernelReport &Out) {
   std::optional<double> OriginalUs = OriginalTimes.meanUs();
   OriginalUs = OriginalUs ? OriginalUs : Out.OriginalUs;
   Out.Launches += OriginalTimes.launches();
+  Out.StreamLaunches += OriginalTimes.launches();
   if (double Us = OriginalUs.value_or(0) * OriginalTimes.launches(); Us > 0)
     DeviceTime::add(Out.Time, DeviceTime{Us, Us});
   if (Hone.Set.Use == Mode::Auto && CheckUs > 0)
@@ -345,6 +350,7 @@ void VariantSlot::report(KernelReport &Out) {
     One.Launches = OnStreams + Code->GraphLaunches;
     Out.Launches += One.Launches;
     Out.SpecializedLaunches += One.Launches;
+    Out.StreamLaunches += OnStreams;
     std::optional<double> Us = Code->Times.meanUs();
     double Speedup =
         One.Speedup.value_or(Us && OriginalUs ? *OriginalUs / *Us : 1);

@@ -1,14 +1,13 @@
-// The counting goes into the snapshot, which is then compiled with no optional
-// pass. So the work is that of the source, whatever a variant makes of it.
+// The counting goes into the snapshot, which is then compiled as it stands. So
+// the work is that of the source, whatever a variant makes of it.
 
 #include "jit/worker/Counting.h"
-#include "jit/compiler/Compiler.h"
+#include "jit/compiler/Comgr.h"
 #include "jit/compiler/Steps.h"
 #include "jit/model/Support.h"
 #include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Memory.h"
 #include "jit/worker/Counters.h"
-#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -205,20 +204,41 @@ Expected<Variant> compileCounting(const CodeObject &Original,
                                   const Snapshot &Source,
                                   const Specialization &Spec,
                                   uint64_t CountersAt) {
+  const KernelMetadata *Metadata = Original.kernel(Spec.Kernel);
+  if (!Metadata)
+    return failure("the code object has no such kernel");
+  const KernelInfo *Info = nullptr;
+  HONE_TRY(
+      Source.specializable(Spec.Kernel, Metadata->Arguments).moveInto(Info));
   // Counting takes registers, so fewer blocks are resident.
-  if (const KernelInfo *Info = Source.kernel(Spec.Kernel);
-      Info && Info->MayPoll)
+  if (Info->MayPoll)
     return failure("its blocks may wait for each other");
+  auto Machine = targetMachineFor(Original.targetId());
+  if (!Machine)
+    return Machine.takeError();
   LLVMContext Context;
   std::unique_ptr<Module> M;
-  HONE_TRY(isolateKernel(Source.Bitcode, Spec.Kernel, Context).moveInto(M));
+  HONE_TRY(isolateKernel(Source.Bitcode, Info->Name, Context).moveInto(M));
   for (Function &F : *M)
     if (!F.isDeclaration())
       CountingInserter(F, CountersAt).run();
-  SmallString<0> Bitcode;
-  raw_svector_ostream OS(Bitcode);
-  WriteBitcodeToFile(*M, OS);
-  return compile(Original, {Source.Kernels, Bitcode}, Spec, {.PassLimit = 0});
+
+  Facts Given{*Info, Spec, *Machine,
+              GpuLimits::of(Original.processor(), Metadata->WaveSize)};
+  PassRunner Passes(*M->getFunction(Info->Name), Given);
+  Passes.run(
+      {"reveal-operands", "share-globals", "pin-divisions", "pin-selection"});
+  Passes.runOnModule("amdgpu-attributor");
+  if (!Passes.Report.Refusal.empty())
+    return createStringError(Passes.Report.Refusal);
+  std::string Relocatable;
+  HONE_TRY(
+      generateCode(Passes.view(), /*Checked=*/false).moveInto(Relocatable));
+  Variant Made;
+  Made.Globals = std::move(Passes.Report.Globals);
+  HONE_TRY(
+      linkCodeObject(Original.targetId(), Relocatable).moveInto(Made.Object));
+  return Made;
 }
 
 } // namespace hone

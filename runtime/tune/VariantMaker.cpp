@@ -22,10 +22,10 @@ static Expected<std::string> recordedBytes(const ConstantSlot &Constant,
   return failure("the recording lacks the variable {0}", Constant.Symbol);
 }
 
-Expected<VariantMaker> VariantMaker::create(const Replay &Launch,
+Expected<VariantMaker> VariantMaker::create(OpenLaunch &Source,
+                                            uint32_t ComputeUnits,
                                             Worker &Compiler,
                                             const Settings &Setup) {
-  OpenLaunch &Source = Launch.source();
   const RecordedLaunch &Recorded = Source.Launch;
   Snapshot Embedded;
   HONE_TRY(Source.Code.snapshot().moveInto(Embedded));
@@ -53,7 +53,7 @@ Expected<VariantMaker> VariantMaker::create(const Replay &Launch,
       *Kernel,
       ArgumentView::ofPointers(Pointers.data(),
                                maskTrailingOnes<uint32_t>(Constants.size())),
-      Recorded.Shape, *Memory, Launch.device().ComputeUnits);
+      Recorded.Shape, *Memory, ComputeUnits);
   return Self;
 }
 

@@ -13,7 +13,14 @@ class VariantMaker {
 public:
   /// The error says why no variant of this kernel can be made.
   static llvm::Expected<VariantMaker>
-  create(const Replay &Launch, Worker &Compiler, const Settings &Setup);
+  create(const Replay &Launch, Worker &Compiler, const Settings &Setup) {
+    return create(Launch.source(), Launch.device().ComputeUnits, Compiler,
+                  Setup);
+  }
+  static llvm::Expected<VariantMaker> create(OpenLaunch &Source,
+                                             uint32_t ComputeUnits,
+                                             Worker &Compiler,
+                                             const Settings &Setup);
 
   /// The variant that `eager` compiles for the launch, given \p Choices.
   llvm::Expected<Variant> compile(const Tuning &Choices,

@@ -96,19 +96,19 @@ TEST(Names, AsPrintedAreAcceptedByEachCommandAndSetting) {
 TEST(Names, WithANumberPickOneLaunchAndShowItsShape) {
   Recorded Two;
   Two.recordExplained({"floats", "256", "512"});
-  Outcome Second = Two.hone(
-      "replay", {"--kernel", "axpy<float>#2 (Count = 512, grid 4x1x1)"});
+  Outcome Second =
+      Two.hone("replay", {"--kernel", "axpy<float>#2 (Count = 512)"});
   EXPECT_THAT(Second,
-              SucceedsSaying("ok  axpy<float>#2  Count = 512, grid 4x1x1"));
+              SucceedsSaying("ok  axpy<float>#2 (Count = 512)  grid 4x1x1"));
   EXPECT_THAT(Second, SucceedsSaying("1 of 1 launches"));
   EXPECT_THAT(Two.hone("replay", {"--kernel", "-axpy#2"}),
-              SucceedsSaying("ok  axpy<float>#1  Count = 256"));
+              SucceedsSaying("ok  axpy<float>#1 (Count = 256)"));
   EXPECT_THAT(Two.hone("replay", {"--kernel", "axpy#3"}),
               FailsSaying("choose from axpy<float>#1, axpy<float>#2\n"));
   EXPECT_THAT(Two.hone("bench", {"--seconds", "0", "--times-only"}).Out,
               ContainsRegex("axpy<float>#2 +Count = 512 +original"));
   EXPECT_THAT(Two.hone("tune", {"--kernel", "axpy#2", "--budget", "0"}),
-              SucceedsSaying("tuning axpy<float>#2 (Count = 512, grid 4x1x1"));
+              SucceedsSaying("tuning axpy<float>#2 (Count = 512)\n"));
 }
 
 TEST(Names, AMismatchListsTheNearestInOneShortLine) {
@@ -121,6 +121,10 @@ TEST(Names, AMismatchListsTheNearestInOneShortLine) {
   EXPECT_THAT(List, AllOf(testing::StartsWith("ns::stencil<3>, "),
                           testing::EndsWith(", and 299 more")));
   EXPECT_LT(List.size(), 140U);
+  EXPECT_THAT(listKernels({"forall<advect()::'lambda'()>",
+                           "forall<accelerate()::'lambda'()>"},
+                          "acelerate*"),
+              testing::StartsWith("forall<accelerate"));
 }
 
 TEST(Messages, OfAnEmptyRecordingNameOneCauseAndItsRemedy) {

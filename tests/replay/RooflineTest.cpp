@@ -38,7 +38,7 @@ TEST(Roofline, HasTheWorkOfTheSourceAndThePeaksOfTheGpu) {
                           Gbs, 100 * Gbs / Peak.Memory)
                       .str()));
   std::string Page = run({tool("hone"), "report", Saved, "--html", "-"}).Out;
-  EXPECT_THAT(Page, HasSubstr("<svg class=\"roofline\""));
+  EXPECT_THAT(Page, HasSubstr("<div class=\"roofline\""));
   EXPECT_EQ(StringRef(Page).count("<title>axpy&lt;float&gt;, "), 2U);
 }
 

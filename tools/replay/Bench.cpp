@@ -162,7 +162,7 @@ class BenchCommand : public RecordingCommand {
     BenchResults Results;
     forEachLaunch([&](Replay &Launch) -> Error {
       if (isatty(STDERR_FILENO))
-        errs() << "hone: timing " << titleOf(Launch) << '\n';
+        errs() << "hone: timing " << titleOf(Launch.entry()) << '\n';
       LaunchTimings Timed;
       HONE_TRY(bench(Launch, *Compiler, Setup, Options).moveInto(Timed));
       addPeaks(Launch, Timed);

@@ -1,7 +1,7 @@
 #include "tools/replay/RecordingCommand.h"
-#include "runtime/tune/Bench.h"
-#include "tools/report/Text.h"
+#include "tools/report/Findings.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace llvm;
 
@@ -60,25 +60,43 @@ Error RecordingCommand::open() {
   };
   if (all_of(Source.Launches, IsLeftOut))
     return explainMismatch();
-  std::erase_if(Source.Launches, IsLeftOut);
   Compiler.emplace(Setup.Limits);
+  labelShapes();
+  std::erase_if(Source.Launches, IsLeftOut);
   return Error::success();
 }
 
-std::string RecordingCommand::shapeOf(const Replay &Launch) {
-  constexpr size_t Room = 80;
-  auto Maker =
-      expectedToOptional(VariantMaker::create(Launch, *Compiler, Setup));
-  return listSome(
-      explainShape(Launch.source().Launch.Shape,
-                   Maker ? shapeValuesOf(*Maker) : std::vector<ShapeValue>()),
-      ", ", Room);
+void RecordingCommand::labelShapes() {
+  StringSet<> Chosen;
+  for (const Recording::Entry &Entry : Source.Launches)
+    if (Entry.IsOneOfMany && Filter.selects(Entry.Kernel, Entry.Number))
+      Chosen.insert(Entry.Kernel);
+  std::vector<LaunchTimings> Shapes;
+  std::vector<StringRef> Paths;
+  for (const Recording::Entry &Entry : Source.Launches) {
+    // Damage is reported when the launch has its turn.
+    auto Launch = Chosen.contains(Entry.Kernel)
+                      ? expectedToOptional(OpenLaunch::open(Entry.Path))
+                      : std::nullopt;
+    if (!Launch)
+      continue;
+    Paths.emplace_back(Entry.Path);
+    LaunchTimings &Next = Shapes.emplace_back();
+    Next.Name = Entry.Label;
+    Next.Symbol = Entry.Kernel;
+    Next.Shape = (*Launch)->Launch.Shape;
+    if (auto Maker = expectedToOptional(VariantMaker::create(
+            **Launch, /*ComputeUnits=*/0, *Compiler, Setup)))
+      Next.Values = shapeValuesOf(*Maker);
+  }
+  for (auto [Path, Label] : zip(Paths, shapeLabels(Shapes)))
+    ShapeLabels[Path] = Label;
 }
 
-std::string RecordingCommand::titleOf(const Replay &Launch) {
-  std::string Name = briefName(Launch.entry().Label);
-  return printable(
-      Launch.entry().IsOneOfMany ? Name + " (" + shapeOf(Launch) + ")" : Name);
+std::string RecordingCommand::titleOf(const Recording::Entry &Launch) const {
+  std::string Shape = ShapeLabels.lookup(Launch.Path);
+  return printable(briefName(Launch.Label) +
+                   (Shape.empty() ? "" : " (" + Shape + ")"));
 }
 
 void RecordingCommand::forEachLaunch(function_ref<Error(Replay &)> Visit) {
@@ -96,12 +114,12 @@ void RecordingCommand::forEachLaunch(function_ref<Error(Replay &)> Visit) {
     if (Launch) {
       SumUp();
       if (Error Problem = Visit(**Launch))
-        complain(titleOf(**Launch) + ": " + toString(std::move(Problem)));
+        complain(titleOf(Entry) + ": " + toString(std::move(Problem)));
     } else if (std::string Why = toString(Launch.takeError()); Why == Last) {
       ++Repeats;
     } else {
       SumUp();
-      complain(briefName(Entry.Label) + ": " + Why);
+      complain(titleOf(Entry) + ": " + Why);
       Last = Why;
     }
   }

@@ -17,10 +17,9 @@ protected:
   /// Reads the settings and the recording, and keeps the chosen launches.
   llvm::Error open();
   const KernelFilter &filter() const { return Filter; }
-  /// Such as "ncols = 2048, grid 8x1x1, block 64x1x1".
-  std::string shapeOf(const Replay &Launch);
-  /// Its brief name. If the kernel has other launches, the shape follows.
-  std::string titleOf(const Replay &Launch);
+  /// Its brief name. If the kernel has other launches, what sets its shape
+  /// apart follows, as in "scale#2 (ncols = 2048)".
+  std::string titleOf(const Recording::Entry &Launch) const;
 
   /// Restores each launch in turn and hands it to \p Visit. An error is printed
   /// and counted, and the next launch follows.
@@ -35,10 +34,12 @@ protected:
 
 private:
   llvm::Error explainMismatch() const;
+  void labelShapes();
 
   std::string Folder;
   std::vector<std::string> Globs;
   KernelFilter Filter;
+  llvm::StringMap<std::string> ShapeLabels; ///< By the launch's path.
   ReplayOptions Options;
   double Timeout = Options.Seconds;
   unsigned Complaints = 0;

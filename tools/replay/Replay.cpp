@@ -1,11 +1,13 @@
 // `hone replay`: runs recorded launches again and compares their outputs.
 
+#include "jit/model/FactWords.h"
 #include "runtime/core/Race.h"
 #include "runtime/tune/Bisect.h"
 #include "runtime/tune/Search.h"
 #include "runtime/tune/VariantMaker.h"
 #include "tools/replay/RecordingCommand.h"
 #include "tools/report/Text.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -64,12 +66,12 @@ class ReplayCommand : public RecordingCommand {
       Where = " on " + Launch.device().describe();
       HONE_TRY(Launch.verify(nullptr));
       ++Matched;
+      const RecordedLaunch &Recorded = Launch.source().Launch;
       uint64_t Bytes = 0;
-      for (const RecordedBuffer &Buffer : Launch.source().Launch.Buffers)
+      for (const RecordedBuffer &Buffer : Recorded.Buffers)
         Bytes += Buffer.savedBytes();
-      outs() << formatv("ok  {0}  {1}; {2} bytes\n",
-                        printable(briefName(Launch.entry().Label)),
-                        printable(shapeOf(Launch)), Bytes);
+      outs() << formatv("ok  {0}  {1}, {2} bytes\n", titleOf(Launch.entry()),
+                        join(explainGeometry(Recorded.Shape), ", "), Bytes);
       outs().flush();
       if (!Bisects)
         return Error::success();

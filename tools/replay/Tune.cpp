@@ -47,7 +47,7 @@ class TuneCommand : public RecordingCommand {
     auto Maker = VariantMaker::create(Launch, *Compiler, Setup);
     // Such as a library's kernel, among the application's.
     if (!Maker) {
-      errs() << formatv("hone: {0}: cannot be tuned: {1}\n", titleOf(Launch),
+      errs() << formatv("hone: {0}: cannot be tuned: {1}\n", titleOf(Entry),
                         printable(toString(Maker.takeError())));
       return Error::success();
     }
@@ -57,7 +57,7 @@ class TuneCommand : public RecordingCommand {
                         return Other.Kernel == Entry.Kernel;
                       });
     if (Setup.Log != LogLevel::Quiet) {
-      errs() << "hone: tuning " << titleOf(Launch) << '\n';
+      errs() << "hone: tuning " << titleOf(Entry) << '\n';
       Options.Progress = IsVerbose ? showCandidate : showIfNotable;
     }
     auto Result = Tuner(Launch, *Maker, Options).run();

@@ -95,12 +95,10 @@ void PageWriter::table(const Table &Source) {
     element("h3", Source.Title);
   std::vector<size_t> Columns = Source.usedColumns();
   auto Cell = [&](StringLiteral Tag, size_t Column, StringRef Text) {
-    bool IsName = Source.holdsKernels(Column);
     auto Element = open(Tag, Source.isNumeric(Column) ? StringLiteral("number")
-                             : IsName                 ? StringLiteral("kernel")
                              : Column == Columns.back() ? StringLiteral("prose")
                                                         : StringLiteral(""));
-    IsName ? kernelName(Text) : text(Text);
+    Source.holdsKernels(Column) ? kernelName(Text) : text(Text);
   };
   OS << "<div class=\"scroll\"><table><tr>";
   for (size_t Column : Columns)
@@ -147,8 +145,9 @@ void PageWriter::bars(ArrayRef<BarGroup> Groups, bool SharesScale) {
 }
 
 void PageWriter::runSection() {
-  for (const std::string &Line : headlinesOf(*All.Run))
-    element("p", Line);
+  for (auto List = open("ul", "headlines");
+       const std::string &Line : headlinesOf(*All.Run))
+    element("li", Line);
   std::vector<BarGroup> Groups;
   for (const KernelReport &Kernel : All.Run->Kernels)
     if (Kernel.Time)
@@ -156,7 +155,7 @@ void PageWriter::runSection() {
           {Kernel.Name,
            {{Contender::Original, "before", Kernel.Time->OriginalUs},
             {Contender::Default, "after", Kernel.Time->ActualUs}}});
-  constexpr size_t MaxBars = 20;
+  constexpr size_t MaxBars = 12;
   if (!Groups.empty()) {
     element("h3", "Time by kernel");
     bars(ArrayRef(Groups).take_front(MaxBars), /*SharesScale=*/true);

@@ -8,25 +8,24 @@ using namespace llvm;
 namespace hone {
 namespace {
 
-/// Whole decades, laid out from one coordinate to another.
+/// A logarithmic scale from one coordinate to another.
 class LogAxis {
 public:
   LogAxis(double From, double To) : From(From), To(To) {}
 
   void include(double Value) {
-    constexpr double MaxDecades = 12, Margin = 0.1;
-    double Decade = std::clamp(std::log10(Value), -MaxDecades, MaxDecades);
-    Low = std::min(Low, int(std::floor(Decade - Margin)));
-    High = std::max(High, int(std::ceil(Decade + Margin)));
+    constexpr double MaxDecades = 12, Margin = 0.25;
+    double Decades = std::clamp(std::log10(Value), -MaxDecades, MaxDecades);
+    Low = std::min(Low, Decades - Margin);
+    High = std::max(High, Decades + Margin);
   }
   double least() const { return std::pow(10, Low); }
-  double most() const { return std::pow(10, High); }
   double operator()(double Value) const {
     return std::lerp(From, To, (std::log10(Value) - Low) / (High - Low));
   }
-  /// Calls \p Visit with the coordinate and the label of each decade.
+  /// Calls \p Visit with the coordinate and the label of each power of ten.
   void forEachTick(function_ref<void(double, StringRef)> Visit) const {
-    for (int Decade = Low; Decade <= High; ++Decade) {
+    for (int Decade = int(std::ceil(Low)); Decade <= High; ++Decade) {
       double Value = std::pow(10, Decade);
       Visit((*this)(Value), withDecimals(Value, std::max(0, -Decade)));
     }
@@ -34,7 +33,7 @@ public:
 
 private:
   double From, To;
-  int Low = INT_MAX, High = INT_MIN;
+  double Low = HUGE_VAL, High = -HUGE_VAL;
 };
 
 class RooflineWriter {
@@ -42,20 +41,20 @@ public:
   RooflineWriter(ArrayRef<const LaunchTimings *> Launches, raw_ostream &OS)
       : Launches(Launches), Peak(*Launches.front()->Peak), OS(OS) {
     for (double Roof : {Peak.Floats, Peak.Doubles}) {
-      X.include(Roof / Peak.Memory / 2);
-      X.include(Roof / Peak.Memory * 2);
-      Y.include(Roof * 1.2);
+      X.include(Roof / Peak.Memory);
+      X.include(Roof / Peak.Memory * 3);
+      Y.include(Roof);
     }
     for (const LaunchTimings *Launch : Launches) {
       X.include(intensityOf(*Launch));
       for (const Timing &T : Launch->Timings)
         Y.include(rateOf(*Launch, T));
     }
-    Y.include(Peak.Memory * X.least());
+    Y.include(Peak.Memory * X.least() * 1.5);
   }
 
   void write() {
-    OS << R"(<svg class="roofline" viewBox="0 0 800 440" role="img" aria-label="Roofline">)";
+    OS << R"(<div class="roofline"><svg viewBox="0 0 800 440" role="img" aria-label="Roofline">)";
     axes();
     roof(Peak.Floats, "float", -6);
     roof(Peak.Doubles, "double",
@@ -63,7 +62,15 @@ public:
     slopeLabel();
     for (const LaunchTimings *Launch : Launches)
       dots(*Launch);
-    OS << "</svg>";
+    for (auto [Index, Launch] : enumerate(Launches))
+      mark(*Launch, Index + 1);
+    OS << "</svg><ol>";
+    for (const LaunchTimings *Launch : Launches) {
+      OS << "<li>";
+      printHTMLEscaped(briefName(Launch->Name), OS);
+      OS << "</li>";
+    }
+    OS << "</ol></div>";
   }
 
 private:
@@ -111,72 +118,74 @@ private:
           (Type + ", " + withDecimals(Rate, 0) + " GFLOP/s").str());
   }
 
+  /// Near the ridge, where few kernels get to.
   void slopeLabel() {
-    double Start = Y(Peak.Memory * X.least());
+    double Rate = std::min(Peak.Floats, Peak.Doubles),
+           Ridge = X(Rate / Peak.Memory);
     double Radians =
-        std::atan2(Y(Peak.Floats) - Start, X(Peak.Floats / Peak.Memory) - Left);
+        std::atan2(Y(Rate) - Y(Peak.Memory * X.least()), Ridge - Left);
     OS << formatv(R"svg(<g transform="translate({0} {1}) rotate({2})">)svg",
-                  Left, Start, Radians * 180 / numbers::pi);
-    label(14, -6, "start", "memory, " + withDecimals(Peak.Memory, 0) + " GB/s");
+                  Ridge, Y(Rate), Radians * 180 / numbers::pi);
+    label(0, -6, "end", "memory, " + withDecimals(Peak.Memory, 0) + " GB/s");
     OS << "</g>";
   }
 
-  /// Puts the name beside the fastest version, if there is room. Each dot also
-  /// has a tooltip.
+  /// One for each version, with a tooltip, and a line that joins them.
   void dots(const LaunchTimings &Launch) {
-    double At = X(intensityOf(Launch)), Highest = Bottom, Lowest = Top;
+    double At = X(intensityOf(Launch));
+    for (auto [One, Next] : zip(Launch.Timings, drop_begin(Launch.Timings)))
+      OS << formatv(R"(<path class="gain" d="M{0} {1}V{2}"/>)", At,
+                    Y(rateOf(Launch, One)), Y(rateOf(Launch, Next)));
     for (const Timing &T : Launch.Timings) {
-      Highest = std::min(Highest, Y(rateOf(Launch, T)));
-      Lowest = std::max(Lowest, Y(rateOf(Launch, T)));
-    }
-    OS << formatv(R"(<path class="gain" d="M{0} {1}V{2}"/>)", At, Lowest,
-                  Highest);
-    std::string Name = briefName(Launch.Name);
-    for (const Timing &T : Launch.Timings) {
-      OS << formatv(R"(<circle class="{0}" cx="{1}" cy="{2}" r="4.5"><title>)",
-                    nameOf(T.Which), At, Y(rateOf(Launch, T)));
-      printHTMLEscaped(formatv("{0}, {1}: {2:F1} GFLOP/s", Name,
-                               nameOf(T.Which), rateOf(Launch, T))
+      double Rate = rateOf(Launch, T);
+      Taken.push_back({At, Y(Rate)});
+      OS << formatv(R"(<circle class="{0}" cx="{1}" cy="{2}" r="4"><title>)",
+                    nameOf(T.Which), At, Y(Rate));
+      printHTMLEscaped(formatv("{0}, {1}: {2:F1} GFLOP/s",
+                               briefName(Launch.Name), nameOf(T.Which), Rate)
                            .str(),
                        OS);
       OS << "</title></circle>";
     }
-    constexpr double Gap = 8, CharacterWidth = 6.5;
-    double Width = CharacterWidth * Name.size();
-    for (double Level : {Highest, Lowest})
-      for (double Begin : {At + Gap, At - Gap - Width})
-        if (reserve({Begin, Begin + Width, Level}))
-          return label(
-              Begin > At ? Begin : At - Gap, Level + 4,
-              Begin > At ? StringLiteral("start") : StringLiteral("end"), Name);
   }
 
-  struct LabelPlace {
-    double Begin, End, Level;
+  struct Point {
+    double X, Y;
   };
 
-  bool reserve(LabelPlace New) {
-    constexpr double LineHeight = 12;
-    if (New.Begin < Left || New.End > Right ||
-        any_of(Taken, [&](LabelPlace Old) {
-          return Old.Begin < New.End && New.Begin < Old.End &&
-                 std::abs(Old.Level - New.Level) < LineHeight;
-        }))
-      return false;
-    Taken.push_back(New);
-    return true;
+  /// Puts the launch's number in the list beside one of its dots, wherever that
+  /// is farthest from all else.
+  void mark(const LaunchTimings &Launch, size_t Number) {
+    constexpr double Gap = 12;
+    Point Best{};
+    double MostRoom = -1;
+    for (const Timing &T : reverse(Launch.Timings))
+      for (Point Step : {Point{Gap, 0}, {-Gap, 0}, {0, -Gap}, {0, Gap}}) {
+        Point Place{X(intensityOf(Launch)) + Step.X,
+                    Y(rateOf(Launch, T)) + Step.Y};
+        double Room = Gap - 1;
+        for (Point Other : Taken)
+          Room =
+              std::min(Room, std::hypot(Other.X - Place.X, Other.Y - Place.Y));
+        if (Room > MostRoom)
+          std::tie(Best, MostRoom) = std::pair(Place, Room);
+      }
+    Taken.push_back(Best);
+    OS << formatv(
+        R"(<text class="mark" x="{0}" y="{1}" dy="4" text-anchor="middle">{2}</text>)",
+        Best.X, Best.Y, Number);
   }
 
   ArrayRef<const LaunchTimings *> Launches;
   PeakRates Peak;
   raw_ostream &OS;
   LogAxis X{Left, Right}, Y{Bottom, Top};
-  std::vector<LabelPlace> Taken;
+  std::vector<Point> Taken;
 };
 
 bool hasPlaceInRoofline(const LaunchTimings &Launch) {
   return Launch.Work && Launch.Work->operations() && Launch.Work->bytes() &&
-         Launch.Peak && Launch.Peak->isMeasured() &&
+         Launch.Peak && Launch.Peak->isMeasured() && !Launch.Timings.empty() &&
          all_of(Launch.Timings,
                 [](const Timing &T) { return T.Us.Median > 0; });
 }

@@ -8,8 +8,8 @@
 
 namespace hone {
 
-/// An SVG element for each GPU that has a launch to place, which takes its work
-/// and some floating-point arithmetic.
+/// The markup of a chart for each GPU that has a launch to place, which takes
+/// its work and some floating-point arithmetic.
 std::vector<std::string>
 renderRooflines(llvm::ArrayRef<LaunchTimings> Launches);
 

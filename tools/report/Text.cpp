@@ -34,18 +34,24 @@ std::string listSome(ArrayRef<std::string> Items, StringRef Separator,
   return Text;
 }
 
+/// The fewest edits that make \p Stem the start of some word of \p Name.
+static unsigned distanceToWord(StringRef Stem, StringRef Name) {
+  SmallVector<StringRef> Words;
+  SplitString(Name, Words, " :<>(),'*&");
+  unsigned Least = Stem.size();
+  for (StringRef Word : Words)
+    for (size_t Size : {Stem.size(), Stem.size() + 1})
+      Least = std::min(Least,
+                       Stem.edit_distance_insensitive(Word.take_front(Size)));
+  return Least;
+}
+
 std::string listKernels(ArrayRef<StringRef> Symbols, StringRef Wanted) {
-  auto StemOf = [](StringRef Name) {
-    return scopesOfName(Name).back().split('<').first.trim('*').lower();
-  };
-  std::string Stem = StemOf(Wanted);
+  StringRef Stem = scopesOfName(Wanted).back().split('<').first.trim('*');
   std::vector<std::pair<unsigned, std::string>> Names;
   for (StringRef Symbol : Symbols) {
-    std::string Name = readableName(Symbol);
-    unsigned Distance = StringRef(Name).contains_insensitive(Stem)
-                            ? 0
-                            : StringRef(Stem).edit_distance(StemOf(Name));
-    Names.emplace_back(Distance, briefName(Name));
+    std::string Name = briefNameOf(Symbol);
+    Names.emplace_back(distanceToWord(Stem, Name), Name);
   }
   stable_sort(Names, less_first());
   return listSome(to_vector_of<std::string>(make_second_range(Names)));

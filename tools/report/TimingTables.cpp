@@ -30,28 +30,30 @@ template <typename T> auto byTitle(ArrayRef<T> Items, auto TitleOf) {
   return Groups;
 }
 
-/// A kernel's symbol, and the phrases of one of its shapes.
-using KernelShape = std::pair<StringRef, std::vector<std::string>>;
+struct KernelShape {
+  StringRef Name, Symbol;
+  std::vector<std::string> Phrases;
+};
 
-/// Leaves out what all shapes of a kernel have in common.
+/// Leaves out what all shapes of a kernel have in common. A launch that is
+/// alone needs no label, unless its name has a number.
 std::vector<std::string> labelsOf(ArrayRef<KernelShape> Shapes) {
   constexpr size_t Room = 36;
   StringMap<size_t> Totals;
   std::map<std::pair<StringRef, StringRef>, size_t> Counts;
-  for (const auto &[Kernel, Phrases] : Shapes) {
-    ++Totals[Kernel];
-    for (StringRef Phrase : Phrases)
-      ++Counts[{Kernel, Phrase}];
+  for (const KernelShape &Shape : Shapes) {
+    ++Totals[Shape.Symbol];
+    for (StringRef Phrase : Shape.Phrases)
+      ++Counts[{Shape.Symbol, Phrase}];
   }
   std::vector<std::string> Labels;
-  for (const auto &[Kernel, Phrases] : Shapes) {
+  for (const auto &[Name, Symbol, Phrases] : Shapes) {
     std::vector<std::string> Own;
     for (const std::string &Phrase : Phrases)
-      if (Counts[{Kernel, Phrase}] < Totals[Kernel])
+      if (Counts[{Symbol, Phrase}] < Totals[Symbol])
         Own.push_back(Phrase);
-    Labels.push_back(Own.empty() && Totals[Kernel] > 1
-                         ? "all alike"
-                         : listSome(Own, ", ", Room));
+    Labels.push_back(listSome(Own.empty() && Name.contains('#') ? Phrases : Own,
+                              ", ", Room));
   }
   return Labels;
 }
@@ -66,6 +68,7 @@ Table timeTable(std::string Title, ArrayRef<LaunchTimings> Launches) {
     for (const Timing &T : Launch.Timings)
       Times.push_back(T.Us.Median);
   Scale Time = Scale::forTimes(Times);
+  std::vector<std::string> Noisy;
   for (auto [Launch, Shape] : zip(Launches, shapeLabels(Launches))) {
     for (const Timing &T : Launch.Timings) {
       bool IsVariant = T.Which != Contender::Original;
@@ -82,10 +85,11 @@ Table timeTable(std::string Title, ArrayRef<LaunchTimings> Launches) {
     for (const std::string &Note : Launch.Notes)
       Out.Notes.push_back(briefName(Launch.Name) + ": " + Note);
     if (!Launch.IsTight)
-      Out.Notes.push_back(
-          formatv("{0}: still noisy after {1} rounds; --seconds allows more",
-                  briefName(Launch.Name), Launch.Rounds));
+      Noisy.push_back(briefName(Launch.Name));
   }
+  if (!Noisy.empty())
+    Out.Notes.push_back("Still noisy, and --seconds allows more rounds: " +
+                        listSome(Noisy));
   return Out;
 }
 
@@ -164,9 +168,9 @@ Table tuningTable(std::string Title, ArrayRef<TuningResult> Results) {
   for (const TuningResult &Result : Results) {
     Times.insert(Times.end(), {Result.OriginalUs.Median,
                                Result.DefaultUs.Median / BestRatio(Result)});
-    Shapes.emplace_back(Result.Shape.Kernel, Result.FactsInWords.empty()
-                                                 ? Result.Facts
-                                                 : Result.FactsInWords);
+    Shapes.emplace_back(Result.Name, Result.Shape.Kernel,
+                        Result.FactsInWords.empty() ? Result.Facts
+                                                    : Result.FactsInWords);
   }
   Scale Time = Scale::forTimes(Times);
   for (auto [Result, Shape] : zip(Results, labelsOf(Shapes)))
@@ -190,7 +194,7 @@ Table tuningTable(std::string Title, ArrayRef<TuningResult> Results) {
 std::vector<std::string> shapeLabels(ArrayRef<LaunchTimings> Launches) {
   std::vector<KernelShape> Shapes;
   for (const LaunchTimings &Launch : Launches)
-    Shapes.emplace_back(Launch.Symbol,
+    Shapes.emplace_back(Launch.Name, Launch.Symbol,
                         explainShape(Launch.Shape, Launch.Values));
   return labelsOf(Shapes);
 }

@@ -154,7 +154,7 @@ Expected<double> Stage::run(size_t Kernel, bool IsCold) {
 }
 
 Expected<LaunchWork> Stage::countWork(Worker &Compiler) {
-  std::vector<Allocation> Ranges;
+  SmallVector<Allocation> Ranges;
   for (auto &[Where, Memory] : Spans)
     Ranges.push_back({Memory->gpuAddress(), Where.Range.Size});
   auto Counter = WorkCounter::create(*Gpu, Ranges);

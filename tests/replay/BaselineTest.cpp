@@ -28,10 +28,10 @@ protected:
 
 TEST_F(Guarded, LaunchesAreMatchedByShapeInAnyOrder) {
   EXPECT_THAT(bench({"floats", "8192", "512", "256"}, {"--baseline", Saved}),
-              SucceedsSaying("which has 2 of the 3 launches"));
+              SucceedsSaying("compared 2 of 3 launches"));
   EXPECT_THAT(bench({"floats", "8192", "256"},
                     {"--baseline", Saved, "--kernel", "axpy#1"}),
-              SucceedsSaying("which has 1 of the 1 launch"));
+              SucceedsSaying("compared 1 of 1 launch"));
 }
 
 // The smaller launch is faster, and has the same name and geometry.

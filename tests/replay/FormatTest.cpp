@@ -86,6 +86,19 @@ TEST_F(Stored, FormatOneBenchmarkStillOpens) {
   EXPECT_EQ(Gather.Timings[1].Used.Vgprs, 3U);
 }
 
+TEST_F(Stored, FormatOneResultsAreShownAndServeAsABaseline) {
+  EXPECT_THAT(run({tool("hone"), "report", FormatOneResults}).Out,
+              testing::ContainsRegex("637.2 us +1.26x +420.2 us +1.91x"));
+  EXPECT_THAT(run({tool("hone"), "report", FormatOneResults, "--html", "-"}),
+              SucceedsSaying("arg1=300000"));
+  // The simulated GPU had no ECC when the file was saved.
+  std::string Saved = Scratch / "baseline.json";
+  writeFile(Saved, readFile(FormatOneResults + "/bench.json"));
+  replaceInFile(Saved, "sramecc-", "sramecc+");
+  EXPECT_THAT(hone("bench", {"--baseline", Saved, "--threshold", "20"}),
+              SucceedsSaying("compared 1 of 1"));
+}
+
 TEST_F(Stored, WindowsLineEndsDoNoHarm) {
   run({"sed", "-i", "s/$/\\r/", file(".launch"), file(".json")});
   EXPECT_THAT(readFile(file(".launch")), testing::EndsWith("}\r\n"));

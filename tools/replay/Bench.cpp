@@ -123,11 +123,10 @@ class BenchCommand : public RecordingCommand {
           complain("regression: " + Line);
     }
     if (!status())
-      errs() << formatv("hone: no regression above {0}% against {1}, which has "
-                        "{2} of the {3}\n",
-                        format("%g", ThresholdPercent),
-                        printable(*BaselinePath), Compared,
-                        countOf(Now.size(), "launch", "launches"));
+      errs() << formatv(
+          "hone: no regression above {0}% against {1}; compared {2} of {3}\n",
+          format("%g", ThresholdPercent), printable(*BaselinePath), Compared,
+          countOf(Now.size(), "launch", "launches"));
   }
 
   /// They are measured once, when the GPU is warm and a launch needs them.

@@ -62,7 +62,7 @@ TEST_F(Mistakes, MessagesSayWhatToDo) {
         {"hone run 'ls -l'", "separate words"},
         {"hone run --report r --trace r true", "a file each"},
         {"hone replay rec/recording.json", "is no folder"},
-        {"hone replay rec --kernel gatter", "it has gather"},
+        {"hone replay rec --kernel gatter", "choose from gather"},
         {"HONE_TUNING_DIR=app/t hone tune rec", "set HONE_TUNING_DIR"},
         {"HONE_CACHEDIR=other hone cache clear", "nearest is HONE_CACHE_DIR"},
         {"hone cache --size 1M", "hone cache prune"},
@@ -71,7 +71,7 @@ TEST_F(Mistakes, MessagesSayWhatToDo) {
         {"{ hone flags >/dev/full; }", "hone: cannot write the output"},
         {"hone-sim -- hone record -o new --kernel sxpy $BUILD/programs/kernels "
          "saxpy",
-         "the program ran saxpy"}})
+         "choose from saxpy"}})
     EXPECT_THAT(refusal(Line), HasSubstr(Advice)) << Line;
 }
 
@@ -96,7 +96,7 @@ TEST_F(OddPaths, ServeProgramsCachesReportsAndRecordings) {
       shell(Enter + R"(hone-sim -- hone record --out "$PWD/rec" ./kernels saxpy
                                hone-sim -- hone tune rec --budget 0s
                                hone report run.json --tuning; hone cache)"),
-      AllOf(ContainsRegex("diffuse +active"),
+      AllOf(ContainsRegex("diffuse +1 +active"),
             ContainsRegex("saxpy .* unfinished"),
             HasSubstr("diffuse for gfx942")));
 }

@@ -112,7 +112,7 @@ TEST(Names, WithANumberPickOneLaunchAndShowItsShape) {
 }
 
 TEST(Names, AMismatchListsTheNearestInOneShortLine) {
-  std::vector<std::string> Names;
+  SmallVector<std::string> Names;
   for (int Number = 0; Number < 300; ++Number)
     Names.push_back("other<" + std::string(400, 'x') + std::to_string(Number) +
                     ">");

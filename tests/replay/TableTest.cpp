@@ -21,8 +21,9 @@ std::string printed(const Table &Source) {
 TEST(Tables, StayAlignedWhateverTheNames) {
   Table Names{"", {"kernel", "unused", ">launches"}};
   std::string Long = "scale<" + std::string(300, 'x') + ">";
-  for (const std::string &Name : {std::string("a"), std::string(70, 'b'), Long,
-                                  Long + " + c + " + Long + "#2"})
+  std::string Fused = Long + " + c + " + Long + "#2";
+  for (const std::string &Name :
+       {std::string("a"), std::string(70, 'b'), Long, Fused})
     Names.Rows.push_back({Name, "", "7"});
   std::string Text = printed(Names);
   std::vector<size_t> Widths;

@@ -57,6 +57,10 @@ struct CompileRequest {
   std::optional<TransferKernel> Transfer{};
   /// If set, the specialization is one of this fused kernel.
   std::optional<Fusion> Fused{};
+  /// Asks for the effects, and for no variant.
+  bool WantsOnlyEffects = false;
+  /// Asks for a variant that counts its work in the Counters at this address.
+  std::optional<uint64_t> CountersAt{};
 
   bool isForVariant() const {
     return !Source && !WantsCheckKernel && !WantsFootprint;
@@ -71,6 +75,8 @@ struct CompileRequest {
     Visit("footprint", Self.WantsFootprint);
     Visit("transfer", Self.Transfer);
     Visit("fusion", Self.Fused);
+    Visit("only_effects", Self.WantsOnlyEffects);
+    Visit("counters_at", Self.CountersAt);
   }
 };
 

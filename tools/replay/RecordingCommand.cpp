@@ -1,6 +1,7 @@
 #include "tools/replay/RecordingCommand.h"
-#include "tools/report/Text.h"
+#include "tools/report/Findings.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace llvm;
 
@@ -27,6 +28,23 @@ void RecordingCommand::define(CLI::App &App) {
              "Give up on one run of the original after this (default 600)");
 }
 
+Error RecordingCommand::explainMismatch() const {
+  std::string Wanted = briefName(join(Globs, ","));
+  SmallVector<StringRef> Symbols;
+  std::vector<std::string> Labels;
+  for (const Recording::Entry &Entry : Source.Launches) {
+    Symbols.push_back(Entry.Kernel);
+    if (Filter.selects(Entry.Kernel))
+      Labels.push_back(briefName(Entry.Label));
+  }
+  if (!Labels.empty())
+    return failure(
+        "no launch in '{0}' has the number in '{1}'; choose from {2}", Folder,
+        Wanted, listSome(Labels));
+  return failure("no kernel in '{0}' matches '{1}'; choose from {2}", Folder,
+                 Wanted, listKernels(Symbols, Wanted));
+}
+
 Error RecordingCommand::open() {
   Options.Seconds = Timeout;
   HONE_TRY(Settings::fromEnvironment().moveInto(Setup));
@@ -36,16 +54,49 @@ Error RecordingCommand::open() {
     errs() << "hone: the recording was cut short: " << printable(Source.Loss)
            << "; its whole launches follow\n";
   if (Source.Launches.empty())
-    return failure("'{0}' holds no launch", Folder);
-  auto Symbols = to_vector_of<StringRef>(
-      map_range(Source.Launches, std::mem_fn(&Recording::Entry::Kernel)));
-  if (none_of(Symbols, [&](StringRef Symbol) { return isChosen(Symbol); }))
-    return failure("no kernel in '{0}' matches '{1}'; it has {2}", Folder,
-                   join(Globs, ","), listSome(Symbols, readableName));
-  std::erase_if(Source.Launches, [&](const Recording::Entry &Entry) {
-    return !isChosen(Entry.Kernel);
-  });
+    return failure("'{0}' holds no launch; record again", Folder);
+  auto IsLeftOut = [&](const Recording::Entry &Entry) {
+    return !Filter.selects(Entry.Kernel, Entry.Number);
+  };
+  if (all_of(Source.Launches, IsLeftOut))
+    return explainMismatch();
+  Compiler.emplace(Setup.Limits);
+  labelShapes();
+  std::erase_if(Source.Launches, IsLeftOut);
   return Error::success();
+}
+
+void RecordingCommand::labelShapes() {
+  StringSet<> Chosen;
+  for (const Recording::Entry &Entry : Source.Launches)
+    if (Entry.IsOneOfMany && Filter.selects(Entry.Kernel, Entry.Number))
+      Chosen.insert(Entry.Kernel);
+  std::vector<LaunchTimings> Shapes;
+  std::vector<StringRef> Paths;
+  for (const Recording::Entry &Entry : Source.Launches) {
+    // Damage is reported when the launch has its turn.
+    auto Launch = Chosen.contains(Entry.Kernel)
+                      ? expectedToOptional(OpenLaunch::open(Entry.Path))
+                      : std::nullopt;
+    if (!Launch)
+      continue;
+    Paths.emplace_back(Entry.Path);
+    LaunchTimings &Next = Shapes.emplace_back();
+    Next.Name = Entry.Label;
+    Next.Symbol = Entry.Kernel;
+    Next.Shape = (*Launch)->Launch.Shape;
+    if (auto Maker = expectedToOptional(VariantMaker::create(
+            **Launch, /*ComputeUnits=*/0, *Compiler, Setup)))
+      Next.Values = shapeValuesOf(*Maker);
+  }
+  for (auto [Path, Label] : zip(Paths, shapeLabels(Shapes)))
+    ShapeLabels[Path] = Label;
+}
+
+std::string RecordingCommand::titleOf(const Recording::Entry &Launch) const {
+  std::string Shape = ShapeLabels.lookup(Launch.Path);
+  return printable(briefName(Launch.Label) +
+                   (Shape.empty() ? "" : " (" + Shape + ")"));
 }
 
 void RecordingCommand::forEachLaunch(function_ref<Error(Replay &)> Visit) {
@@ -63,12 +114,12 @@ void RecordingCommand::forEachLaunch(function_ref<Error(Replay &)> Visit) {
     if (Launch) {
       SumUp();
       if (Error Problem = Visit(**Launch))
-        complain(Entry.Label + ": " + toString(std::move(Problem)));
+        complain(titleOf(Entry) + ": " + toString(std::move(Problem)));
     } else if (std::string Why = toString(Launch.takeError()); Why == Last) {
       ++Repeats;
     } else {
       SumUp();
-      complain(Entry.Label + ": " + Why);
+      complain(titleOf(Entry) + ": " + Why);
       Last = Why;
     }
   }

@@ -16,7 +16,10 @@ protected:
   void define(CLI::App &App) override;
   /// Reads the settings and the recording, and keeps the chosen launches.
   llvm::Error open();
-  bool isChosen(llvm::StringRef Symbol) const { return Filter.selects(Symbol); }
+  const KernelFilter &filter() const { return Filter; }
+  /// Its brief name. If the kernel has other launches, what sets its shape
+  /// apart follows, as in "scale#2 (ncols = 2048)".
+  std::string titleOf(const Recording::Entry &Launch) const;
 
   /// Restores each launch in turn and hands it to \p Visit. An error is printed
   /// and counted, and the next launch follows.
@@ -27,11 +30,16 @@ protected:
 
   Settings Setup;
   Recording Source;
+  std::optional<Worker> Compiler; ///< Set by open.
 
 private:
+  llvm::Error explainMismatch() const;
+  void labelShapes();
+
   std::string Folder;
   std::vector<std::string> Globs;
   KernelFilter Filter;
+  llvm::StringMap<std::string> ShapeLabels; ///< By the launch's path.
   ReplayOptions Options;
   double Timeout = Options.Seconds;
   unsigned Complaints = 0;

@@ -1,11 +1,13 @@
 // `hone replay`: runs recorded launches again and compares their outputs.
 
+#include "jit/model/FactWords.h"
 #include "runtime/core/Race.h"
 #include "runtime/tune/Bisect.h"
 #include "runtime/tune/Search.h"
 #include "runtime/tune/VariantMaker.h"
 #include "tools/replay/RecordingCommand.h"
 #include "tools/report/Text.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -58,7 +60,6 @@ class ReplayCommand : public RecordingCommand {
 
   Expected<int> run() override {
     HONE_TRY(open());
-    Worker Compiler(Setup.Limits);
     size_t Matched = 0;
     std::string Where;
     forEachLaunch([&](Replay &Launch) -> Error {
@@ -68,15 +69,13 @@ class ReplayCommand : public RecordingCommand {
       const RecordedLaunch &Recorded = Launch.source().Launch;
       uint64_t Bytes = 0;
       for (const RecordedBuffer &Buffer : Recorded.Buffers)
-        Bytes += Buffer.size();
-      outs() << formatv("ok  {0}  grid {1:$[x]}, block {2:$[x]}, {3} bytes\n",
-                        printable(Launch.entry().Label),
-                        iterator_range(Recorded.Shape.Grid),
-                        iterator_range(Recorded.Shape.Block), Bytes);
+        Bytes += Buffer.savedBytes();
+      outs() << formatv("ok  {0}  {1}, {2} bytes\n", titleOf(Launch.entry()),
+                        join(explainGeometry(Recorded.Shape), ", "), Bytes);
       outs().flush();
       if (!Bisects)
         return Error::success();
-      auto Maker = VariantMaker::create(Launch, Compiler, Setup);
+      auto Maker = VariantMaker::create(Launch, *Compiler, Setup);
       if (Maker)
         return bisect(Launch, *Maker);
       outs() << "    no variant: " << printable(toString(Maker.takeError()))

@@ -36,6 +36,23 @@ define amdgpu_kernel void @collides(ptr addrspace(1) %out) {
   ret void
 }
 
+; Lanes that rely on their order stay in their wave, but the waves of a lone block may spread over the chip.
+; RUN: %{opt} --kernel=ordered --fact=block=1024 --fact=grid=1 --run=retile | FileCheck %s --check-prefix=SPREAD
+; RUN: sed 's/"wavefront"/"workgroup"/' %s >%t.ll
+; RUN: %hone-opt %t.ll --compute-units=228 --kernel=ordered --fact=lds=0 --fact=block=1024 --fact=grid=1 --run=apply-facts --run=retile \
+; RUN:   | FileCheck %s --check-prefix=WHOLE
+; SPREAD: "reshaped":{"block":[{{64|128|256}},1,1]
+; WHOLE: the threads of a block work together
+define amdgpu_kernel void @ordered(ptr addrspace(1) %grid) {
+  %row = call i32 @llvm.amdgcn.workitem.id.x()
+  %to = getelementptr [1000 x i64], ptr addrspace(1) %grid, i32 %row
+  %from = getelementptr i64, ptr addrspace(1) %to, i32 1
+  %value = load i64, ptr addrspace(1) %from
+  fence syncscope("wavefront") acq_rel
+  store i64 %value, ptr addrspace(1) %to
+  ret void
+}
+
 ; RUN: %{opt} --kernel=bounded --fact=block=256 --fact=grid=5000 --fact=arg1=1000 --run=drop-empty-blocks | FileCheck %s --check-prefix=DROPPED
 ; RUN: %{opt} --kernel=bounded --fact=block=256 --fact=grid=5000 --fact=arg1=1025 --run=drop-empty-blocks | FileCheck %s --check-prefix=RAGGED
 ; RUN: %{opt} --kernel=bounded --fact=block=256 --fact=grid=5000 --run=drop-empty-blocks | FileCheck %s --check-prefix=KEPT

@@ -70,9 +70,19 @@ bool hasDividedBarrier(KernelView &K) {
          });
 }
 
+static bool hasWaveScope(const Instruction &I) {
+  return getAtomicSyncScopeID(&I) ==
+         I.getContext().getOrInsertSyncScopeID("wavefront");
+}
+
 bool sharesWithinBlock(KernelView &K) {
+  return any_of(instructions(K.Kernel), IsaPred<FenceInst>) ||
+         sharesBetweenWaves(K);
+}
+
+bool sharesBetweenWaves(KernelView &K) {
   return any_of(instructions(K.Kernel), [](Instruction &I) {
-    return isa<FenceInst>(I) || I.isVolatile() ||
+    return (isa<FenceInst>(I) && !hasWaveScope(I)) || I.isVolatile() ||
            intrinsicOf(I) == Intrinsic::amdgcn_s_barrier ||
            any_of(I.operand_values(), [](Value *V) {
              return V->getType()->isPointerTy() &&
@@ -124,11 +134,8 @@ SmallVector<StoreInst *> findCollidingStores(KernelView &K,
 }
 
 bool reliesOnWaves(KernelView &K, LaneOverlap &Overlap) {
-  SyncScope::ID Wave =
-      K.Kernel.getContext().getOrInsertSyncScopeID("wavefront");
-  auto IsOrdering = [&](Instruction &I) {
-    return isWaveBarrier(I) || I.isVolatile() ||
-           getAtomicSyncScopeID(&I) == Wave;
+  auto IsOrdering = [](Instruction &I) {
+    return isWaveBarrier(I) || I.isVolatile() || hasWaveScope(I);
   };
   return any_of(instructions(K.Kernel), IsOrdering) ||
          !findCollidingStores(K, Overlap).empty() ||

@@ -13,6 +13,8 @@ bool readsOnlyIds(KernelView &K);
 
 /// Whether the kernel uses LDS, a barrier, a fence or a volatile access.
 bool sharesWithinBlock(KernelView &K);
+/// The same, apart from fences that order only the lanes of one wave.
+bool sharesBetweenWaves(KernelView &K);
 
 /// Whether the kernel can tell which wave a thread is in, or in which order
 /// threads run, other than through plain memory accesses and lifted shuffles.

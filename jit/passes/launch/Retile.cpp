@@ -5,8 +5,8 @@
 // most of the chip idle, and joins those that are too small to keep it busy.
 //
 // Legality: each thread keeps its ids. The kernel cannot poll, and uses no LDS,
-// barrier or fence. Its waves either keep their threads, or Independence.h
-// proves that it does not rely on that.
+// barrier or fence between waves. Its waves either keep their threads, or
+// Independence.h proves that it does not rely on that.
 
 #include "jit/passes/Passes.h"
 #include "jit/passes/cost/Choice.h"
@@ -211,7 +211,7 @@ PreservedAnalyses retile(KernelView &K) {
   std::optional<Geometry> Launch = remappableLaunch(K);
   if (!Launch)
     return PreservedAnalyses::all();
-  if (sharesWithinBlock(K))
+  if (sharesBetweenWaves(K))
     return K.report().noteMissed(RetilePass,
                                  "the threads of a block work together");
   return Retiler(K, *Launch).run();

@@ -90,7 +90,7 @@ std::optional<LinearForm> LinearForms::takeApart(Value &V, Reading As) {
       match(&V, m_Sub(m_Value(A), m_Value(B)))) {
     add(Sum, read(*A, As), 1);
     add(Sum, read(*B, As), isa<SubOperator>(V) ? -1 : 1);
-  } else if (match(&V, m_Mul(m_Value(A), m_APInt(Number)))) {
+  } else if (match(&V, m_c_Mul(m_Value(A), m_APInt(Number)))) {
     add(Sum, read(*A, As), NumberOf(*Number));
   } else if (match(&V, m_Shl(m_Value(A), m_APInt(Number))) && Number->ult(63)) {
     add(Sum, read(*A, As), int64_t(1) << Number->getZExtValue());

@@ -23,6 +23,21 @@ ConstantRange RangeAnalysis::Result::of(Value &V) {
   return Known->find(I)->second = Range;
 }
 
+bool RangeAnalysis::Result::runsOnce(const Loop &L) {
+  BasicBlock *Before = L.getLoopPredecessor(), *Latch = L.getLoopLatch();
+  auto *Branch = Latch ? dyn_cast<BranchInst>(Latch->getTerminator()) : nullptr;
+  if (!Before || !Branch || !L.isLoopExiting(Latch))
+    return false;
+  if (auto Found = RunsOnce.find(&L); Found != RunsOnce.end())
+    return Found->second;
+  Result FirstTrip(Analyses);
+  for (PHINode &Phi : L.getHeader()->phis())
+    if (Phi.getType()->isIntegerTy())
+      FirstTrip.assume(Phi, of(*Phi.getIncomingValueForBlock(Before)));
+  APInt Leaves(1, Branch->getSuccessor(0) != L.getHeader());
+  return RunsOnce[&L] = FirstTrip.of(*Branch->getCondition()) == Leaves;
+}
+
 ConstantRange RangeAnalysis::Result::ofPhi(Instruction &Phi) {
   Function &F = *Phi.getFunction();
   if (Analyses.getResult<LoopAnalysis>(F).isLoopHeader(Phi.getParent())) {

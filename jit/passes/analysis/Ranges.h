@@ -9,6 +9,10 @@
 #include "llvm/IR/PassManager.h"
 #include "llvm/IR/ValueMap.h"
 
+namespace llvm {
+class Loop;
+} // namespace llvm
+
 namespace hone {
 
 struct RangeAnalysis : llvm::AnalysisInfoMixin<RangeAnalysis> {
@@ -21,6 +25,9 @@ struct RangeAnalysis : llvm::AnalysisInfoMixin<RangeAnalysis> {
     void assume(const llvm::Value &V, const llvm::ConstantRange &Range) {
       Known->insert({&V, Range});
     }
+    /// Whether no thread starts a second trip of \p L, as in a grid-stride loop
+    /// whose grid covers all of the work.
+    bool runsOnce(const llvm::Loop &L);
 
   private:
     llvm::ConstantRange compute(llvm::Instruction &I);
@@ -29,6 +36,7 @@ struct RangeAnalysis : llvm::AnalysisInfoMixin<RangeAnalysis> {
     using RangeMap = llvm::ValueMap<const llvm::Value *, llvm::ConstantRange>;
     llvm::FunctionAnalysisManager &Analyses;
     std::unique_ptr<RangeMap> Known = std::make_unique<RangeMap>();
+    llvm::DenseMap<const llvm::Loop *, bool> RunsOnce;
   };
 
   Result run(llvm::Function &, llvm::FunctionAnalysisManager &Analyses) {

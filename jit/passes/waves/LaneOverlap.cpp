@@ -1,5 +1,6 @@
 #include "jit/passes/waves/LaneOverlap.h"
 #include "jit/passes/analysis/Memory.h"
+#include "jit/passes/analysis/Ranges.h"
 #include "jit/passes/branches/Mask.h"
 #include "llvm/Analysis/CycleAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -73,14 +74,20 @@ private:
   }
 
   /// The first value of \p V, if that is a loop's counter that all lanes step
-  /// alike. Its steps are then added to the footprint.
+  /// alike, or never. Its steps are then added to the footprint.
   Value *startOfCounter(Value &V, int64_t Scale) {
     auto *Phi = dyn_cast<PHINode>(&V);
     Loop *L =
         Phi ? K.get<LoopAnalysis>().getLoopFor(Phi->getParent()) : nullptr;
     if (!L || L->getHeader() != Phi->getParent() || !L->getLoopLatch() ||
-        !L->getLoopPredecessor() ||
-        K.get<UniformityInfoAnalysis>().isUniform(Phi))
+        !L->getLoopPredecessor())
+      return nullptr;
+    Value *Start = Phi->getIncomingValueForBlock(L->getLoopPredecessor());
+    if (K.get<RangeAnalysis>().runsOnce(*L)) {
+      MayWrap = true;
+      return Start;
+    }
+    if (K.get<UniformityInfoAnalysis>().isUniform(Phi))
       return nullptr;
     Value &Next = *Phi->getIncomingValueForBlock(L->getLoopLatch());
     LinearForm Step;
@@ -106,7 +113,7 @@ private:
       Result.Low = -Far, Result.High = Far;
     }
     MayWrap = true;
-    return Phi->getIncomingValueForBlock(L->getLoopPredecessor());
+    return Start;
   }
 
   void addTerm(const Term &T, unsigned Depth) {

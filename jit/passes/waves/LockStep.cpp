@@ -9,13 +9,15 @@
 // order, since LLVM neither copies it nor moves it to another branch.
 //
 // Legality: both only forbid changes. They are left out only where Buffers.h or
-// LaneOverlap.h proves that no two lanes meet.
+// LaneOverlap.h proves that no two lanes meet, or Ranges.h that a loop has no
+// second trip.
 
 #include "jit/passes/waves/LockStep.h"
 #include "jit/passes/Passes.h"
 #include "jit/passes/analysis/Buffers.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/analysis/Memory.h"
+#include "jit/passes/analysis/Ranges.h"
 #include "jit/passes/branches/Mask.h"
 #include "jit/passes/pins/Opaque.h"
 #include "jit/passes/waves/LaneOverlap.h"
@@ -191,6 +193,8 @@ private:
   }
 
   void orderTrips(const Loop &L) {
+    if (K.get<RangeAnalysis>().runsOnce(L))
+      return;
     SmallVector<BasicBlock *> Latches;
     L.getLoopLatches(Latches);
     for (BasicBlock *Latch : Latches) {
@@ -266,31 +270,40 @@ private:
     return Step && Trips > 1 && Lanes.mayComeClose(A, B, *Step * Trips);
   }
 
-  /// Whether lanes may part between the end of \p Above and \p Block.
-  bool isDivergentBelow(BasicBlock *Above, BasicBlock *Block) {
-    for (BasicBlock *Step = Block; Step != Above;) {
-      Step = Dominators[Step]->getIDom()->getBlock();
-      if (K.get<UniformityInfoAnalysis>().hasDivergentTerminator(*Step) &&
-          !PostDominators.dominates(Block, Step))
-        return true;
-    }
-    return false;
+  /// The dominator of \p Block that follows the last branch at which lanes may
+  /// part for it; null if there is none.
+  BasicBlock *divergentSideOf(BasicBlock *Block) {
+    auto [Entry, IsNew] = DivergentSides.try_emplace(Block);
+    if (!IsNew)
+      return Entry->second;
+    for (auto *Side = Dominators[Block]; Side->getIDom();
+         Side = Side->getIDom())
+      if (BasicBlock *Fork = Side->getIDom()->getBlock();
+          K.get<UniformityInfoAnalysis>().hasDivergentTerminator(*Fork) &&
+          !PostDominators.dominates(Block, Fork))
+        return Entry->second = Side->getBlock();
+    return nullptr;
+  }
+
+  /// Whether lanes may part on their way to \p Block, after the last dominator
+  /// that it shares with \p Other.
+  bool divergesFrom(BasicBlock *Other, BasicBlock *Block) {
+    BasicBlock *Side = divergentSideOf(Block);
+    return Side && !Dominators.dominates(Side, Other);
   }
 
   /// \p Earlier comes first in reverse post-order.
   void orderPair(Instruction &Earlier, Instruction &Later) {
     BasicBlock *First = Earlier.getParent(), *Second = Later.getParent();
-    BasicBlock *Head = Dominators.findNearestCommonDominator(First, Second);
     SmallVector<const Loop *> Around;
     for (const Loop *L = K.get<LoopAnalysis>().getLoopFor(First); L;
          L = L->getParentLoop())
       if (L->contains(Second) && !hasOwnFence(*L) &&
-          (shareObject(Earlier, Later) ||
-           isDivergentBelow(L->getHeader(), First) ||
-           isDivergentBelow(L->getHeader(), Second)))
+          (shareObject(Earlier, Later) || divergesFrom(L->getHeader(), First) ||
+           divergesFrom(L->getHeader(), Second)))
         Around.push_back(L);
     DependsOnLatePasses |= mayHaveLeftAfterTest(Earlier, Later);
-    bool IsConditional = isDivergentBelow(Head, First);
+    bool IsConditional = divergesFrom(Second, First);
     if ((Around.empty() && !IsConditional) || !conflict(Earlier, Later))
       return;
     for (const Loop *L : Around)
@@ -301,7 +314,8 @@ private:
           (mayMeetWhenWidened(*Around.front(), Earlier, Later) ||
            mayHaveLeft(*Around.front(), Earlier, Later));
     if (IsConditional)
-      orderBranches(*Head, Earlier, Later);
+      orderBranches(*Dominators.findNearestCommonDominator(First, Second),
+                    Earlier, Later);
   }
 
   /// Makes the lanes that went to \p Earlier rejoin the others before any goes
@@ -354,6 +368,7 @@ private:
   DenseMap<Instruction *, SmallVector<const Value *, 2>> Objects;
   SmallPtrSet<const Value *, 8> Written;
   DenseMap<const Loop *, bool> HasOwnFence;
+  DenseMap<BasicBlock *, BasicBlock *> DivergentSides;
   /// By the instruction before which each goes.
   SetVector<Instruction *> Fences, Barriers;
   SetVector<Instruction *> FixedBranches;

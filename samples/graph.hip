@@ -1,5 +1,5 @@
 // Time steps of diffusion on a periodic grid, captured once as a graph and
-// replayed. Hone points the graph's nodes at variants.
+// replayed. Hone launches a graph of variants in its place.
 //
 //   hipcc $(hone flags) -O3 graph.hip -o graph
 //   hone run -- ./graph

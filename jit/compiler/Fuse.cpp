@@ -130,10 +130,10 @@ private:
     uint32_t First = 0;
     for (const FusedChain &Chain : Plan.Chains) {
       const Geometry &Shape = Chain.Shape;
-      uint32_t End = First + countOf(Shape.Grid);
+      uint32_t End = First + volumeOf(Shape.Grid);
       when(isBelow(number(Block), End), [&] {
         Emitted Own = number(Builder.CreateSub(Block, Builder.getInt32(First)));
-        when(isBelow(Thread, countOf(Shape.Block)), [&] {
+        when(isBelow(Thread, volumeOf(Shape.Block)), [&] {
           addChain(Chain, {{split(Own, Shape.Grid), split(Thread, Shape.Block)},
                            Own,
                            Thread});
@@ -148,7 +148,7 @@ private:
   /// The coordinates of an element that is known to lie in \p Box.
   std::array<Emitted, 3> split(Emitted Index, Dim3 Box) {
     Emitted Zero = number(Builder.getInt32(0));
-    if (countOf(Box) == Box[0])
+    if (volumeOf(Box) == Box[0])
       return {Index, Zero, Zero};
     return coordinatesOf(Index, Box);
   }
@@ -172,8 +172,9 @@ private:
   /// Runs the threads of \p Part that fall to this one.
   void addChunks(const FusedPart &Part, const Geometry &Shape,
                  const ChainThread &Me) {
-    uint32_t Chunk = Part.Place.Chunk, Blocks = countOf(Shape.Grid),
-             Threads = countOf(Shape.Block), Trips = divideCeil(Chunk, Threads);
+    uint32_t Chunk = Part.Place.Chunk, Blocks = volumeOf(Shape.Grid),
+             Threads = volumeOf(Shape.Block),
+             Trips = divideCeil(Chunk, Threads);
     uint32_t Steps =
         Trips * divideCeil(Part.Code.BusyThreads, uint64_t(Blocks) * Chunk);
     BasicBlock *Before = Builder.GetInsertBlock(), *Header = newBlock();
@@ -193,7 +194,7 @@ private:
       Works = Builder.CreateAnd(Works, isBelow(InChunk, Chunk));
     when(Works, [&] {
       const Geometry &Own = Part.Code.Shape;
-      uint32_t Size = countOf(Own.Block);
+      uint32_t Size = volumeOf(Own.Block);
       addBody(Part,
               {split(Number / Size, Own.Grid), split(Number % Size, Own.Block)},
               Number.V);

@@ -58,10 +58,6 @@ Error checkInterface(const CodeObject &Linked, const CodeObject &Original,
   return Error::success();
 }
 
-static uint32_t volume(const Dim3 &Sides) {
-  return Sides[0] * Sides[1] * Sides[2];
-}
-
 Error checkCost(const Variant &Made, const KernelView &K,
                 const KernelMetadata &Original) {
   const Specialization &Asked = K.Spec;
@@ -105,8 +101,9 @@ Error checkCost(const Variant &Made, const KernelView &K,
       double(maxWavesOf(K.Kernel)) /
           divideCeil(K.launch().blockSize().value_or(Original.MaxBlockSize),
                      K.Limits.WaveSize));
-  double Old = std::min(
-      Occupancy(Unchanged, K.launch()) / volume(Made.Merged.Threads), Needed);
+  double Old = std::min(Occupancy(Unchanged, K.launch()) /
+                            double(volumeOf(Made.Merged.Threads)),
+                        Needed);
   double New = Occupancy(After, K.launch());
   if (New < Old && After.ScratchBytes == Before.ScratchBytes)
     return failure("no gain: occupancy would fall by {0:P0}", 1 - New / Old);

@@ -10,10 +10,6 @@
 
 namespace hone {
 
-inline uint64_t countOf(Dim3 Box) {
-  return llvm::SaturatingMultiply(uint64_t(Box[0]) * Box[1], uint64_t(Box[2]));
-}
-
 /// Scale times any whole number from Min to Max.
 struct ScaledIndex {
   int64_t Scale = 0, Min = 0, Max = 0;

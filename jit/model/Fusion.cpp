@@ -7,8 +7,9 @@ Geometry Fusion::geometry() const {
     return Chains[0].Shape;
   Geometry All{{0, 1, 1}, {1, 1, 1}};
   for (const FusedChain &Chain : Chains) {
-    All.Grid[0] += countOf(Chain.Shape.Grid);
-    All.Block[0] = std::max<uint32_t>(All.Block[0], countOf(Chain.Shape.Block));
+    All.Grid[0] += volumeOf(Chain.Shape.Grid);
+    All.Block[0] =
+        std::max<uint32_t>(All.Block[0], volumeOf(Chain.Shape.Block));
   }
   return All;
 }

@@ -10,6 +10,10 @@ namespace hone {
 
 using Dim3 = std::array<uint32_t, 3>;
 
+inline uint64_t volumeOf(Dim3 Box) {
+  return llvm::SaturatingMultiply(uint64_t(Box[0]) * Box[1], uint64_t(Box[2]));
+}
+
 /// The shape of one launch. The grid counts whole blocks.
 struct Geometry {
   Dim3 Grid{1, 1, 1}, Block{1, 1, 1};

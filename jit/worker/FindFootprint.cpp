@@ -129,7 +129,7 @@ bool mayBeSignal(KernelView &K, ArrayRef<AccessPattern> Accesses) {
 
 uint32_t busyThreadsOf(const Footprint &Launch) {
   const auto &[Grid, Block, Lds] = Launch.Code.Shape;
-  uint32_t All = countOf(Grid) * countOf(Block), Last = 0;
+  uint32_t All = volumeOf(Grid) * volumeOf(Block), Last = 0;
   if (Launch.NeedsItsBlocks || Launch.NeedsItsWaves ||
       All != Grid[0] * Block[0])
     return All;
@@ -179,8 +179,8 @@ uint32_t fixDynamicLds(Module &M, uint32_t Asked) {
 std::string savePart(KernelView &K) {
   Geometry Shape = *K.launch().exact();
   LinearForms Forms(K);
-  if (countOf(Shape.Grid) == Shape.Grid[0] &&
-      countOf(Shape.Block) == Shape.Block[0])
+  if (volumeOf(Shape.Grid) == Shape.Grid[0] &&
+      volumeOf(Shape.Block) == Shape.Block[0])
     for (Instruction &I : instructions(K.Kernel))
       if (distanceFromGlobalId(I, 0, Forms, Shape) == 0)
         I.setMetadata(ThreadNumberMark, MDNode::get(I.getContext(), {}));

@@ -84,7 +84,7 @@ public:
   void add(ProgramMemory::Region Where, std::string Name, std::string Root);
   void followArgument(uint64_t Word, const std::string &Name);
   Expected<std::vector<RecordedBuffer>>
-  save(DataWriter &Data, function_ref<std::optional<Footprint>()> Prove);
+  save(DataWriter &Data, function_ref<std::optional<ReachedPages>()> Prove);
 
 private:
   struct Pending {
@@ -165,10 +165,11 @@ void Reach::scan(uint64_t Address, ArrayRef<uint8_t> Bytes,
 }
 
 Expected<std::vector<RecordedBuffer>>
-Reach::save(DataWriter &Data, function_ref<std::optional<Footprint>()> Prove) {
+Reach::save(DataWriter &Data,
+            function_ref<std::optional<ReachedPages>()> Prove) {
   // Anything smaller is saved in less time than a proof takes.
   constexpr uint64_t LargeBytes = 4 << 20;
-  std::optional<Footprint> Reached;
+  std::optional<ReachedPages> Reached;
   bool HasAsked = false;
   for (; !Unsaved.empty(); Unsaved.pop_front()) {
     RecordedBuffer &Buffer = *Unsaved.front().Buffer;
@@ -195,7 +196,7 @@ Expected<std::vector<RecordedBuffer>>
 saveReachable(ProgramMemory &Memory, DataWriter &Data, const CodeObject &Object,
               uint64_t LoadDelta, const KernelMetadata &Kernel,
               StringRef Arguments,
-              function_ref<std::optional<Footprint>()> Prove) {
+              function_ref<std::optional<ReachedPages>()> Prove) {
   LoadMap Loaded;
   AddressSpace Space;
   HONE_TRY(LoadMap::of(Object).moveInto(Loaded));

@@ -6,8 +6,8 @@
 #define HONE_RUNTIME_RECORD_REACH_H
 
 #include "runtime/record/DataFile.h"
-#include "runtime/record/Footprint.h"
 #include "runtime/record/LoadMap.h"
+#include "runtime/record/ReachedPages.h"
 
 namespace hone {
 
@@ -33,7 +33,7 @@ llvm::Expected<std::vector<RecordedBuffer>>
 saveReachable(ProgramMemory &Memory, DataWriter &Data, const CodeObject &Object,
               uint64_t LoadDelta, const KernelMetadata &Kernel,
               llvm::StringRef Arguments,
-              llvm::function_ref<std::optional<Footprint>()> Prove);
+              llvm::function_ref<std::optional<ReachedPages>()> Prove);
 
 /// Saves the same buffers again, as RecordedBuffer::After.
 llvm::Error saveResults(ProgramMemory &Memory, DataWriter &Data,

@@ -69,10 +69,10 @@ Recorder::choose(Subject &Kernel, ArgumentView Arguments,
 }
 
 /// Whatever goes wrong here only costs space.
-std::optional<Footprint> Recorder::prove(const Subject &Kernel,
-                                         ArgumentView Arguments,
-                                         const Geometry &Shape,
-                                         StringRef Segment) {
+std::optional<ReachedPages> Recorder::prove(const Subject &Kernel,
+                                            ArgumentView Arguments,
+                                            const Geometry &Shape,
+                                            StringRef Segment) {
   if (Wanted.SavesWhole || !Kernel.Info || !Kernel.Info->Refusal.empty())
     return std::nullopt;
   auto Reply = expectedToOptional(Compiler.ask(
@@ -82,7 +82,7 @@ std::optional<Footprint> Recorder::prove(const Subject &Kernel,
        .WantsOnlyEffects = true}));
   if (!Reply || !Reply->Refusal.empty())
     return std::nullopt;
-  return Footprint::of(Reply->Does, Segment);
+  return ReachedPages::of(Reply->Does, Segment);
 }
 
 Error Recorder::saveInputs(const Subject &Kernel, ArgumentView Arguments,

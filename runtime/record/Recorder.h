@@ -50,9 +50,10 @@ private:
   /// The launch's file name and its counter; none if it is not wanted.
   std::optional<std::pair<std::string, uint64_t *>>
   choose(Subject &Kernel, ArgumentView Arguments, const Geometry &Shape);
-  std::optional<Footprint> prove(const Subject &Kernel, ArgumentView Arguments,
-                                 const Geometry &Shape,
-                                 llvm::StringRef Segment);
+  std::optional<ReachedPages> prove(const Subject &Kernel,
+                                    ArgumentView Arguments,
+                                    const Geometry &Shape,
+                                    llvm::StringRef Segment);
   llvm::Error saveInputs(const Subject &Kernel, ArgumentView Arguments,
                          ProgramGpu &Gpu, RecordedLaunch &Launch);
   llvm::Error saveOutputs(ProgramGpu &Gpu, RecordedLaunch &Launch,

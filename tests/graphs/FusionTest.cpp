@@ -91,6 +91,8 @@ TEST(Fusion, IsCheckedRacedReportedAndRemembered) {
     EXPECT_GT(Fused.Launches, 0U);
     EXPECT_EQ(Cold.kernel(Part).Launches, 120U);
   }
+  EXPECT_THAT(run({tool("hone"), "report", Here.Home / "report.json"}).Out,
+              HasSubstr("fused as first + second"));
   EXPECT_THAT(kernelsOf(Here.run(changes({"mixed", "1"}), {}, WholeChip)),
               ElementsAre("first+second"));
 }

@@ -1,6 +1,6 @@
 // A recording holds only the part of a pool that a kernel is proven to reach.
 
-#include "runtime/record/Footprint.h"
+#include "runtime/record/ReachedPages.h"
 #include "tests/replay/Recorded.h"
 
 using namespace hone;
@@ -51,7 +51,7 @@ TEST(Pool, PartsAreWholePagesWithinTheBuffer) {
     Does.Pointers.push_back(
         {.Offset = Offset, .IsRead = true, .Accessed = ByteSpan{-4, 8}});
   auto Parts = [&] {
-    return toJsonText(Footprint::of(Does, Arguments).value().partsOf(Pool));
+    return toJsonText(ReachedPages::of(Does, Arguments).value().partsOf(Pool));
   };
   EXPECT_EQ(Parts(), toJsonText(std::vector<ByteSpan>{
                          {0, 0xf00}, {0x4ef00, 0x51f00}, {0xfff00, 0x100000}}));
@@ -59,7 +59,7 @@ TEST(Pool, PartsAreWholePagesWithinTheBuffer) {
   Does.Pointers[0].Accessed.reset();
   EXPECT_EQ(Parts(), "null");
   Does.ReadsElsewhere = true;
-  EXPECT_FALSE(Footprint::of(Does, Arguments));
+  EXPECT_FALSE(ReachedPages::of(Does, Arguments));
 }
 
 } // namespace

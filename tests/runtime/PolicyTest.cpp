@@ -11,7 +11,7 @@ TEST(Auto, ColdProgramStartsNoWorkerAndWritesNoCache) {
   Ran Cold = Here.run({"life", "steady", "20", "0"});
   ASSERT_TRUE(right(Cold));
   EXPECT_EQ(Cold.kernel().Launches, 20U);
-  EXPECT_EQ(Cold.kernel().Reason, "it did not get hot");
+  EXPECT_THAT(Cold.kernel().Reason, HasSubstr("it did not get hot"));
   EXPECT_NE(access((Here.Home / "bin/hone-worker.started").c_str(), F_OK), 0);
   EXPECT_NE(access(Here.cache().c_str(), F_OK), 0);
 }

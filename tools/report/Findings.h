@@ -23,6 +23,8 @@ struct Findings {
 
 /// Such as "861.0 ms -> 390.0 ms (2.21x)".
 std::string describeGain(DeviceTime Time);
+/// Such as "scale + add".
+std::string nameOfFusion(const VariantReport &Variant);
 /// The most telling of \p Words. A file that lacks them has the \p Exact facts.
 std::string listFacts(llvm::ArrayRef<std::string> Words,
                       llvm::ArrayRef<std::string> Exact);

@@ -43,6 +43,10 @@ std::string describeGain(DeviceTime Time) {
          describeSpeedup(Time.OriginalUs / Time.ActualUs) + ")";
 }
 
+std::string nameOfFusion(const VariantReport &Variant) {
+  return briefName(join(Variant.Fused, " + "));
+}
+
 std::string listFacts(ArrayRef<std::string> Words,
                       ArrayRef<std::string> Exact) {
   constexpr size_t Room = 200;
@@ -151,12 +155,19 @@ Table factTable(const Report &Run) {
     MapVector<std::vector<std::string>, std::vector<size_t>,
               std::map<std::vector<std::string>, unsigned>>
         Races;
-    for (auto [Index, V] : enumerate(Kernel.Variants))
-      Races[V.Facts].push_back(Index + 1);
-    for (const auto &[Facts, Numbers] : Races)
+    for (auto [Index, V] : enumerate(Kernel.Variants)) {
+      std::vector<std::string> Key = V.Facts;
+      append_range(Key, V.Fused);
+      Races[Key].push_back(Index + 1);
+    }
+    for (const auto &[Key, Numbers] : Races) {
+      const VariantReport &First = Kernel.Variants[Numbers[0] - 1];
       addRow(Out, Last, Kernel.Name,
              {formatv("{0}", iterator_range(Numbers)),
-              listFacts(Kernel.Variants[Numbers[0] - 1].FactsInWords, Facts)});
+              (First.Fused.empty() ? ""
+                                   : "fused as " + nameOfFusion(First) + "; ") +
+                  listFacts(First.FactsInWords, First.Facts)});
+    }
   }
   return Out;
 }

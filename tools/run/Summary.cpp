@@ -18,9 +18,15 @@ static void summarizeKernel(const KernelReport &Kernel, raw_ostream &OS) {
     return;
   }
   size_t Used = count_if(Kernel.Variants, [](auto &V) { return V.Launches; });
-  OS << formatv("{0} of {1} in {2}\n", Kernel.SpecializedLaunches,
+  OS << formatv("{0} of {1} in {2}", Kernel.SpecializedLaunches,
                 countOf(Kernel.Launches, "launch", "launches"),
                 countOf(Used, "variant", "variants"));
+  auto Busiest = max_element(Kernel.Variants, [](auto &A, auto &B) {
+    return A.Launches < B.Launches;
+  });
+  if (Used && !Busiest->Fused.empty())
+    OS << ", fused as " << printable(nameOfFusion(*Busiest));
+  OS << '\n';
 }
 
 std::string summarizeRun(const Report &Run, int Signal) {

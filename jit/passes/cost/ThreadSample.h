@@ -19,10 +19,6 @@ template <typename N> std::array<N, 3> coordinatesOf(N Index, Dim3 Box) {
   return {Index % Box[0], Index / Box[0] % Box[1], Index / Box[0] / Box[1]};
 }
 
-inline uint64_t volumeOf(Dim3 Box) {
-  return llvm::SaturatingMultiply(uint64_t(Box[0]) * Box[1], uint64_t(Box[2]));
-}
-
 /// The ids that one thread sees.
 struct ThreadPlace {
   Dim3 Block, Thread;

@@ -138,10 +138,10 @@ std::array<ScaledIndex, 3> spreadOver(Dim3 Box, uint64_t Count, int64_t Scale) {
 
 Addresses inChunks(const Addresses &Own, const PartCode &Code, int64_t Chunk,
                    const Geometry &Shape) {
-  int64_t Blocks = countOf(Shape.Grid), Threads = countOf(Shape.Block),
+  int64_t Blocks = volumeOf(Shape.Grid), Threads = volumeOf(Shape.Block),
           Rounds = divideCeil(Code.BusyThreads, Blocks * Chunk);
-  bool IsFlat = countOf(Code.Shape.Grid) == Code.Shape.Grid[0] &&
-                countOf(Code.Shape.Block) == Code.Shape.Block[0];
+  bool IsFlat = volumeOf(Code.Shape.Grid) == Code.Shape.Grid[0] &&
+                volumeOf(Code.Shape.Block) == Code.Shape.Block[0];
   bool IsByNumber = IsFlat && Own.Global[0] &&
                     std::abs(Own.Global[0]->Scale) <=
                         AddressPattern::MaxTerm / (Rounds * Blocks * Chunk);
@@ -329,8 +329,8 @@ bool areIndependent(const BoundLaunch &A, const BoundLaunch &B) {
 Sharing sharingOf(PlacedLaunch A, PlacedLaunch B, const Geometry &Shape) {
   if (areIndependent(A.Launch, B.Launch))
     return Sharing::None;
-  bool IsOneBlock = countOf(Shape.Grid) == 1;
-  if ((IsOneBlock && countOf(Shape.Block) == 1) ||
+  bool IsOneBlock = volumeOf(Shape.Grid) == 1;
+  if ((IsOneBlock && volumeOf(Shape.Block) == 1) ||
       keepTo(Sharing::Thread, A, B, Shape))
     return Sharing::Thread;
   return IsOneBlock || keepTo(Sharing::Block, A, B, Shape) ? Sharing::Block

@@ -22,7 +22,7 @@ bool fitsOneKernel(const PlannedGroup &Group,
     return !Own || Own == Common;
   };
   for (const PlannedChain &Chain : Group.Chains) {
-    Blocks += countOf(Chain.Shape.Grid);
+    Blocks += volumeOf(Chain.Shape.Grid);
     for (const PlannedChain::Member &One : Chain.Members) {
       const Footprint &Does = *Sequence[One.Number].Launch.Does;
       if (!Agrees(Flags, Does.Flags) ||
@@ -44,15 +44,15 @@ bool fitsOneKernel(const PlannedGroup &Group,
 /// \p Slots is the number of waves that a compute unit holds.
 double timeOfPart(const Footprint &Does, uint32_t Chunk, const Geometry &Shape,
                   double Slots, const FusionTarget &Target) {
-  auto Blocks = double(countOf(Shape.Grid)),
-       Threads = double(countOf(Shape.Block));
+  auto Blocks = double(volumeOf(Shape.Grid)),
+       Threads = double(volumeOf(Shape.Block));
   double Steps = 1, Working = Threads, Share = 1;
   if (Chunk) {
     double Rounds = std::ceil(Does.Code.BusyThreads / (Blocks * Chunk));
     Steps = Rounds * std::ceil(Chunk / Threads);
     Working = std::min<double>(Chunk, Threads);
     Share = Rounds * double(alignTo(Chunk, Does.WaveSize)) /
-            double(alignTo(countOf(Does.Code.Shape.Block), Does.WaveSize));
+            double(alignTo(volumeOf(Does.Code.Shape.Block), Does.WaveSize));
   }
   double OnOneUnit = std::ceil(Blocks / Target.ComputeUnits);
   double Resident =
@@ -70,8 +70,8 @@ double timeOf(const PlannedGroup &Group, ArrayRef<FusionCandidate> Sequence,
     return HUGE_VAL;
   uint64_t Threads = 1, Blocks = 0;
   for (const PlannedChain &Chain : Group.Chains) {
-    Threads = std::max(Threads, countOf(Chain.Shape.Block));
-    Blocks += countOf(Chain.Shape.Grid);
+    Threads = std::max(Threads, volumeOf(Chain.Shape.Block));
+    Blocks += volumeOf(Chain.Shape.Grid);
   }
   // All parts have the occupancy of the one that needs most registers.
   double Slots =
@@ -86,7 +86,7 @@ double timeOf(const PlannedGroup &Group, ArrayRef<FusionCandidate> Sequence,
       Time += timeOfPart(*Sequence[One.Number].Launch.Does, One.Place.Chunk,
                          Chain.Shape, Slots, Target);
     Longest = std::max(Longest, Time);
-    Shared += Time * std::min(1.0, double(countOf(Chain.Shape.Grid)) /
+    Shared += Time * std::min(1.0, double(volumeOf(Chain.Shape.Grid)) /
                                        Target.ComputeUnits);
   }
   double Waves = double(Blocks * divideCeil(Threads, Target.Limits.WaveSize));
@@ -97,7 +97,7 @@ double timeOf(const PlannedGroup &Group, ArrayRef<FusionCandidate> Sequence,
 bool isHeavy(const Footprint &Launch, uint32_t ComputeUnits) {
   constexpr double Heavy = 16;
   double OnOneUnit =
-      std::ceil(double(countOf(Launch.Code.Shape.Grid)) / ComputeUnits);
+      std::ceil(double(volumeOf(Launch.Code.Shape.Grid)) / ComputeUnits);
   return std::max({Launch.WaveTime, Launch.BlockTime * OnOneUnit,
                    Launch.MemoryTime}) > Heavy;
 }

@@ -57,10 +57,10 @@ private:
     const Footprint &Does = footprintOf(Number);
     if (Does.NeedsItsBlocks)
       return {};
-    uint32_t Threads = countOf(Shape.Block),
-             Share = divideCeil(Does.Code.BusyThreads, countOf(Shape.Grid));
+    uint32_t Threads = volumeOf(Shape.Block),
+             Share = divideCeil(Does.Code.BusyThreads, volumeOf(Shape.Grid));
     auto KeepsWaves = [&](uint32_t Chunk) {
-      return (Chunk | Threads | countOf(Does.Code.Shape.Block)) %
+      return (Chunk | Threads | volumeOf(Does.Code.Shape.Block)) %
                  Does.WaveSize ==
              0;
     };

@@ -1,5 +1,7 @@
 #include "runtime/hip/graphs/FusedKernels.h"
 #include "jit/model/FactText.h"
+#include "jit/model/FactWords.h"
+#include "runtime/core/KernelName.h"
 #include "runtime/hip/Runtime.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
@@ -138,6 +140,7 @@ void addReportsOf(const Kernel &Whole, std::vector<KernelReport> &Out) {
     New.Variants = Own.Variants;
     for (VariantReport &Variant : New.Variants) {
       Variant.Facts = describeFacts(One.Spec, *One.Target->info());
+      Variant.FactsInWords = explainFacts(One.Spec, *One.Target->info());
       Variant.Fused = Names;
     }
   }

@@ -41,7 +41,7 @@ bool GraphFusion::mayFuse(unsigned Number) const {
   return Work->Transfer || (Work->IsEligible && !Work->Target->mayPoll() &&
                             !Work->Target->obstacleTo(Work->Original) &&
                             isUInt<30>(SaturatingMultiply(
-                                countOf(Shape.Grid), countOf(Shape.Block))));
+                                volumeOf(Shape.Grid), volumeOf(Shape.Block))));
 }
 
 bool GraphFusion::askForFootprints(Patience Waits) {

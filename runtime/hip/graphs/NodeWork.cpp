@@ -148,8 +148,8 @@ bool NodeWork::isSameAs(const NodeWork &Other) const {
 double NodeWork::weight() const {
   // A launch costs about as much as this many light threads.
   constexpr double ThreadsOfLaunch = 1 << 18;
-  return Target ? ThreadsOfLaunch + double(countOf(Original.Shape.Grid)) *
-                                        double(countOf(Original.Shape.Block))
+  return Target ? ThreadsOfLaunch + double(volumeOf(Original.Shape.Grid)) *
+                                        double(volumeOf(Original.Shape.Block))
                 : 0;
 }
 

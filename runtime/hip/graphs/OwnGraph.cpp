@@ -34,7 +34,7 @@ replaceKernel(const Geometry &Before, const GraphPlan::Step &New,
     return succeeded(Set(&Params));
   };
   Geometry Shape = launchedShapeOf(New);
-  bool Grows = countOf(Shape.Block) > countOf(Before.Block) ||
+  bool Grows = volumeOf(Shape.Block) > volumeOf(Before.Block) ||
                Shape.DynamicLds > Before.DynamicLds;
   return (!Grows || SetTo(Geometry())) && SetTo(Shape);
 }

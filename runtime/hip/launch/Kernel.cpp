@@ -19,7 +19,7 @@ Kernel::Kernel(const Kernel &Neighbour, FusedSequence Parts)
 Error Kernel::findInfo(KernelMetadata &Metadata) {
   if (Sequence) {
     Info = &Sequence->Layout.Info;
-    Metadata.MaxBlockSize = countOf(Sequence->Layout.geometry().Block);
+    Metadata.MaxBlockSize = volumeOf(Sequence->Layout.geometry().Block);
     return Code->read().moveInto(Source);
   }
   if (!Hone.Set.Kernels.selects(Symbol))
@@ -299,11 +299,13 @@ std::string Kernel::explainDisuse(ArrayRef<VariantReport> Variants) const {
   for (const VariantReport &One : Variants)
     if (One.State < VariantState::Trial)
       return One.State == VariantState::Pending
-                 ? "its variant was still being compiled"
-                 : "its variant was still to be checked";
+                 ? "its variant was still being compiled; the next run goes on"
+                 : "its variant was still to be checked; the next run does "
+                   "that";
   if (!Variants.empty())
-    return "no launch could use its variant once that was ready";
-  return "it did not get hot";
+    return "no launch could use its variant once that was ready; the next run "
+           "starts with it";
+  return "it did not get hot; HONE_HOT_LAUNCHES lowers the bar";
 }
 
 KernelReport Kernel::blankReport() const {

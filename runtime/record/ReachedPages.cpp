@@ -1,4 +1,4 @@
-#include "runtime/record/Footprint.h"
+#include "runtime/record/ReachedPages.h"
 #include "llvm/Support/Endian.h"
 
 using namespace llvm;
@@ -7,11 +7,11 @@ namespace hone {
 
 static constexpr int64_t FootprintPage = 4096;
 
-std::optional<Footprint> Footprint::of(const Effects &Does,
-                                       StringRef Arguments) {
+std::optional<ReachedPages> ReachedPages::of(const Effects &Does,
+                                             StringRef Arguments) {
   if (Does.ReadsElsewhere || !Does.Obstacle.empty())
     return std::nullopt;
-  Footprint Self;
+  ReachedPages Self;
   for (const PointerUse &Use : Does.Pointers) {
     if (Use.Offset + sizeof(uint64_t) > Arguments.size())
       return std::nullopt;
@@ -29,7 +29,7 @@ std::optional<Footprint> Footprint::of(const Effects &Does,
 }
 
 std::optional<std::vector<ByteSpan>>
-Footprint::partsOf(Allocation Buffer) const {
+ReachedPages::partsOf(Allocation Buffer) const {
   // A pointer may lie a little before its array, or at its end.
   Allocation Around{Buffer.Begin - FootprintPage,
                     Buffer.Size + FootprintPage + 1};

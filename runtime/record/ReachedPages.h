@@ -1,20 +1,20 @@
 // The addresses that one launch is proven to stay within. A kernel that gets a
 // slice of a pool then need not bring the pool along.
 
-#ifndef HONE_RUNTIME_RECORD_FOOTPRINT_H
-#define HONE_RUNTIME_RECORD_FOOTPRINT_H
+#ifndef HONE_RUNTIME_RECORD_REACHEDPAGES_H
+#define HONE_RUNTIME_RECORD_REACHEDPAGES_H
 
 #include "jit/model/Effects.h"
 #include "runtime/core/Allocations.h"
 
 namespace hone {
 
-class Footprint {
+class ReachedPages {
 public:
   /// \p Arguments is the launch's argument segment. None if the kernel may
   /// reach memory in other ways than through the pointers there.
-  static std::optional<Footprint> of(const Effects &Does,
-                                     llvm::StringRef Arguments);
+  static std::optional<ReachedPages> of(const Effects &Does,
+                                        llvm::StringRef Arguments);
 
   /// The parts of \p Buffer that the launch may touch, in order and counted
   /// from its start. None if that may be all of it.

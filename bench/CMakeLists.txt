@@ -11,7 +11,7 @@ if(NOT HONE_MISSING_TEST_TOOLS)
     PROGRAMS runtime-cost runtime-first-use runtime-life runtime-part.co)
   add_dependencies(bench-overhead runtime-shim)
   hone_benchmark(graphs SOURCES Graphs.cpp LIBRARIES runtime-harness
-    PROGRAMS graph-workloads graph-workloads-plain)
+    PROGRAMS graph-changes graph-workloads graph-workloads-plain)
   hone_benchmark(replay SOURCES Replay.cpp LIBRARIES hone-bench-suite PROGRAMS subjects kernels)
 endif()
 hone_benchmark(simulator SOURCES Simulator.cpp LIBRARIES hone-llvm-private PROGRAMS kernels-plain)

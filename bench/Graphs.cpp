@@ -36,6 +36,24 @@ LastLaunch measure(const char *Program, Words Scenario, const Words &Settings) {
   return Last;
 }
 
+void printPlanningTimes() {
+  outs()
+      << "\nProcessor time in ms of the launching thread, with a warm cache.\n"
+      << formatv("{0,6} {1,22} {2,22}\n", "nodes", "capture, first launch",
+                 "update, next launch");
+  for (const char *Nodes : {"100", "1000", "4000"}) {
+    Words Scenario = {program("graph-changes"), "planning", Nodes};
+    Site Here({"HONE_CHECKED=0", "HONE_MODE=eager"});
+    Here.run(Scenario);
+    Ran On = Here.run(Scenario), Off = Here.run(Scenario, {"HONE_MODE=off"});
+    auto Both = [&](const char *Name) {
+      return formatv("{0:F1} -> {1:F1}", Off.figure(Name), On.figure(Name));
+    };
+    outs() << formatv("{0,6} {1,22} {2,22}\n", Nodes, Both("first"),
+                      Both("update"));
+  }
+}
+
 } // namespace
 
 int main() {
@@ -64,5 +82,6 @@ int main() {
     AllSame &= Off.Hash == Fused.Hash;
   }
   outs() << (AllSame ? "All have the same bits.\n" : "DIFFERENT BITS\n");
+  printPlanningTimes();
   return AllSame ? 0 : 1;
 }

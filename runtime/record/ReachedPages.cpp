@@ -5,7 +5,7 @@ using namespace llvm;
 
 namespace hone {
 
-static constexpr int64_t FootprintPage = 4096;
+static constexpr int64_t ReachedPage = 4096;
 
 std::optional<ReachedPages> ReachedPages::of(const Effects &Does,
                                              StringRef Arguments) {
@@ -21,8 +21,8 @@ std::optional<ReachedPages> ReachedPages::of(const Effects &Does,
       Self.Unbounded.push_back(Address);
     if (Use.Accessed)
       Self.Proven.push_back(
-          {int64_t(alignDown(Address + Use.Accessed->Begin, FootprintPage)),
-           int64_t(alignTo(Address + Use.Accessed->End, FootprintPage))});
+          {int64_t(alignDown(Address + Use.Accessed->Begin, ReachedPage)),
+           int64_t(alignTo(Address + Use.Accessed->End, ReachedPage))});
   }
   sort(Self.Proven, [](ByteSpan A, ByteSpan B) { return A.Begin < B.Begin; });
   return Self;
@@ -31,8 +31,7 @@ std::optional<ReachedPages> ReachedPages::of(const Effects &Does,
 std::optional<std::vector<ByteSpan>>
 ReachedPages::partsOf(Allocation Buffer) const {
   // A pointer may lie a little before its array, or at its end.
-  Allocation Around{Buffer.Begin - FootprintPage,
-                    Buffer.Size + FootprintPage + 1};
+  Allocation Around{Buffer.Begin - ReachedPage, Buffer.Size + ReachedPage + 1};
   if (any_of(Unbounded, [&](uint64_t One) { return Around.contains(One); }))
     return std::nullopt;
   auto Start = int64_t(Buffer.Begin), Size = int64_t(Buffer.Size);

@@ -133,6 +133,38 @@ static void memory() {
   printf("updated %f\n", GrowthOver(3000, true));
 }
 
+static double threadMilliseconds(const std::function<void()> &Call) {
+  timespec Begin, End;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &Begin);
+  Call();
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &End);
+  return double(End.tv_sec - Begin.tv_sec) * 1e3 +
+         double(End.tv_nsec - Begin.tv_nsec) / 1e6;
+}
+
+/// The processor time of a long graph's first launch, and of an update of a
+/// quarter of its nodes with the launch after it.
+static void planning() {
+  Steps Graph(std::stoi(Words.at(0)));
+  hipGraphExec_t Executable;
+  auto Launch = [&] { HIP(hipGraphLaunch(Executable, Stream)); };
+  printf("first %f\n", threadMilliseconds([&] {
+           Executable = instantiate(Graph);
+           Launch();
+         }));
+  double Least = 1e9;
+  for (int Round = 0; Round < 5; ++Round) {
+    Graph.launch(Executable);
+    ++Graph.Position;
+    Least = std::min(Least, threadMilliseconds([&] {
+                       update(Executable, Graph);
+                       Launch();
+                     }));
+  }
+  Graph.launch(Executable);
+  printf("update %f\n", Least);
+}
+
 static void allocating() {
   Job J;
   hipGraphExec_t Executable = instantiate([&] {
@@ -182,6 +214,7 @@ int main(int Count, char **Given) {
                      {{"tokens", tokens},
                       {"break-fusion", breakFusion},
                       {"memory", memory},
+                      {"planning", planning},
                       {"allocating", allocating},
                       {"signalling", signalling},
                       {"mixed", mixed}});

@@ -32,7 +32,7 @@ Expected<json::Value> parseJson(StringRef Text) {
 bool forEachJsonPart(StringRef Text, char Open,
                      function_ref<bool(StringRef, StringRef)> Take) {
   Text = Text.trim();
-  if (!Text.starts_with(Open))
+  if (!Text.starts_with(StringRef(&Open, 1)))
     return false;
   bool IsObject = Open == '{';
   size_t Start = 1;

@@ -2,6 +2,7 @@
 // passes than the original. So the choices that it allows are made once, before
 // the snapshot, and its flags are then taken away.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/pins/Pins.h"
 #include "jit/plugin/Plugin.h"
@@ -123,7 +124,7 @@ void simplifyLibraryMath(Function &F) {
     if (!isa<BinaryOperator>(I) || !isa<FPMathOperator>(I))
       continue;
     I.setFastMathFlags(Allowed);
-    if (Value *Simpler = simplifyInstruction(&I, F.getDataLayout()))
+    if (Value *Simpler = simplifyInstruction(&I, dataLayoutOf(F)))
       replace(I, Simpler);
   }
 }

@@ -1,6 +1,7 @@
 // Finds the bytes of arguments and constants that a kernel reads, and those
 // whose value matters.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/plugin/Plugin.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -106,7 +107,7 @@ struct ReadSpan {
 class ArgumentScanner {
 public:
   ArgumentScanner(const Argument &Arg, const Relevance &Values, KernelInfo &Out)
-      : Arg(Arg), Layout(Arg.getParent()->getDataLayout()), Values(Values),
+      : Arg(Arg), Layout(dataLayoutOf(*Arg.getParent())), Values(Values),
         Out(Out) {}
 
   void addFields(Type *Ty) {
@@ -187,7 +188,7 @@ using VariableFields = DenseMap<const Value *, std::vector<Field>>;
 
 VariableFields findLoadedFields(const Function &Kernel,
                                 const Relevance &Values) {
-  const DataLayout &Layout = Kernel.getDataLayout();
+  const DataLayout &Layout = dataLayoutOf(Kernel);
   VariableFields Found;
   for (const Instruction &I : instructions(Kernel)) {
     const auto *Load = dyn_cast<LoadInst>(&I);
@@ -235,7 +236,7 @@ void addConstant(StringRef Symbol, MutableArrayRef<Field> Loaded, uint32_t &End,
 
 KernelInfo describeArguments(const Function &Kernel,
                              const Variables &Constants) {
-  const DataLayout &Layout = Kernel.getDataLayout();
+  const DataLayout &Layout = dataLayoutOf(Kernel);
   Relevance Values(Kernel, Constants);
   KernelInfo Info;
   Info.Name = Kernel.getName();

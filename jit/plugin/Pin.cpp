@@ -2,6 +2,7 @@
 // the pipeline could give them different shifts, scans, conversions and
 // variables, so those are settled here.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/plugin/Plugin.h"
 #include "llvm/ADT/StringExtras.h"
@@ -47,7 +48,7 @@ void pinShifts(Function &F) {
   for (Instruction &I : instructions(F)) {
     unsigned Width = I.getType()->getScalarSizeInBits();
     if (!I.isShift() || !isPowerOf2_32(Width) ||
-        computeKnownBits(I.getOperand(1), F.getDataLayout())
+        computeKnownBits(I.getOperand(1), dataLayoutOf(F))
             .getMaxValue()
             .ult(Width))
       continue;

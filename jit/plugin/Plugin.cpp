@@ -119,6 +119,7 @@ public:
       spellOutFlushes(F);
       avoidVectorizerFaults(F);
       hideApproximateOperands(F);
+      hidePermutedLanes(F);
     }
     if (!Taken.Kernels.empty()) {
       SmallString<0> Bitcode;

@@ -97,7 +97,7 @@ private:
     while (auto *Step = dyn_cast<GEPOperator>(Address)) {
       OffsetTerms Terms;
       APInt Constant(64, 0);
-      if (!Step->collectOffset(K.Kernel.getDataLayout(), 64, Terms, Constant))
+      if (!Step->collectOffset(dataLayoutOf(K.Kernel), 64, Terms, Constant))
         return ConstantRange::getFull(64);
       Sum = Sum.add(Constant);
       for (auto &[Index, Scale] : Terms)

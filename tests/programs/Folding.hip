@@ -210,3 +210,69 @@ WORKLOAD(clampedLongIndex) {
   R.launch(KERNEL(clampedLongIndex), {1, dim3(16, 16)})(Out.Device, 16L, 16L);
   R.expect(Out, tabulate(256, [](int I) { return std::max(I - 1, 0); }));
 }
+
+__global__ void negativeLongConstant(uint64_t *Out, uint64_t Dividend,
+                                     int64_t Own) {
+  asm("" : "+s"(Own));
+  Out[threadIdx.x] = Dividend / (threadIdx.x + 1) + Own;
+}
+
+WORKLOAD(negativeLongConstant) {
+  auto Out = R.zeros<uint64_t>(64);
+  R.launch(KERNEL(negativeLongConstant), {1, 64})(Out.Device, uint64_t(-2115),
+                                                  int64_t(-77));
+  R.expect(Out,
+           tabulate(64, [](int I) { return uint64_t(-2115) / (I + 1) - 77; }));
+}
+
+/// Only the first wave has a lane Source that has not returned.
+__global__ void shuffleFromIdleLane(int *Out, int Count, int Source) {
+  int Own = threadIdx.x;
+  if (Own < Count)
+    Out[Own] = __shfl(Own, Source);
+}
+
+WORKLOAD(shuffleFromIdleLane) {
+  auto Out = R.zeros<int>(100);
+  R.launch(KERNEL(shuffleFromIdleLane), {1, 128})(Out.Device, 100, 63);
+  R.expect(Out, tabulate(100, [](int I) { return I < 64 ? 63 : 0; }));
+}
+
+__global__ void shortRemainderByZero(float *Out, const unsigned *In,
+                                     uint8_t Divisor) {
+  Out[threadIdx.x] = uint16_t(In[threadIdx.x] % Divisor);
+}
+
+WORKLOAD(shortRemainderByZero) {
+  auto In = R.random<unsigned>(64, 1 << 20, 1 << 30);
+  auto Out = R.zeros<float>(64);
+  R.launch(KERNEL(shortRemainderByZero), {1, 64})(Out.Device, In.Device,
+                                                  uint8_t(0));
+  // From LLVM 20 on, the plugin makes it a remainder by 1.
+  R.expect(Out, tabulate(64, [&](int I) {
+             return __clang_major__ > 19 ? 0 : uint16_t(In[I]);
+           }));
+}
+
+__host__ __device__ int mixStates(unsigned State, int Steps, unsigned Bias) {
+  unsigned Mixed = 0;
+  for (int Step = 0; Step < Steps; ++Step) {
+    Mixed += int(Mixed) > int(State) ? Mixed : State;
+    State = State * 3 - (Bias - State);
+  }
+  return Mixed;
+}
+
+__global__ void chainOfScaledSums(int *Out, const unsigned *In, int Steps,
+                                  unsigned Bias) {
+  Out[threadIdx.x] = mixStates(In[threadIdx.x], Steps, Bias);
+}
+
+WORKLOAD(chainOfScaledSums) {
+  auto In = R.random<unsigned>(64, 0, 1 << 30);
+  auto Out = R.zeros<int>(64);
+  R.launch(KERNEL(chainOfScaledSums), {1, 64})(Out.Device, In.Device, 12,
+                                               1241U);
+  R.expect(Out,
+           tabulate(64, [&](int I) { return mixStates(In[I], 12, 1241); }));
+}

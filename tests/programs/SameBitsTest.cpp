@@ -3,6 +3,7 @@
 #include "bench/Suite.h"
 #include "tests/programs/random/Check.h"
 #include "tests/programs/sweep/Check.h"
+#include "llvm/Config/llvm-config.h"
 #include <gmock/gmock.h>
 
 using namespace hone;
@@ -140,7 +141,12 @@ TEST_P(Pitfalls, StayRightWithFactsThatLlvmMishandlesColdAndWarm) {
   for (bool IsWarm : {false, true})
     for (const KernelRun &Kernel : runOrThrow(Way::Eager, With)) {
       SCOPED_TRACE(Kernel.Name + ": " + Kernel.Reported.Reason);
-      EXPECT_EQ(Kernel.Reported.SpecializedLaunches, Kernel.Reported.Launches);
+      // Later LLVMs see that its two pointers are arguments, which may overlap.
+      if (LLVM_VERSION_MAJOR > 19 && Kernel.Name == "aliasedTurns")
+        EXPECT_THAT(Kernel.Reported.Reason, HasSubstr("overwrite each other"));
+      else
+        EXPECT_EQ(Kernel.Reported.SpecializedLaunches,
+                  Kernel.Reported.Launches);
       EXPECT_EQ(Kernel.Reported.Variants.at(0).FromCache, IsWarm);
     }
 }

@@ -1,4 +1,5 @@
 #include "jit/passes/analysis/Buffers.h"
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Memory.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -67,7 +68,7 @@ bool Buffers::liesWithin(Instruction &Access, uint64_t Bytes) {
     return true;
 
   // A bounds check tells of an index as it is written, not of its terms.
-  const DataLayout &Layout = K.Kernel.getDataLayout();
+  const DataLayout &Layout = dataLayoutOf(K.Kernel);
   ConstantRange Offset(APInt(64, 0));
   while (std::optional<AddressStep> Step = stepTo(*Pointer, Layout)) {
     Offset = Offset.add(APInt(64, Step->Constant));

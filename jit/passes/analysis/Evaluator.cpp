@@ -1,4 +1,5 @@
 #include "jit/passes/analysis/Evaluator.h"
+#include "jit/passes/Compatibility.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -22,7 +23,7 @@ Constant *Evaluator::valueOf(Value &V, unsigned Depth) {
                                                 : valueOf(*Operand, Depth + 1));
     if (!is_contained(Operands, nullptr))
       Result = dyn_cast_or_null<ConstantInt>(
-          ConstantFoldInstOperands(I, Operands, I->getDataLayout()));
+          ConstantFoldInstOperands(I, Operands, dataLayoutOf(*I)));
   }
   return Known[I] = Result;
 }

@@ -1,4 +1,5 @@
 #include "jit/passes/analysis/LinearForm.h"
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Memory.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
@@ -124,7 +125,7 @@ LinearForm LinearForms::exact(Value &V, bool IsSigned) {
 }
 
 LinearAddress LinearForms::address(Value &Pointer) {
-  const DataLayout &Layout = K.Kernel.getDataLayout();
+  const DataLayout &Layout = dataLayoutOf(K.Kernel);
   unsigned Width = Layout.getIndexTypeSizeInBits(Pointer.getType());
   LinearAddress Address{&Pointer, {}};
   while (std::optional<AddressStep> Step = stepTo(*Address.Base, Layout)) {

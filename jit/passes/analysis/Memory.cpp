@@ -78,9 +78,9 @@ bool commuteWithEachOther(const Instruction &A, const Instruction &B) {
 }
 
 uint64_t sizeOfAccess(Instruction &I) {
-  return I.getDataLayout().getTypeStoreSize(isa<LoadInst, StoreInst>(I)
-                                                ? getLoadStoreType(&I)
-                                                : I.getOperand(1)->getType());
+  return dataLayoutOf(I).getTypeStoreSize(isa<LoadInst, StoreInst>(I)
+                                              ? getLoadStoreType(&I)
+                                              : I.getOperand(1)->getType());
 }
 
 SmallVector<const Value *, 2> objectsOf(const Value *Pointer) {
@@ -115,8 +115,8 @@ std::optional<AddressStep> stepTo(Value &Pointer, const DataLayout &Layout) {
 std::pair<const Value *, int64_t> baseAndOffset(const Value *Pointer,
                                                 const KernelView &K) {
   int64_t Offset = 0;
-  const Value *Base = GetPointerBaseWithConstantOffset(
-      Pointer, Offset, K.Kernel.getDataLayout());
+  const Value *Base =
+      GetPointerBaseWithConstantOffset(Pointer, Offset, dataLayoutOf(K.Kernel));
   return {Base, Offset};
 }
 

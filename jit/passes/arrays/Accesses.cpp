@@ -1,6 +1,7 @@
 // Finds each access to a private array, and the bytes that it can reach in this
 // launch.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/analysis/Memory.h"
 #include "jit/passes/arrays/Array.h"
@@ -18,7 +19,7 @@ namespace {
 class AccessFinder {
 public:
   explicit AccessFinder(KernelView &K)
-      : K(K), Layout(K.Kernel.getDataLayout()), Forms(K), Ranges(K) {}
+      : K(K), Layout(dataLayoutOf(K.Kernel)), Forms(K), Ranges(K) {}
 
   PrivateArray describe(AllocaInst &Alloca) {
     PrivateArray Array{};

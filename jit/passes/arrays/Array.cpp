@@ -1,4 +1,5 @@
 #include "jit/passes/arrays/Array.h"
+#include "jit/passes/Compatibility.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -32,7 +33,7 @@ SmallVector<AllocaInst *> allocasOf(Function &F) {
 }
 
 int64_t declaredBytes(const AllocaInst &Alloca) {
-  return Alloca.getAllocationSize(Alloca.getDataLayout())
+  return Alloca.getAllocationSize(dataLayoutOf(Alloca))
       .value_or(TypeSize::getFixed(0));
 }
 

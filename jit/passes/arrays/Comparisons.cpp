@@ -1,4 +1,5 @@
 #include "jit/passes/arrays/Comparisons.h"
+#include "jit/passes/Compatibility.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/PatternMatch.h"
@@ -13,7 +14,8 @@ namespace {
 auto firstUsersOf(Value &V) {
   constexpr unsigned MaxUsers = 24;
   SmallVector<User *, MaxUsers> Users;
-  for (auto U = V.user_begin(); U != V.user_end() && Users.size() < MaxUsers;)
+  auto All = usersOf(V);
+  for (auto U = All.begin(); U != All.end() && Users.size() < MaxUsers;)
     Users.push_back(*U++);
   return Users;
 }

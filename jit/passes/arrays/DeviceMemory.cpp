@@ -4,6 +4,7 @@
 // Legality: a table is made only if every store writes a constant to a constant
 // place, and no byte gets two values.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/arrays/Storage.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/Module.h"
@@ -54,7 +55,7 @@ std::optional<std::vector<uint8_t>> constantBytesOf(const PrivateArray &Array) {
     for (int64_t N = 0; N < Access.Size; ++N) {
       auto *Byte = dyn_cast_or_null<ConstantInt>(
           ConstantFoldLoadFromConst(Stored, Type::getInt8Ty(Store.getContext()),
-                                    APInt(64, N), Store.getDataLayout()));
+                                    APInt(64, N), dataLayoutOf(Store)));
       int64_t At = Access.At.Constant + N;
       if (!Byte || (IsSet[At] && !Byte->equalsInt(Bytes[At])))
         return std::nullopt;

@@ -1,4 +1,5 @@
 #include "jit/passes/arrays/Storage.h"
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Memory.h"
 
 using namespace llvm;
@@ -54,7 +55,7 @@ CellStorage::Piece CellStorage::pieceAt(IRBuilder<> &Builder, const Offset &At,
 
 Value *CellStorage::redo(IRBuilder<> &Builder, const ArrayAccess &Access) {
   Instruction &I = Access.instruction();
-  Type *Bits = bitsTypeOf(getLoadStoreType(&I), I.getDataLayout());
+  Type *Bits = bitsTypeOf(getLoadStoreType(&I), dataLayoutOf(I));
   int64_t Bytes = pieceBytes(Access), Count = Access.Size / Bytes;
   IntegerType *PieceTy = Builder.getIntNTy(8 * Bytes);
   Type *Whole =

@@ -47,7 +47,7 @@ Value *valueToStore(IRBuilder<> &Builder, MemIntrinsic &Transfer, Value *Start,
   Value *From = Builder.CreateInBoundsPtrAdd(Copy.getRawSource(), Start);
   if (auto *Table = dyn_cast<Constant>(From))
     if (Value *Known =
-            ConstantFoldLoadFromConstPtr(Table, Ty, Copy.getDataLayout()))
+            ConstantFoldLoadFromConstPtr(Table, Ty, dataLayoutOf(Copy)))
       return Known;
   return Builder.CreateAlignedLoad(
       Ty, From, std::min(Copy.getSourceAlign().valueOrOne(), Grain));
@@ -88,8 +88,7 @@ void expandAsLoop(MemIntrinsic &Transfer, Align Chunk) {
       Log2(Chunk));
   Instruction *NotEmpty = SplitBlockAndInsertIfThen(
       Builder.CreateIsNotNull(Trips), Transfer.getIterator(), false);
-  auto [Body, Trip] =
-      SplitBlockAndInsertSimpleForLoop(Trips, loopPlaceOf(NotEmpty));
+  auto [Body, Trip] = insertLoopBefore(Trips, NotEmpty);
   Builder.SetInsertPoint(Body);
   Value *Start = Builder.CreateShl(Trip, Log2(Chunk), "", true, true);
   storeAt(Builder, Transfer, Start, Chunk,
@@ -102,7 +101,7 @@ void expandAsLoop(MemIntrinsic &Transfer, Align Chunk) {
 MaybeAlign loopChunkOf(MemIntrinsic &Transfer, const TransferPlan &Plan) {
   constexpr int64_t MaxCopiedBytes = 128;
   Align Multiple(1ULL << std::min(4U, computeKnownBits(Transfer.getLength(),
-                                                       Transfer.getDataLayout())
+                                                       dataLayoutOf(Transfer))
                                           .countMinTrailingZeros()));
   if (isa<MemSetInst>(Transfer) && isa<Constant>(Transfer.getLength()))
     return Multiple;

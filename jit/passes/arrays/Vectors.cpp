@@ -6,6 +6,7 @@
 // Legality: memory holds the latest version of the vector, and any use of an
 // older one gets a copy.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/arrays/Array.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
@@ -25,7 +26,7 @@ Value *indexedVector(Instruction &I) {
       isa<Constant>(I.getOperand(I.getNumOperands() - 1)))
     return nullptr;
   Type *Ty = I.getOperand(0)->getType();
-  const DataLayout &Layout = I.getDataLayout();
+  const DataLayout &Layout = dataLayoutOf(I);
   if (Layout.getTypeStoreSize(Ty) <= 8 ||
       Layout.getTypeSizeInBits(Ty->getScalarType()) !=
           Layout.getTypeAllocSizeInBits(Ty->getScalarType()))

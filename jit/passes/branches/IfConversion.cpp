@@ -10,6 +10,7 @@
 // loads, which are masked, and instructions that LLVM may speculate; a division
 // by a variable is not one. Each forgets what its branch had implied.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/Passes.h"
 #include "jit/passes/analysis/Memory.h"
 #include "jit/passes/branches/Mask.h"
@@ -86,7 +87,7 @@ uint64_t selectsFor(PHINode &Phi, const Region &R) {
     if (R.leadsToJoin(From) && !isa<UndefValue>(Incoming))
       Choices.insert(Incoming);
   return (std::max(Choices.size(), 1U) - 1) *
-         divideCeil(Phi.getDataLayout().getTypeStoreSize(Phi.getType()), 4);
+         divideCeil(dataLayoutOf(Phi).getTypeStoreSize(Phi.getType()), 4);
 }
 
 bool isWorthConverting(const Region &R, LinearForms &Forms, Likelihoods &Odds,

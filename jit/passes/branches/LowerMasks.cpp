@@ -6,6 +6,7 @@
 // found readable, or in the aligned 16 bytes of a load that is made anyway.
 // Stores and atomics always get a branch.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/Passes.h"
 #include "jit/passes/analysis/Memory.h"
 #include "jit/passes/branches/Hoist.h"
@@ -130,7 +131,7 @@ private:
   /// If one load from a chunk is needed, none from that chunk can fault.
   void shareWithinChunks(ArrayRef<Load> Group) {
     const LinearAddress &Any = Group[0].Address;
-    const DataLayout &Layout = K.Kernel.getDataLayout();
+    const DataLayout &Layout = dataLayoutOf(K.Kernel);
     // LDS has no pages.
     if (Layout.getIndexTypeSizeInBits(Any.Base->getType()) != 64 ||
         getKnownAlignment(Any.Base->stripPointerCasts(), Layout) < ChunkBytes ||

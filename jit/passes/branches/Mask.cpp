@@ -1,4 +1,5 @@
 #include "jit/passes/branches/Mask.h"
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Memory.h"
 #include "jit/passes/pins/Opaque.h"
 #include "llvm/IR/Module.h"
@@ -29,7 +30,7 @@ void maskAccess(Instruction &Access, Value *Mask) {
 Value *spellAddress(const LinearAddress &Address, Instruction *Place) {
   IRBuilder<> Builder(Place);
   Value *Pointer = Address.Base;
-  Type *Index = Place->getDataLayout().getIndexType(Pointer->getType());
+  Type *Index = dataLayoutOf(*Place).getIndexType(Pointer->getType());
   auto Number = [&](int64_t N) {
     return Builder.CreateTrunc(Builder.getInt64(N), Index);
   };
@@ -63,7 +64,7 @@ uint64_t readableBytes(const Value &Base, const KernelView &K) {
     bool IsDynamicLds = Variable->isDeclaration() &&
                         Variable->getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS;
     return IsDynamicLds ? K.Spec.DynamicLds.Min
-                        : K.Kernel.getDataLayout().getTypeAllocSize(
+                        : dataLayoutOf(K.Kernel).getTypeAllocSize(
                               Variable->getValueType());
   }
   if (const auto *Arg = dyn_cast<Argument>(&Object); Arg && Arg->hasByRefAttr())

@@ -1,4 +1,5 @@
 #include "jit/passes/cost/ThreadSample.h"
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/analysis/Memory.h"
 #include "jit/passes/cost/Likelihood.h"
@@ -169,7 +170,7 @@ Column ThreadSample::ofPhi(PHINode &Phi, unsigned Depth) {
 }
 
 Column ThreadSample::ofAddress(Value &Pointer, unsigned Depth) {
-  std::optional<AddressStep> Step = stepTo(Pointer, K.Kernel.getDataLayout());
+  std::optional<AddressStep> Step = stepTo(Pointer, dataLayoutOf(K.Kernel));
   if (!Step)
     return madeUp(Pointer, Depth);
   Column Sum = valuesOf(*Step->Base, Depth);

@@ -6,6 +6,7 @@
 // get a variant. What LLVM then folds is right because of the pins and of
 // Promises.cpp.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/Passes.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/analysis/Memory.h"
@@ -95,7 +96,7 @@ KnownBytes dispatchPacket(const KernelView &K) {
 /// Makes the users of \p V, which is defined before \p Place, see \p Known.
 bool spellOut(Value &V, const KnownBits &Known, Instruction *Place) {
   Type *Ty = V.getType();
-  const DataLayout &Layout = Place->getDataLayout();
+  const DataLayout &Layout = dataLayoutOf(*Place);
   if (Known.isUnknown() || Ty->isAggregateType())
     return false;
   auto AsValue = [&](const APInt &Bits) {
@@ -146,7 +147,7 @@ bool applyTo(Value &V, const KnownBits &Known, const FieldFact *Fact,
 }
 
 unsigned sizeOf(const Value &V, const KernelView &K) {
-  return K.Kernel.getDataLayout().getTypeStoreSize(V.getType());
+  return dataLayoutOf(K.Kernel).getTypeStoreSize(V.getType());
 }
 
 /// Dynamic LDS follows the static. If no padding is needed to align it, wide

@@ -6,6 +6,7 @@
 // Legality: each half of a packed instruction rounds as the single one does.
 // Only operations without effects move, and loads that no write precedes.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/Passes.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/branches/Hoist.h"
@@ -80,7 +81,7 @@ private:
       Next.pop_front();
     for (Value *Operand : packedOperandsOf(First))
       if (Value *Partner = Costs.partnerOf(withoutNegation(Operand)))
-        for (User *U : Partner->users())
+        for (User *U : usersOf(*Partner))
           if (Found.size() < MaxOfEachKind)
             Consider(U);
     for (size_t N = 0; N < std::min<size_t>(Next.size(), MaxOfEachKind); ++N)

@@ -8,6 +8,7 @@
 // or if the guard has found the pointer to be the start of a small allocation
 // and the end of no other.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/Passes.h"
 #include "jit/passes/analysis/Memory.h"
 #include "jit/passes/branches/Mask.h"
@@ -87,7 +88,7 @@ private:
   }
 
   bool hasNarrowPointers(const AccessGroup &Group) const {
-    return K.Kernel.getDataLayout().getIndexTypeSizeInBits(
+    return dataLayoutOf(K.Kernel).getIndexTypeSizeInBits(
                Group.Base->getType()) == 32;
   }
 
@@ -208,7 +209,7 @@ private:
     IRBuilder<> Builder(Block, Earliest->getParent() == Block
                                    ? Earliest
                                    : Block->getFirstInsertionPt());
-    Type *Index = K.Kernel.getDataLayout().getIndexType(Pointer->getType());
+    Type *Index = dataLayoutOf(K.Kernel).getIndexType(Pointer->getType());
     // The back end would widen a select, and then not see a 32-bit offset.
     if (isa<SelectInst>(Offset) && Index->isIntegerTy(64) &&
         Uniformity.isDivergent(Offset))
@@ -244,7 +245,7 @@ private:
       IRBuilder<> Builder(User);
       *Address = Builder.CreatePtrAdd(
           Pointer, Builder.CreateTrunc(Builder.getInt64(Constant - Anchor),
-                                       K.Kernel.getDataLayout().getIndexType(
+                                       dataLayoutOf(K.Kernel).getIndexType(
                                            Pointer->getType())));
     }
   }

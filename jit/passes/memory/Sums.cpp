@@ -1,4 +1,5 @@
 #include "jit/passes/memory/Sums.h"
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Ids.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -16,7 +17,7 @@ static constexpr unsigned ShortProduct = Instruction::OtherOpsEnd;
 
 /// Whether \p V is needed for more than addresses, such as a bounds check.
 static bool isLive(const Value &V) {
-  return !all_of(V.users(), [](const User *U) {
+  return !all_of(usersOf(V), [](const User *U) {
     return isa<ZExtInst, SExtInst, GetElementPtrInst, OverflowingBinaryOperator,
                PossiblyDisjointInst>(U) ||
            match(U, m_Not(m_Value()));
@@ -166,7 +167,7 @@ Value *Sums::advance(Value *Pointer, Value *Bytes) {
 }
 
 Value *Sums::advance(Value *Pointer, int64_t Bytes) {
-  Type *Index = K.Kernel.getDataLayout().getIndexType(Pointer->getType());
+  Type *Index = dataLayoutOf(K.Kernel).getIndexType(Pointer->getType());
   return Bytes ? advance(Pointer, number(Index, Bytes)) : Pointer;
 }
 

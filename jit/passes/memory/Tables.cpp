@@ -1,4 +1,5 @@
 #include "jit/passes/memory/Tables.h"
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/analysis/Memory.h"
 #include "jit/passes/branches/Mask.h"
@@ -23,7 +24,7 @@ static constexpr uint64_t MaxCopiedBytes = 32 << 10;
 static void measure(Table &T, uint64_t End, KernelView &K) {
   uint64_t Readable = readableBytes(*T.Base, K);
   T.Alignment = std::min(
-      getKnownAlignment(T.Base->stripPointerCasts(), K.Kernel.getDataLayout()),
+      getKnownAlignment(T.Base->stripPointerCasts(), dataLayoutOf(K.Kernel)),
       Align(Chip::WidestAccess));
   T.HoldsAll = End <= Readable;
   if (T.HoldsAll && alignTo(End, T.Alignment) > Readable)

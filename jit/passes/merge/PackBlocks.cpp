@@ -7,6 +7,7 @@
 // operation on a wave but shuffles within a block. A block's threads stay in
 // one wave, in their order.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/Passes.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/analysis/Memory.h"
@@ -45,7 +46,7 @@ SmallVector<LdsPart> ldsPartsOf(KernelView &K) {
   constexpr uint64_t Piece = 512;
   LdsPart Dynamic{
       {}, alignTo(std::max(K.Spec.DynamicLds.Max, 1U), Piece), Align(16)};
-  const DataLayout &Layout = K.Kernel.getDataLayout();
+  const DataLayout &Layout = dataLayoutOf(K.Kernel);
   for (GlobalVariable &Variable : ldsVariablesOf(*K.Kernel.getParent())) {
     if (!Variable.isConstantUsed())
       continue;

@@ -6,6 +6,7 @@
 // fixed stride. Atomics are combined only if they commute and their results are
 // unused.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/analysis/Memory.h"
 #include "jit/passes/floats/Packed.h"
@@ -112,7 +113,7 @@ private:
     Type *Ty = V->getType();
     Value *Distance = Builder.CreateTrunc(
         Builder.getInt64(S.Stride * Sub),
-        Ty->isPointerTy() ? K.Kernel.getDataLayout().getIndexType(Ty) : Ty);
+        Ty->isPointerTy() ? dataLayoutOf(K.Kernel).getIndexType(Ty) : Ty);
     if (Ty->isPointerTy())
       return Copy = Builder.CreatePtrAdd(V, Distance);
     bool StaysInWindow = S.Stride > 0 && Shapes.windowOf(S).value_or(UINT_MAX) <

@@ -1,4 +1,5 @@
 #include "jit/passes/merge/SubThreads.h"
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/analysis/Memory.h"
 #include "jit/passes/pins/Opaque.h"
@@ -95,7 +96,7 @@ SubThreads::SubThreads(KernelView &K, LinearForms &Forms, MergePlan Plan)
 Shape SubThreads::shapeOf(const Value &V) const {
   if (isa<Instruction>(V))
     return Shapes.lookup(&V);
-  return shared(V, K.Kernel.getDataLayout());
+  return shared(V, dataLayoutOf(K.Kernel));
 }
 
 std::optional<unsigned> SubThreads::windowOf(const Shape &S) const {
@@ -123,7 +124,7 @@ Shape SubThreads::extended(Value &V, bool IsSigned) const {
 std::pair<Value *, Shape> SubThreads::offsetOf(Value &Pointer) const {
   auto [Base, Offset] = Forms.address(Pointer);
   unsigned Width =
-      K.Kernel.getDataLayout().getIndexTypeSizeInBits(Base->getType());
+      dataLayoutOf(K.Kernel).getIndexTypeSizeInBits(Base->getType());
   Shape Sum = strided(0, Width, Offset.Constant);
   for (const Term &T : Offset.Terms)
     Sum = added(Sum, scaled(T.Variable->getType()->getIntegerBitWidth() < Width
@@ -185,7 +186,7 @@ Shape SubThreads::ofArithmetic(BinaryOperator &I, Shape A, Shape B) {
   if (A.isShared() && B.isShared())
     return Opcode == Instruction::Mul && !A.Low && !B.Low
                ? strided(0, A.KnownBits + B.KnownBits, 0)
-               : shared(I, K.Kernel.getDataLayout());
+               : shared(I, dataLayoutOf(K.Kernel));
 
   // The rest must treat all of the window alike.
   if (I.isCommutative() && !A.Stride)
@@ -249,7 +250,7 @@ Shape SubThreads::transfer(Instruction &I) {
   if (none_of(I.operand_values(), [&](Value *V) {
         return isa<Instruction>(V) && shapeOf(*V).Stride;
       }))
-    return shared(I, K.Kernel.getDataLayout());
+    return shared(I, dataLayoutOf(K.Kernel));
   if (auto *Test = dyn_cast<ICmpInst>(&I))
     return ofComparison(*Test, Operand(0), Operand(1));
   return Shape::varying();

@@ -11,6 +11,7 @@
 // So the back end gets a division only if its short sequence is proved right,
 // or if the divisor is a constant. All others take the long sequence.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/pins/Opaque.h"
 #include "jit/passes/pins/Pins.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -37,13 +38,13 @@ bool isSignedDivision(const Instruction &Division) {
 
 bool hasNonZeroDivisor(const Instruction &Division) {
   return isKnownNonZero(Division.getOperand(1),
-                        SimplifyQuery(Division.getDataLayout()));
+                        SimplifyQuery(dataLayoutOf(Division)));
 }
 
 /// Whether both operands have at most \p Bits of magnitude, and the quotient
 /// needs no more bits than they do.
 bool fitsBits(const Instruction &Division, unsigned Bits) {
-  const DataLayout &Layout = Division.getDataLayout();
+  const DataLayout &Layout = dataLayoutOf(Division);
   auto Fits = [&](const Value *V) {
     return isSignedDivision(Division)
                ? ComputeMaxSignificantBits(V, Layout) <= Bits + 1
@@ -61,11 +62,11 @@ bool fitsBits(const Instruction &Division, unsigned Bits) {
 /// little more of them than shows here.
 bool mayBeShortened(const Instruction &Division, unsigned Bits) {
   return all_of(Division.operand_values(), [&](const Value *V) {
-    bool IsAssumedOf = any_of(V->users(), [](const User *Test) {
+    bool IsAssumedOf = any_of(usersOf(*V), [](const User *Test) {
       return any_of(Test->users(), IsaPred<AssumeInst>);
     });
     return IsAssumedOf ||
-           ComputeMaxSignificantBits(V, Division.getDataLayout()) <= Bits + 2;
+           ComputeMaxSignificantBits(V, dataLayoutOf(Division)) <= Bits + 2;
   });
 }
 
@@ -110,7 +111,7 @@ Value *divideTheLongWay(IRBuilder<> &Builder, const Instruction &Division,
   for (auto [Operand, Sign] : zip(Operands, Signs)) {
     bool MayBeNegative =
         IsSigned &&
-        !computeKnownBits(Operand, Division.getDataLayout()).isNonNegative();
+        !computeKnownBits(Operand, dataLayoutOf(Division)).isNonNegative();
     Operand = Builder.CreateIntCast(Operand, Builder.getInt32Ty(), IsSigned);
     Sign = Builder.getInt32(0);
     if (MayBeNegative) {
@@ -171,6 +172,16 @@ bool isZeroOnSomePath(const Value *V) {
                        [](const Value *In) { return match(In, m_Zero()); });
 }
 
+/// Whether LLVM bounds the result, as a remainder by its divisor. The answer
+/// for a divisor of 0 lies outside, and LLVM 22 acts on the bound after the
+/// snapshot.
+bool hasBoundedResult(const Instruction &Division) {
+  const DataLayout &Layout = dataLayoutOf(Division);
+  return LLVM_VERSION_MAJOR > 19 &&
+         (computeKnownBits(&Division, Layout).isNonNegative() ||
+          ComputeNumSignBits(&Division, Layout) > 1);
+}
+
 void pinWideDivision(Instruction &Division, Expand Which) {
   bool IsNonZero = hasNonZeroDivisor(Division);
   if (IsNonZero && fitsBits(Division, isSignedDivision(Division) ? 31 : 32))
@@ -178,7 +189,7 @@ void pinWideDivision(Instruction &Division, Expand Which) {
   bool MayBeShortened = mayBeShortened(Division, 32);
   // LLVM would conclude from the division that its divisor is not 0.
   auto IsTested = [](const Value *V) {
-    return any_of(V->users(), [](const User *U) {
+    return any_of(usersOf(*V), [](const User *U) {
       return isa<ICmpInst>(U) && cast<ICmpInst>(U)->isEquality();
     });
   };
@@ -196,7 +207,7 @@ void defineShortDivisions(Function &F) {
   for (Instruction &I : instructions(F)) {
     if (!I.isIntDivRem() || hasNonZeroDivisor(I))
       continue;
-    if (!fitsBits(I, ShortBits)) {
+    if (!fitsBits(I, ShortBits) && !hasBoundedResult(I)) {
       // LLVM would conclude that the path is never taken.
       if (isZeroOnSomePath(I.getOperand(1)))
         hideOperands(I);

@@ -66,14 +66,18 @@ bool isMarkerCall(const Value &V, StringRef Prefix) {
   return Call && Call->getCalledOperand()->getName().starts_with(Prefix);
 }
 
+void hideOperand(Use &Operand) {
+  if (!isMarkerCall(*Operand, OpaquePrefix))
+    Operand = createMarkerCall(
+        Operand.getOperandNo() ? SecondOpaquePrefix : OpaquePrefix,
+        Operand.get(), cast<Instruction>(Operand.getUser()));
+}
+
 void hideOperands(Instruction &I) {
   auto *Call = dyn_cast<CallInst>(&I);
   for (Use &Operand : Call ? Call->args() : I.operands())
-    if (!isa<Constant, BasicBlock>(Operand) &&
-        !isMarkerCall(*Operand, OpaquePrefix))
-      Operand = createMarkerCall(Operand.getOperandNo() ? SecondOpaquePrefix
-                                                        : OpaquePrefix,
-                                 Operand.get(), &I);
+    if (!isa<Constant, BasicBlock>(Operand))
+      hideOperand(Operand);
 }
 
 void hideResult(Instruction &I) {

@@ -32,6 +32,9 @@ bool isMarkerCall(const llvm::Value &V, llvm::StringRef Prefix = "hone.");
 /// constant stays, since it may select how the operation is lowered.
 void hideOperands(llvm::Instruction &I);
 
+/// The same for one operand, even a constant.
+void hideOperand(llvm::Use &Operand);
+
 /// The same for the users of \p I.
 void hideResult(llvm::Instruction &I);
 

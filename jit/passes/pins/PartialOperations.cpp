@@ -2,6 +2,7 @@
 // bit in 0 to poison, while the device gives a steady answer. Their operands
 // stay hidden until they are proved harmless.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/pins/Opaque.h"
 #include "jit/passes/pins/Pins.h"
 #include "llvm/ADT/APSInt.h"
@@ -52,7 +53,7 @@ bool isHarmless(const Instruction &I) {
            Number->convertToInteger(Result, APFloat::rmTowardZero, &IsExact) !=
                APFloat::opInvalidOp;
   }
-  const DataLayout &Layout = I.getDataLayout();
+  const DataLayout &Layout = dataLayoutOf(I);
   if (isBitScan(I))
     return isKnownNonZero(First, SimplifyQuery(Layout));
   Value *Divisor = behindOpaque(I.getOperand(1));

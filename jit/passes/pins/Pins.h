@@ -36,7 +36,8 @@ bool revealHarmlessOperands(llvm::Function &F);
 
 // Divisions.cpp
 
-/// Makes a division of short integers by 0 one by 1, and hides a literal 0.
+/// Makes a division by 0 one by 1 if its operands or result are short, and
+/// hides a literal 0.
 void defineShortDivisions(llvm::Function &F);
 /// Which divisions get the long sequence in IR. The original keeps the others
 /// whole, since under -fgpu-rdc its snapshot is taken again when it is linked.
@@ -84,6 +85,8 @@ void pinRounding(llvm::Function &F);
 
 /// Must precede the SLP vectorizer.
 void avoidVectorizerFaults(llvm::Function &F);
+/// Must precede InstCombine, after the snapshot and after each new permute.
+void hidePermutedLanes(llvm::Function &F);
 /// Steers the code generator round its known faults.
 void avoidBackEndFaults(llvm::Function &F);
 /// The names and values of LLVM's options that do the same for a variant.

@@ -10,6 +10,7 @@
 #include "jit/passes/Passes.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/facts/Geometry.h"
+#include "jit/passes/pins/Opaque.h"
 #include "jit/passes/waves/BlockThreads.h"
 #include "jit/passes/waves/Dpp.h"
 #include "jit/passes/waves/Shuffle.h"
@@ -84,7 +85,8 @@ private:
                  ? std::nullopt
                  : std::optional<unsigned>(alignDown(Thread, Lanes) + Source);
     }
-    ConstantInt *Byte = Threads.valueOf(*Permute.getOperand(0), Thread);
+    ConstantInt *Byte =
+        Threads.valueOf(*behindOpaque(Permute.getOperand(0)), Thread);
     if (!Byte || Byte->uge(4 * Lanes))
       return std::nullopt;
     return alignDown(Thread, Lanes) + Byte->getZExtValue() / 4;

@@ -8,6 +8,7 @@
 
 #include "jit/passes/Passes.h"
 #include "jit/passes/analysis/Ids.h"
+#include "jit/passes/pins/Pins.h"
 #include "jit/passes/waves/Dpp.h"
 #include "jit/passes/waves/Shuffle.h"
 #include "llvm/IR/IRBuilder.h"
@@ -72,6 +73,7 @@ PreservedAnalyses lowerShuffles(KernelView &K) {
       I.eraseFromParent();
       Changed = true;
     }
+  hidePermutedLanes(K.Kernel);
   return keptBranches(Changed);
 }
 

@@ -1,6 +1,7 @@
 // Programs for the check on first use, the race, and the times in the report.
 
 #include "tests/runtime/programs/Work.h"
+#include <cassert>
 #include <csignal>
 #include <thread>
 

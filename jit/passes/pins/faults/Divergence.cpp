@@ -1,5 +1,6 @@
 // The faults that concern only values that differ between lanes; see Faults.h.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/pins/Opaque.h"
 #include "jit/passes/pins/faults/Faults.h"
 #include "llvm/ADT/MapVector.h"
@@ -48,7 +49,7 @@ bool hasSeparateParts(const Instruction &I, UniformityInfo &Uniformity) {
   Type *Ty = I.getType();
   return Ty->isSingleValueType() && !isa<LoadInst>(I) &&
          !stepsVectorRegisters(I, Uniformity) &&
-         I.getDataLayout().getTypeSizeInBits(Ty) > 32 &&
+         dataLayoutOf(I).getTypeSizeInBits(Ty) > 32 &&
          (!Ty->isDoubleTy() || isa<BitCastInst>(I));
 }
 
@@ -80,7 +81,7 @@ UsesByValue wideResultsOfLoops(Function &F, FunctionAnalysisManager &AM) {
 /// Whether \p I is a 64-bit multiply-add that takes more than one instruction.
 /// The back end also makes one of `x * (y + 1)`.
 bool isLongMultiplyAdd(Instruction &I) {
-  const DataLayout &Layout = I.getDataLayout();
+  const DataLayout &Layout = dataLayoutOf(I);
   auto IsLongProduct = [&](Value *V) {
     Value *A = nullptr, *B = nullptr;
     return match(V, m_Mul(m_Value(A), m_Value(B))) &&
@@ -127,12 +128,49 @@ void addLowWordsOfMultiplyAdds(Function &F, FunctionAnalysisManager &AM,
           Uses[&I].insert(&U);
 }
 
+/// Whether the back end may make a shift by 1 to 4 bits of \p V, alone or
+/// together with a sum.
+bool isSmallScaling(const Value *V) {
+  const APInt *By;
+  return (match(V, m_Shl(m_Value(), m_APInt(By))) && By->ule(4)) ||
+         (match(V, m_Mul(m_Value(), m_APInt(By))) && By->abs().ule(17));
+}
+
+/// `(x << 2) + y` becomes a scalar instruction even if lanes differ (#198508;
+/// LLVM 22). The back end mends that for two in a row, but gives a longer chain
+/// the first lane's value.
+void addChainsOfScaledSums(Function &F, FunctionAnalysisManager &AM,
+                           UsesByValue &Uses) {
+  constexpr unsigned MaxInARow = 2;
+  DenseMap<const Value *, unsigned> InARow;
+  for (Instruction &I : instructions(F)) {
+    bool Scales = isSmallScaling(&I);
+    if (!I.getType()->isIntOrIntVectorTy(32) ||
+        !(Scales || match(&I, m_CombineOr(m_AddLike(m_Value(), m_Value()),
+                                          m_Sub(m_Value(), m_Value())))) ||
+        !AM.getResult<UniformityInfoAnalysis>(F).isDivergent(&I))
+      continue;
+    bool IsLink = !Scales && any_of(I.operand_values(), isSmallScaling);
+    unsigned Longest = 0;
+    for (Use &Operand : I.operands()) {
+      unsigned Length = InARow.lookup(Operand);
+      if (Length == MaxInARow && (Scales || IsLink))
+        Uses[cast<Instruction>(Operand)].insert(&Operand);
+      else
+        Longest = std::max(Longest, Length);
+    }
+    InARow[&I] = Longest + IsLink;
+  }
+}
+
 } // namespace
 
 void avoidDivergenceFaults(Function &F, FunctionAnalysisManager &Analyses) {
   // All these uses are divergent already, so hiding changes no uniformity.
   UsesByValue Faulty = wideResultsOfLoops(F, Analyses);
   addLowWordsOfMultiplyAdds(F, Analyses, Faulty);
+  if (LLVM_VERSION_MAJOR >= 22)
+    addChainsOfScaledSums(F, Analyses, Faulty);
   for (auto &[I, Uses] : Faulty) {
     IRBuilder<> Builder(&**I->getInsertionPointAfterDef());
     Value *Hidden = behindAssembly(Builder, I);

@@ -2,7 +2,11 @@
 // see Faults.h.
 
 #include "jit/passes/pins/faults/Faults.h"
+#include "jit/passes/analysis/Ids.h"
+#include "jit/passes/pins/Opaque.h"
 #include "jit/passes/pins/Pins.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -45,7 +49,47 @@ void protectSharedCondition(Instruction &I) {
     createClobber(I, "~{vcc}");
 }
 
+/// A negative 64-bit constant on its way into assembly becomes a literal of 32
+/// bits, which the device extends with zeros (LLVM 22). Its halves are safe.
+void splitAssemblyConstants(Instruction &I) {
+  auto *Call = dyn_cast<CallInst>(&I);
+  if (LLVM_VERSION_MAJOR == 19 || !Call || !Call->isInlineAsm())
+    return;
+  auto IsScalarOrTied = [](StringRef Code) {
+    return isDigit(Code[0]) || Code == "s" || Code == "r" ||
+           Code.starts_with("{s");
+  };
+  Use *Operand = Call->arg_begin();
+  for (const InlineAsm::ConstraintInfo &Constraint :
+       cast<InlineAsm>(Call->getCalledOperand())->ParseConstraints()) {
+    if (!Constraint.hasArg())
+      continue;
+    const auto *Number = dyn_cast<ConstantInt>(*Operand);
+    if (Number && Number->getType()->isIntegerTy(64) && Number->isNegative() &&
+        Number->getValue().isSignedIntN(32) &&
+        all_of(Constraint.Codes, IsScalarOrTied)) {
+      IRBuilder<> Builder(Call);
+      Value *Halves = Builder.CreateInsertElement(
+          Builder.CreateVectorSplat(2, Builder.getInt32(~0U)),
+          behindAssembly(Builder,
+                         Builder.getInt32(Lo_32(Number->getZExtValue()))),
+          uint64_t(0));
+      *Operand = Builder.CreateBitCast(Halves, Number->getType());
+    }
+    ++Operand;
+  }
+}
+
 } // namespace
+
+// A permute reads 0 from a lane that is switched off. LLVM 22 makes one from a
+// known lane a v_readlane, which reads what that lane has left behind.
+void hidePermutedLanes(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (LLVM_VERSION_MAJOR > 19 &&
+        intrinsicOf(I) == Intrinsic::amdgcn_ds_bpermute)
+      hideOperand(I.getOperandUse(0));
+}
 
 void avoidBackEndFaults(Function &F) {
   avoidDotProducts(F);
@@ -54,6 +98,8 @@ void avoidBackEndFaults(Function &F) {
     for (auto *Avoid : {avoidFloatFaults, avoidIntegerFaults, holdLoadsAtFence,
                         protectSharedCondition})
       Avoid(I);
+  // The others add assembly too.
+  for_each(instructions(F), splitAssemblyConstants);
 }
 
 ArrayRef<std::pair<StringRef, StringRef>> optionsAgainstFaults() {

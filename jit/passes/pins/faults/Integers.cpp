@@ -1,5 +1,6 @@
 // Faults in arithmetic on integers; see Faults.h.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/pins/Opaque.h"
 #include "jit/passes/pins/Pins.h"
@@ -65,7 +66,7 @@ void protectSignBytes(Instruction &I) {
   };
   if (I.getOpcode() != Instruction::Or ||
       haveNoCommonBitsSet(I.getOperand(0), I.getOperand(1),
-                          SimplifyQuery(I.getDataLayout())))
+                          SimplifyQuery(dataLayoutOf(I))))
     return;
   for (Use &Operand : I.operands())
     if (derivesFrom(Operand, MovesBytes, extendsSignByBytes))
@@ -129,7 +130,7 @@ void protectMaskedId(Instruction &I) {
     if (Value *Mask = I.getOperand(1 - Side);
         intrinsicOf(*I.getOperand(Side)) == ThreadIds[0] &&
         !isa<Constant>(Mask) &&
-        computeKnownBits(Mask, I.getDataLayout()).countMinTrailingZeros() >=
+        computeKnownBits(Mask, dataLayoutOf(I)).countMinTrailingZeros() >=
             SmallestWaveBits)
       putBehindAssembly(I.getOperandUse(Side));
 }
@@ -173,9 +174,9 @@ std::optional<bool> riskyShortProduct(const Instruction &I) {
   for (const Value *Factor : I.operand_values()) {
     Unsigned = std::max(
         Unsigned,
-        computeKnownBits(Factor, I.getDataLayout()).countMaxActiveBits());
+        computeKnownBits(Factor, dataLayoutOf(I)).countMaxActiveBits());
     Signed =
-        std::max(Signed, ComputeMaxSignificantBits(Factor, I.getDataLayout()));
+        std::max(Signed, ComputeMaxSignificantBits(Factor, dataLayoutOf(I)));
   }
   if (Unsigned < ShortBits || (Unsigned > ShortBits && Signed > ShortBits))
     return std::nullopt;
@@ -233,7 +234,7 @@ void avoidDotProducts(Function &F) {
     if (I.getOpcode() == Instruction::Mul &&
         all_of(I.operand_values(), [&](const Value *Factor) {
           return !isa<Constant>(Factor) &&
-                 ComputeMaxSignificantBits(Factor, I.getDataLayout()) <= 25;
+                 ComputeMaxSignificantBits(Factor, dataLayoutOf(I)) <= 25;
         }))
       putResultBehindAssembly(I);
 }

@@ -3,6 +3,7 @@
 // neither the picks nor a subtraction's direction (#106920). It then takes
 // `b - a` for `a - b`, and `y[0] * x[1]` for `x[0] * y[1]`. See Faults.h.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/pins/Opaque.h"
 #include "jit/passes/pins/faults/Faults.h"
@@ -61,7 +62,7 @@ Pick pickOf(const Value *V, const DataLayout &Layout) {
 } // namespace
 
 void avoidSwappedPicks(Function &F) {
-  if (LLVM_VERSION_MAJOR > 19)
+  if (hasFixesOfRelease(20))
     return;
   // Swapping the picks moves one operand up by as many bytes as the other moves
   // down, so two candidates have the same sum of positions.
@@ -74,8 +75,8 @@ void avoidSwappedPicks(Function &F) {
         I.getOperand(0)->getType()->isIntOrIntVectorTy(1) ||
         isa<Constant>(I.getOperand(0)) || isa<Constant>(I.getOperand(1)))
       continue;
-    Pick A = pickOf(I.getOperand(0), F.getDataLayout()),
-         B = pickOf(I.getOperand(1), F.getDataLayout());
+    Pick A = pickOf(I.getOperand(0), dataLayoutOf(F)),
+         B = pickOf(I.getOperand(1), dataLayoutOf(F));
     if (!A.IsPart && !B.IsPart)
       continue;
     if (std::tie(B.Source, B.Byte) < std::tie(A.Source, A.Byte))

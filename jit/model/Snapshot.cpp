@@ -85,9 +85,13 @@ Expected<Snapshot> Snapshot::parse(StringRef Bytes) {
   StringRef Payload = Rest.take_front(Header.BitcodeSize + Header.IndexSize);
   if (BLAKE3::hash<16>(arrayRefFromStringRef(Payload)) != Header.Digest)
     return failure("the snapshot is damaged: its checksum is wrong");
-  if (Rest.size() != Payload.size())
-    return failure("several files were linked with -fgpu-rdc; build with `hone "
-                   "flags --rdc`");
+  // Each partition of a link-time optimization adds a copy.
+  StringRef Copy = Bytes.take_front(sizeof(Header) + Payload.size());
+  while (Bytes.consume_front(Copy))
+    ;
+  if (!Bytes.empty())
+    return failure("several files were linked with -fgpu-rdc; add `hone flags "
+                   "--rdc` to the link too");
 
   auto Kernels =
       fromJsonText<std::vector<KernelInfo>>(Payload.substr(Header.BitcodeSize));

@@ -1,7 +1,7 @@
 #include "jit/session/Image.h"
+#include "jit/model/Sections.h"
 #include "jit/model/Support.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Object/ELF.h"
 
 using namespace llvm;
 
@@ -17,14 +17,8 @@ Expected<std::shared_ptr<const Image>> Image::copyOf(StringRef Bytes) {
 }
 
 Error Image::checkForSnapshot(StringRef Bytes) {
-  auto File = object::ELF64LEFile::create(Bytes);
-  if (!File)
-    return File.takeError();
-  object::ELF64LE::ShdrRange Sections;
-  HONE_TRY(File->sections().moveInto(Sections));
-  for (const auto &Section : Sections)
-    if (expectedToOptional(File->getSectionName(Section)) == Snapshot::Section)
-      return Error::success();
+  if (findSection(Bytes, Snapshot::Section))
+    return Error::success();
   return CodeObject().snapshot().takeError();
 }
 

@@ -1,8 +1,7 @@
 add_library(hone-protocol STATIC Protocol.cpp)
 target_link_libraries(hone-protocol PUBLIC hone-model)
 
-find_library(HONE_HIPRTC_BUILTINS hiprtc-builtins REQUIRED)
-add_executable(hone-worker CheckKernel.cpp FindEffects.cpp Main.cpp Source.cpp ../plugin/Plugin.cpp)
+add_executable(hone-worker CheckKernel.cpp FindEffects.cpp Main.cpp Rebuild.cpp Source.cpp ../plugin/Plugin.cpp)
 target_link_libraries(hone-worker PRIVATE
   hone-protocol hone-compiler hone-plugin-steps hone-rocm-headers
   ${HONE_HIPRTC_BUILTINS} Threads::Threads)

@@ -21,11 +21,15 @@ struct Message {
 struct SourceRequest {
   std::string Name, Target;
   std::vector<std::string> Options;
+  /// Message::Object is instead a code object with the bitcode that it was
+  /// compiled from. All of it is built again, and the rest is unused.
+  bool IsCodeObject = false;
 
   static void members(auto &Self, auto &&Visit) {
     Visit("name", Self.Name);
     Visit("target", Self.Target);
     Visit("options", Self.Options);
+    Visit("code_object", Self.IsCodeObject);
   }
 };
 

@@ -119,8 +119,21 @@ Expected<std::string> runBackEnd(const Module &M, StringRef Target) {
   return linkCodeObject(Target, Object);
 }
 
+Expected<std::string> buildWithPlugin(Module &M, StringRef Target) {
+  auto Machine = targetMachineFor(Target);
+  if (!Machine)
+    return Machine.takeError();
+  optimizeWithPlugin(M, *Machine);
+  auto Object = runBackEnd(M, Target);
+  if (!Object)
+    return tidyDiagnostics(Object.takeError());
+  return Object;
+}
+
 Expected<CompileReply> compileSource(StringRef Text,
                                      const SourceRequest &What) {
+  if (What.IsCodeObject)
+    return rebuildWithPlugin(Text);
   std::string Bitcode;
   HONE_TRY(runFrontEnd(Text, What).moveInto(Bitcode));
   LLVMContext Context;
@@ -130,13 +143,8 @@ Expected<CompileReply> compileSource(StringRef Text,
   M->setSourceFileName("source");
   CompileReply Reply;
   HONE_TRY(takeKernelSymbol(*M, What.Name).moveInto(Reply.Symbol));
-  auto Machine = targetMachineFor(What.Target);
-  if (!Machine)
-    return Machine.takeError();
-  optimizeWithPlugin(*M, *Machine);
-  if (Error Problem =
-          runBackEnd(*M, What.Target).moveInto(Reply.Result.emplace().Object))
-    return tidyDiagnostics(std::move(Problem));
+  HONE_TRY(
+      buildWithPlugin(*M, What.Target).moveInto(Reply.Result.emplace().Object));
   return Reply;
 }
 

@@ -15,6 +15,14 @@ namespace hone {
 llvm::Expected<CompileReply> compileSource(llvm::StringRef Text,
                                            const SourceRequest &What);
 
+/// Builds all of the code object \p Object again, from its embedded bitcode.
+llvm::Expected<CompileReply> rebuildWithPlugin(llvm::StringRef Object);
+
+/// Optimizes a module from clang's front end with the plugin, and makes a code
+/// object of it.
+llvm::Expected<std::string> buildWithPlugin(llvm::Module &M,
+                                            llvm::StringRef Target);
+
 /// Builds CheckKernel for a target ID.
 llvm::Expected<Variant> compileCheckKernel(llvm::StringRef Target);
 

@@ -200,6 +200,7 @@ Settings Settings::fromEnvironment(Complain Warn) {
   Read("HONE_HOT_MS", S.HotMs, countUpTo(1'000'000'000, "ms"));
   Read("HONE_EXACT_VARIANTS", S.ExactVariants, countUpTo(16));
   Read("HONE_TRIALS", S.Trials, parseFlag);
+  Read("HONE_RTC", S.Rtc, parseFlag);
   Read("HONE_VERIFY", S.Checks, choiceOf(Verify::On, Verify::Off));
   Read("HONE_COMPILE_SECONDS", S.Limits.Seconds, countUpTo(86'400, "s"));
   Read("HONE_COMPILE_MEMORY", S.Limits.MemoryBytes, parseByteSize);

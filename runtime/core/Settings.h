@@ -38,6 +38,8 @@ struct Settings {
   /// Variants of a kernel for exact values, before what varies is widened.
   uint64_t ExactVariants = 3;
   bool Trials = true;
+  /// Whether what hipRTC compiles is built again with the plugin.
+  bool Rtc = false;
   Verify Checks = Verify::On;
   WorkerLimits Limits;
   CompileOptions Options;

@@ -23,6 +23,9 @@ class RunCommand : public Command {
                     "auto: hot kernels, in the background (default); eager: "
                     "from the first launch, and wait; off")
         ->type_name("MODE");
+    App.add_flag("--rtc", Rtc,
+                 "Also specialize what the command compiles with hipRTC; this "
+                 "may change last bits once");
     addOutput(App, "--report", ReportPath, "Write a JSON report");
     App.add_option("--trace", TracePath,
                    "Write launches and compiles for ui.perfetto.dev")
@@ -34,6 +37,8 @@ class RunCommand : public Command {
   void exportOptions() const {
     if (Use)
       setenv("HONE_MODE", nameOf(*Use).str().c_str(), 1);
+    if (Rtc)
+      setenv("HONE_RTC", "on", 1);
     if (!ReportPath.empty())
       setenv("HONE_REPORT", ReportPath.c_str(), 1);
     if (!TracePath.empty())
@@ -87,6 +92,7 @@ class RunCommand : public Command {
   }
 
   std::optional<Mode> Use;
+  bool Rtc = false;
   std::string ReportPath, TracePath;
   std::vector<std::string> Words;
 };

@@ -4,11 +4,14 @@ using namespace llvm;
 
 namespace hone {
 
-DeviceCode::DeviceCode(unsigned Device, Expected<LoadedObject> Found)
+DeviceCode::DeviceCode(unsigned Device, Expected<LoadedObject> Found,
+                       StringRef WhyPlain)
     : Device(Device) {
   constexpr size_t QuickBytes = 256 << 10;
   if (Error Missing = std::move(Found).moveInto(Loaded))
     Problem = toString(std::move(Missing));
+  else if (!WhyPlain.empty())
+    Problem = WhyPlain;
   else
     Problem = toString(Image::checkForSnapshot(Loaded.Storage));
   IsQuick = !Problem.empty() || Loaded.Storage.size() <= QuickBytes;

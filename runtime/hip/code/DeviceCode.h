@@ -12,7 +12,9 @@ namespace hone {
 class DeviceCode {
 public:
   /// An error in \p Found is the reason why its kernels are left alone.
-  DeviceCode(unsigned Device, llvm::Expected<LoadedObject> Found);
+  /// \p WhyPlain, if any, says why it has no snapshot.
+  DeviceCode(unsigned Device, llvm::Expected<LoadedObject> Found,
+             llvm::StringRef WhyPlain = "");
 
   unsigned device() const { return Device; }
   /// Its storage is valid only while the application keeps it.

@@ -30,6 +30,25 @@ void Requests::remember(Remembered Entry) {
     Home.post([this] { warnOfCache(Hot->save()); }, 2s);
 }
 
+Expected<CompileReply> Requests::buildSource(StringRef Text,
+                                             const SourceRequest &What,
+                                             bool IsCached) {
+  IsCached &= Set.Use != Mode::Off;
+  std::string Entry =
+      DiskCache::nameFor(EntryKind::Variant, toJsonText(What) + Text);
+  if (IsCached)
+    if (auto Stored = expectedToOptional(Cache.read(Entry)))
+      return CompileReply::fromMessage(std::move(*Stored));
+  auto Reply = Worker(Set.Limits).askSource(Text, What);
+  if (!Reply)
+    return Reply;
+  if (!Reply->Result)
+    return createStringError(Reply->Refusal);
+  if (IsCached)
+    warnOfCache(Cache.write(Entry, Reply->toMessage()));
+  return Reply;
+}
+
 void Requests::warnOfCache(Error Problem) {
   std::string Why = toString(std::move(Problem));
   if (!Why.empty() && !HasWarnedOfCache.exchange(true))

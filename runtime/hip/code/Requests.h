@@ -27,6 +27,11 @@ public:
     return Hot->recall(Symbol);
   }
   void remember(Remembered Entry);
+  /// Builds a whole code object, or with \p IsCached takes it from the cache.
+  /// Uses a worker of its own, so that it neither waits for variants nor delays
+  /// them.
+  llvm::Expected<CompileReply>
+  buildSource(llvm::StringRef Text, const SourceRequest &What, bool IsCached);
   /// Only the first failure is shown.
   void warnOfCache(llvm::Error Problem);
 

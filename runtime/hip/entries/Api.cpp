@@ -54,29 +54,13 @@ bool readsFiles(StringRef Text, ArrayRef<std::string> Options) {
          });
 }
 
-/// Uses a worker of its own, so that it neither waits for variants nor delays
-/// them.
-Expected<CompileReply> buildSource(StringRef Text, const SourceRequest &What) {
-  Runtime &Hone = Runtime::get();
-  bool IsCached = Hone.Set.Use != Mode::Off && !readsFiles(Text, What.Options);
-  std::string Entry =
-      DiskCache::nameFor(EntryKind::Variant, toJsonText(What) + Text);
-  if (IsCached)
-    if (auto Stored = expectedToOptional(Hone.Variants.Cache.read(Entry)))
-      return CompileReply::fromMessage(std::move(*Stored));
-  auto Reply = Worker(Hone.Set.Limits).askSource(Text, What);
-  if (IsCached && Reply && Reply->Result)
-    Hone.Variants.warnOfCache(
-        Hone.Variants.Cache.write(Entry, Reply->toMessage()));
-  return Reply;
-}
-
 Error loadSource(SourceCode &Code, StringRef Text, SourceRequest What) {
   HONE_TRY(currentTarget().moveInto(What.Target));
   CompileReply Reply;
-  HONE_TRY(buildSource(Text, What).moveInto(Reply));
-  if (!Reply.Result)
-    return createStringError(Reply.Refusal);
+  HONE_TRY(
+      Runtime::get()
+          .Variants.buildSource(Text, What, !readsFiles(Text, What.Options))
+          .moveInto(Reply));
   Code.Object = std::move(Reply.Result->Object);
   CodeObject Object;
   HONE_TRY(CodeObject::parse(Code.Object).moveInto(Object));

@@ -2,6 +2,7 @@
 
 #include "jit/model/Support.h"
 #include "runtime/hip/Runtime.h"
+#include "runtime/hip/code/Rtc.h"
 #include "runtime/hip/code/SpacedPath.h"
 #include "runtime/hip/launch/LaunchRecorder.h"
 
@@ -31,7 +32,8 @@ Expected<LoadedObject> findNewObject(DenseSet<uint64_t> Older,
 }
 
 hipError_t loadModule(hipModule_t *Module, const void *Image,
-                      function_ref<hipError_t()> Load) {
+                      function_ref<hipError_t()> Load,
+                      StringRef WhyPlain = "") {
   hideSpacedPath(Image);
   Runtime *Hone = Runtime::active();
   int Device;
@@ -43,13 +45,25 @@ hipError_t loadModule(hipModule_t *Module, const void *Image,
   if (Status != hipSuccess)
     return Status;
   auto Code = std::make_shared<DeviceCode>(
-      Device, findNewObject(std::move(Older), Image));
+      Device, findNewObject(std::move(Older), Image), WhyPlain);
   // The application may free the image as soon as this returns.
   consumeError(Code->read().takeError());
   if (Hone->Recording)
     Hone->Recording->keep(Code);
   Hone->Kernels.addModule(*Module, std::move(Code));
   return Status;
+}
+
+/// As loadModule, for an image that may be hipRTC's. That is rebuilt in any
+/// mode, so that the mode changes no bit.
+hipError_t loadImage(hipModule_t *Module, const void *Image,
+                     function_ref<hipError_t(const void *)> Load) {
+  RtcCode Rtc = rebuildRtcCode(Image);
+  if (const void *Own = Rtc.Rebuilt.data();
+      !Rtc.Rebuilt.empty() &&
+      succeeded(loadModule(Module, Own, [&] { return Load(Own); })))
+    return hipSuccess;
+  return loadModule(Module, Image, [&] { return Load(Image); }, Rtc.WhyPlain);
 }
 
 } // namespace
@@ -105,15 +119,16 @@ hipError_t hipModuleLoad(hipModule_t *Module, const char *Path) {
 }
 
 hipError_t hipModuleLoadData(hipModule_t *Module, const void *Image) {
-  return loadModule(Module, Image,
-                    [&] { return hip().hipModuleLoadData(Module, Image); });
+  return loadImage(Module, Image, [&](const void *Chosen) {
+    return hip().hipModuleLoadData(Module, Chosen);
+  });
 }
 
 hipError_t hipModuleLoadDataEx(hipModule_t *Module, const void *Image,
                                unsigned Count, hipJitOption *Options,
                                void **Values) {
-  return loadModule(Module, Image, [&] {
-    return hip().hipModuleLoadDataEx(Module, Image, Count, Options, Values);
+  return loadImage(Module, Image, [&](const void *Chosen) {
+    return hip().hipModuleLoadDataEx(Module, Chosen, Count, Options, Values);
   });
 }
 

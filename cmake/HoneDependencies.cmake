@@ -1,4 +1,4 @@
-# Finds ROCm and the LLVM that its clang was built from.
+# Targets for ROCm and the LLVM that its clang was built from.
 
 if(NOT ROCM_PATH)
   set(rocm /opt/rocm)
@@ -10,16 +10,9 @@ endif()
 list(PREPEND CMAKE_PREFIX_PATH ${ROCM_PATH}/llvm ${ROCM_PATH})
 list(APPEND CMAKE_BUILD_RPATH ${ROCM_PATH}/lib)
 
-find_package(Threads REQUIRED)
-find_package(LLVM CONFIG QUIET)
-find_package(amd_comgr CONFIG QUIET)
-if(NOT LLVM_FOUND OR NOT amd_comgr_FOUND)
-  message(FATAL_ERROR "'${ROCM_PATH}' is no ROCm with LLVM's headers (the package rocm-llvm-dev). "
-    "Name one with -DROCM_PATH, or run ./dev build, which fetches a private copy.")
-endif()
-find_package(hsa-runtime64 REQUIRED CONFIG)
-find_package(CLI11 2.1 REQUIRED CONFIG)
-find_path(HONE_HIP_INCLUDE_DIR hip/hip_runtime_api.h REQUIRED)
+include(HoneRequirements)
+add_compile_options(${HONE_CXX_LIBRARY_FLAG})
+add_link_options(${HONE_CXX_LIBRARY_FLAG})
 
 # HIP's and HSA's declarations, for code that finds the libraries at run time.
 add_library(hone-rocm-headers INTERFACE)
@@ -33,6 +26,10 @@ target_compile_options(hone-llvm-headers INTERFACE -Wno-cpp)
 # Newer versions deprecate calls whose replacements LLVM 19 lacks.
 if(LLVM_VERSION_MAJOR GREATER 19)
   target_compile_options(hone-llvm-headers INTERFACE -Wno-deprecated-declarations)
+endif()
+if(HONE_BACKPORTS)
+  target_compile_definitions(hone-llvm-headers INTERFACE ${HONE_BACKPORTS})
+  target_compile_options(hone-llvm-headers INTERFACE "SHELL:-include \"${CMAKE_CURRENT_LIST_DIR}/Backports.h\"")
 endif()
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(hone-llvm-headers INTERFACE -fno-rtti)

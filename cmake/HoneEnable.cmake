@@ -18,6 +18,11 @@ function(hone_enable target)
       list(APPEND languages ${language})
     endif()
   endforeach()
+  if(CMAKE_HIP_COMPILER_ID STREQUAL "CrayClang" OR (NOT languages AND CMAKE_CXX_COMPILER_ID STREQUAL "CrayClang"))
+    message(FATAL_ERROR "hone_enable: Cray's compiler has an LLVM of its own, which cannot load Hone's plugin. "
+      "Compile the HIP code with ROCm's amdclang++: load PrgEnv-amd, or use CMake's HIP language with "
+      "-DCMAKE_HIP_COMPILER=amdclang++. Other files may stay with Cray's.")
+  endif()
   if(NOT languages OR (CMAKE_HIP_COMPILER_ID AND NOT "HIP" IN_LIST languages))
     message(FATAL_ERROR "hone_enable: this Hone is for clang ${llvm}, which is not the compiler of "
       "the project's HIP code. Build Hone and the project with the same ROCm.")
@@ -25,7 +30,10 @@ function(hone_enable target)
   list(JOIN languages "," languages)
 
   set(plugin $<TARGET_FILE:hone::plugin>)
-  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:${languages}>:-fpass-plugin=${plugin}>)
+  # ccache notices a new file after -fplugin, but not after -fpass-plugin.
+  foreach(option -fplugin -fpass-plugin)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:${languages}>:${option}=${plugin}>)
+  endforeach()
   if(arg_RDC)
     target_link_options(${target} PUBLIC "SHELL:-Xoffload-linker \"--load-pass-plugin=${plugin}\"")
   endif()

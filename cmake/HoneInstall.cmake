@@ -44,7 +44,17 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PACKAGE_FILE_NAME hone-${PROJECT_VERSION}-llvm${LLVM_VERSION_MAJOR}-${CMAKE_SYSTEM_PROCESSOR})
   set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
   set(CPACK_STRIP_FILES ON)
-  # AMD's names, then Debian's. Only recommended, since clusters often install ROCm by other means.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "hip-runtime-amd | libamdhip64-dev, hipcc")
+  # AMD's names, then Debian's. The plugin runs in a clang of its own LLVM only.
+  math(EXPR next_llvm "${LLVM_VERSION_MAJOR} + 1")
+  string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS
+    "hip-runtime-amd | libamdhip64-dev" "comgr | libamd-comgr-dev" "hsa-rocr | libhsa-runtime-dev"
+    "rocm-llvm (>= ${LLVM_VERSION_MAJOR}) | clang-${LLVM_VERSION_MAJOR}"
+    "rocm-llvm (<< ${next_llvm}) | clang-${LLVM_VERSION_MAJOR}")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS hipcc)
+  # The system's libraries, such as libc6 and zlib1g, with their versions.
+  find_program(HONE_SHLIBDEPS dpkg-shlibdeps)
+  if(HONE_SHLIBDEPS)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  endif()
   include(CPack)
 endif()

@@ -14,7 +14,6 @@ foreach(tool result IN ZIP_LISTS tools results)
   endif()
 endforeach()
 
-find_program(HONE_HIPCC hipcc REQUIRED)
 include(GoogleTest)
 
 set(HONE_TEST_GPU gfx942 CACHE STRING "The target of the HIP test programs")

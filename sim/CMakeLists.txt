@@ -1,7 +1,6 @@
 # hone-sim preloads a small library into every process of its command. That one
 # loads the simulator proper, with LLVM, only where /dev/kfd is opened.
 
-find_path(HONE_DRM_INCLUDE_DIR libdrm/amdgpu.h REQUIRED)
 add_library(hone-sim-headers INTERFACE)
 target_include_directories(hone-sim-headers SYSTEM INTERFACE
   ${HONE_DRM_INCLUDE_DIR} ${HONE_DRM_INCLUDE_DIR}/libdrm

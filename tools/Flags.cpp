@@ -36,7 +36,9 @@ class FlagsCommand : public Command {
     std::string Plugin = pluginPath(), Folder = installedPath("lib");
     if (!sys::fs::exists(Plugin))
       return failure("the plugin {0} is missing", Plugin);
-    std::vector<std::string> Flags = {"-fpass-plugin=" + Plugin};
+    // ccache notices a new file after -fplugin, but not after -fpass-plugin.
+    std::vector<std::string> Flags = {"-fplugin=" + Plugin,
+                                      "-fpass-plugin=" + Plugin};
     if (Rdc)
       Flags.insert(Flags.end(),
                    {"-Xoffload-linker", "--load-pass-plugin=" + Plugin});

@@ -61,6 +61,31 @@ TEST_F(Builds, WithRelocatableDeviceCode) {
   shell("hipcc --offload-arch=gfx942 -O3 -fgpu-rdc Caller.o one.o other.o "
         "$(hone flags --rdc) -o app");
   expectParts("hone run -- ./app");
+
+  // AMD's clang does this by default, and each partition has the snapshot.
+  const std::string Link =
+      "hipcc --offload-arch=gfx942 -O3 -fgpu-rdc Caller.o one.o other.o "
+      "-Xoffload-linker --lto-partitions=8 ";
+  shell(Link + "$(hone flags --rdc) -o parts");
+  EXPECT_NE(shell("grep -ao HONESNAP parts | wc -l"), "1\n");
+  expectParts("hone run -- ./parts");
+  EXPECT_THAT(
+      shell(Link +
+            "-o plain; hone-sim -- hone run --mode eager -- ./plain 2>&1"),
+      HasSubstr("add `hone flags --rdc` to the link too"));
+}
+
+TEST_F(Builds, WithCcacheNoticeANewPlugin) {
+  if (!has("ccache"))
+    GTEST_SKIP() << "needs ccache";
+  EXPECT_THAT(
+      shell(
+          R"(mkdir bin lib; cp "$BUILD"/bin/hone bin; cp "$BUILD"/lib/libhone-plugin.so lib
+                       export CCACHE_DIR=$PWD/ccache CCACHE_STATSLOG=$PWD/log
+                       build() { ccache hipcc --offload-arch=gfx942 -DPART=one $(bin/hone flags) -c Part.hip; }
+                       build; build; echo >>lib/libhone-plugin.so; build
+                       grep -x 'cache_miss\|.*_cache_hit' log)"),
+      MatchesRegex("cache_miss\n[a-z]*_cache_hit\ncache_miss\n"));
 }
 
 TEST_F(Builds, WithOtherFlagsAndStripped) {

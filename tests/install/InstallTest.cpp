@@ -2,6 +2,7 @@
 // samples.
 
 #include "tests/install/Project.h"
+#include "llvm/Config/llvm-config.h"
 
 using namespace hone::test;
 using namespace testing;
@@ -44,7 +45,7 @@ TEST_F(Installed, TarballServesTheApiThroughPkgConfig) {
   expectSpecialized("./api", "0 of 4096 values are wrong\n", "polynomial");
 }
 
-TEST_F(Installed, DebianPackagePassesItsSelfTest) {
+TEST_F(Installed, DebianPackageNamesItsDependenciesAndPassesItsSelfTest) {
   EXPECT_THAT(shell(R"(cpack --config "$BUILD"/CPackConfig.cmake -G DEB -B .
                        dpkg-deb --extract hone-*.deb root
                        hone-sim -- root/usr/bin/hone doctor)"),
@@ -52,6 +53,12 @@ TEST_F(Installed, DebianPackagePassesItsSelfTest) {
                     HasSubstr("across the grid: same bits"),
                     HasSubstr("by HSA's timestamps"),
                     Not(HasSubstr("not used"))));
+  std::string Depends = shell("dpkg-deb --field hone-*.deb Depends");
+  EXPECT_THAT(Depends, AllOf(HasSubstr("hip-runtime-amd | libamdhip64-dev"),
+                             HasSubstr("| clang-" +
+                                       std::to_string(LLVM_VERSION_MAJOR))));
+  if (has("dpkg-shlibdeps"))
+    EXPECT_THAT(Depends, HasSubstr("libc6 (>= "));
 }
 
 TEST_F(Installed, FetchContentBuildsHoneForAProject) {

@@ -18,6 +18,12 @@ std::string Project::shell(const std::string &Script) {
   return Result.Out;
 }
 
+bool Project::has(const std::string &Program) {
+  bool IsThere = !shell("command -v " + Program + " || true").empty();
+  EXPECT_TRUE(IsThere || !std::getenv("CI")) << Program << " is missing";
+  return IsThere;
+}
+
 void Project::expectSpecialized(const std::string &Line,
                                 const std::string &Output,
                                 llvm::StringRef Kernel) {

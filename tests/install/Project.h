@@ -14,6 +14,9 @@ protected:
   /// set to Hone's folders. Throws if it fails.
   std::string shell(const std::string &Script);
 
+  /// Whether \p Program is on PATH. CI must have all that the tests can use.
+  bool has(const std::string &Program);
+
   /// Runs the shell command \p Line on the simulator, off and eager. Both must
   /// print \p Output, and each dispatch of \p Kernel must get cheaper.
   void expectSpecialized(const std::string &Line, const std::string &Output,

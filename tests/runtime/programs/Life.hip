@@ -28,6 +28,15 @@ static void steady() {
   }
 }
 
+static void untilKilled() {
+  steady();
+  sleep(2);
+  std::puts("waiting");
+  std::fflush(stdout);
+  while (true)
+    pause();
+}
+
 static void fewLong() {
   Job J;
   J.Count = Job::Capacity;
@@ -253,6 +262,7 @@ static void bystander() {
 int main(int Count, char **Given) {
   return runScenario(Count, Given,
                      {{"steady", steady},
+                      {"until-killed", untilKilled},
                       {"few-long", fewLong},
                       {"changing", changing},
                       {"threads", threads},

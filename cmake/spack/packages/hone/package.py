@@ -16,7 +16,7 @@ class Hone(CMakePackage):
     depends_on("cmake@3.21:", type="build")
     depends_on("cli11@2.1:", type="build")
     # The plugin runs inside this clang, and hip pins the other three to its own release.
-    depends_on("hip@6.3:7.2 +rocm")
+    depends_on("hip@6.4:7.2 +rocm")
     depends_on("llvm-amdgpu")
     depends_on("comgr")
     depends_on("hsa-rocr-dev")

@@ -51,6 +51,21 @@ uint64_t Outcome::total(StringRef Kernel, StringRef Field) const {
   return Sum;
 }
 
+/// Debian builds HSA 7 with its assertions, and it then prints these on the
+/// simulator, with or without Hone.
+static std::string withoutNotesOfHsa(StringRef Text) {
+  std::string Kept;
+  while (!Text.empty()) {
+    StringRef Line = Text.take_front(Text.split('\n').first.size() + 1);
+    Text = Text.drop_front(Line.size());
+    if (!Line.ends_with(" time stamps may be invalid.\n") &&
+        !Line.starts_with(
+            "Warning: Resource leak detected by SharedSignalPool"))
+      Kept += Line;
+  }
+  return Kept;
+}
+
 Outcome run(const Words &Command, const Words &Environment) {
   constexpr unsigned TimeoutSeconds = 280;
   Folder Scratch;
@@ -64,7 +79,7 @@ Outcome run(const Words &Command, const Words &Environment) {
       "/usr/bin/env", SmallVector<StringRef>(Line.begin(), Line.end()),
       std::nullopt, {StringRef(""), StringRef(Out), StringRef(Err)},
       TimeoutSeconds);
-  return {Status, readFile(Out), readFile(Err), {}};
+  return {Status, readFile(Out), withoutNotesOfHsa(readFile(Err)), {}};
 }
 
 Outcome runSimulated(const Words &Command, const Words &Environment,

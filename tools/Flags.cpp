@@ -36,9 +36,11 @@ class FlagsCommand : public Command {
     std::string Plugin = pluginPath(), Folder = installedPath("lib");
     if (!sys::fs::exists(Plugin))
       return failure("the plugin {0} is missing", Plugin);
-    // The driver warns of the second flag in a file that is not HIP, unless it
+    // ccache notices a new file after -fplugin, but not after -fpass-plugin.
+    // The driver warns of the last flag in a file that is not HIP, unless it
     // goes straight to the compiler.
-    std::vector<std::string> Flags = {"-fpass-plugin=" + Plugin,
+    std::vector<std::string> Flags = {"-fplugin=" + Plugin,
+                                      "-fpass-plugin=" + Plugin,
                                       "-Xclang=-fhip-kernel-arg-name"};
     if (Rdc)
       Flags.insert(Flags.end(),

@@ -40,6 +40,8 @@ struct Settings {
   bool Trials = true;
   /// Whether the nodes of a graph may be fused.
   bool Fuses = true;
+  /// Whether what hipRTC compiles is built again with the plugin.
+  bool Rtc = false;
   Verify Checks = Verify::On;
   WorkerLimits Limits;
   CompileOptions Options;

@@ -7,7 +7,7 @@ hone_hip_program(random-graphs SOURCES Cooperative.hip Elementwise.hip RandomGra
 hone_hip_program(graph-changes SOURCES Changes.hip FLAGS -ldl)
 
 hone_test(graph-tests SOURCES FusionTest.cpp PlannerTest.cpp LIBRARIES runtime-harness
-  PROGRAMS graph-changes graph-workloads)
+  PROGRAMS graph-changes graph-workloads random-graphs)
 add_dependencies(graph-tests runtime-shim)
 
 add_test(NAME random-graphs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/campaign 50 100)

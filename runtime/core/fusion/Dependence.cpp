@@ -68,7 +68,7 @@ private:
     int64_t Last =
         std::min(T.Max, divideFloorSigned(Most - T.RestLeast, T.Scale));
     for (int64_t Value =
-             std::max(T.Min, divideCeilSigned(Least - T.RestMost, T.Scale));
+             std::max(T.Min, -divideFloorSigned(T.RestMost - Least, T.Scale));
          Value <= Last; ++Value)
       if (--StepsLeft < 0 ||
           search(Left.drop_front(), Least - Value * T.Scale,

@@ -55,7 +55,8 @@ private:
     if (shapeOf(Number) == Shape)
       return {0};
     const Footprint &Does = footprintOf(Number);
-    if (Does.NeedsItsBlocks)
+    // Nothing promises the order of its atomics, but a new one would show.
+    if (Does.NeedsItsBlocks || !Does.Code.Does.Unrepeatable.empty())
       return {};
     uint32_t Threads = volumeOf(Shape.Block),
              Share = divideCeil(Does.Code.BusyThreads, volumeOf(Shape.Grid));

@@ -169,9 +169,9 @@ private:
         Known && Known->getSExtValue() < int64_t(Counters::SectorBytes))
       return markSector(First, Writes);
     unsigned Shift = Log2_64(Counters::SectorBytes);
-    auto [Body, Trip] = SplitBlockAndInsertSimpleForLoop(
+    auto [Body, Trip] = insertLoopBefore(
         Builder.CreateAdd(Builder.CreateLShr(Span, Shift), Builder.getInt64(1)),
-        loopPlaceOf(&Access));
+        &Access);
     Builder.SetInsertPoint(Body);
     markSector(Builder.CreateAdd(First, Builder.CreateShl(Trip, Shift)),
                Writes);

@@ -118,8 +118,11 @@ static void memory() {
     double Before = usedMegabytes();
     for (int I = 0; I < Launches; ++I) {
       Graph.Step += Updates;
-      if (Updates)
+      if (Updates) {
         update(Executable, Graph);
+        // Hone holds the graphs that it has replaced for 200 ms.
+        usleep(500);
+      }
       HIP(hipGraphLaunch(Executable, Stream));
       if (I % 16 == 0)
         HIP(hipStreamSynchronize(Stream));
@@ -127,10 +130,10 @@ static void memory() {
     Graph.launch(Executable);
     return usedMegabytes() - Before;
   };
-  GrowthOver(200, true);
-  GrowthOver(1000, false);
+  GrowthOver(1000, true);
+  GrowthOver(100, false);
   printf("settled %f\n", GrowthOver(10000, false));
-  printf("updated %f\n", GrowthOver(3000, true));
+  printf("updated %f\n", GrowthOver(6000, true));
 }
 
 static double threadMilliseconds(const std::function<void()> &Call) {

@@ -127,11 +127,12 @@ OwnGraph *ExecutableGraph::chooseGraph(uint64_t Validity, bool MayWait,
   constexpr size_t SmallGraph = 32;
   bool IsEager = Hone.Set.Use == Mode::Eager;
   Effort Allowed = Effort::None;
-  if (IsEager || (MayWait && Model.isWarm() && !Proven.graph()))
+  bool IsUrgent = Model.isWarm() && !Proven.graph(),
+       IsQuick = Model.size() <= SmallGraph && isTimeForChange();
+  if (IsEager || (MayWait && (IsUrgent || IsQuick)))
     Allowed = Effort::AtOnce;
   else if (isTimeForChange() && SlowLaunches > 1)
-    Allowed = MayWait && Model.size() <= SmallGraph ? Effort::AtOnce
-                                                    : Effort::InBackground;
+    Allowed = Effort::InBackground;
   Proven.inherit(Challenger, Planner.proven());
   Proven.follow(Model, Planner.proven(), Validity, Allowed);
   Challenger.follow(Model, Planner.challenger(), Validity, Allowed);

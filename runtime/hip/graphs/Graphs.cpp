@@ -26,6 +26,7 @@ void Graphs::remove(hipGraphExec_t Executable) {
 std::vector<std::shared_ptr<ExecutableGraph>> Graphs::all() {
   std::lock_guard Held(Lock);
   std::vector<std::shared_ptr<ExecutableGraph>> Each;
+  Each.reserve(Instances.size());
   for (const auto &[Executable, Graph] : Instances)
     Each.push_back(Graph);
   return Each;

@@ -1,5 +1,5 @@
-// Uses each interface that Hone needs and that came between LLVM 18.1 and 19.1.
-// HoneRequirements.cmake compiles one part at a time.
+// Uses the latest interfaces that Hone needs of those that came between LLVM
+// 18.1 and 19.1. HoneRequirements.cmake compiles one part at a time.
 
 #include <cstdint>
 

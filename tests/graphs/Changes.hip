@@ -102,6 +102,20 @@ static void breakFusion() {
   }
 }
 
+static void rejected() {
+  Steps Graph(3), Longer(4);
+  hipGraphExec_t Executable = instantiate(Graph);
+  Graph.launch(Executable);
+  hipGraph_t Other = capture(Longer);
+  hipGraphNode_t Culprit;
+  hipGraphExecUpdateResult Result;
+  hipError_t Status = hipGraphExecUpdate(Executable, Other, &Culprit, &Result);
+  REQUIRE(Status != hipSuccess && hipGetLastError() == Status);
+  Graph.launch(Executable);
+  update(Executable, Graph);
+  Graph.launch(Executable);
+}
+
 /// HIP keeps arguments on the device or on the host, by the GPU.
 static double usedMegabytes() {
   size_t Free, Total;
@@ -216,6 +230,7 @@ int main(int Count, char **Given) {
   return runScenario(Count, Given,
                      {{"tokens", tokens},
                       {"break-fusion", breakFusion},
+                      {"rejected", rejected},
                       {"memory", memory},
                       {"planning", planning},
                       {"allocating", allocating},

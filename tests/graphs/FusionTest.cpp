@@ -132,6 +132,13 @@ TEST(OwnGraph, KeepsItsVariantsThroughUpdates) {
   EXPECT_GE(Warm.kernel("step").SpecializedLaunches, 36U * 120);
 }
 
+TEST(OwnGraph, StandsBackFromARejectedUpdateUntilTheNext) {
+  Ran Run = Site().run(changes({"rejected"}), {Eager});
+  ASSERT_TRUE(right(Run));
+  EXPECT_THAT(kernelsOf(Run), ElementsAre("step+step+step", "step", "step",
+                                          "step", "step+step+step"));
+}
+
 TEST(OwnGraph, TakesNoMoreMemoryAsTimeGoesOn) {
   if (getenv("HONE_TEST_SANITIZER"))
     GTEST_SKIP() << "a sanitizer holds freed memory back";

@@ -174,7 +174,7 @@ hipError_t ExecutableGraph::launchSlowly(hipStream_t Stream, Submit Launch,
     Own = chooseGraph(Validity, MayWait, Turn);
     IsSettled &=
         Planner.isSettled() && Proven.isUpToDate() && !Planner.challenger();
-    if (Pacer::Clock::time_point End = Pacer::Clock::now(); End - Begin > 1ms)
+    if (Pacer::Clock::time_point End = Pacer::Clock::now(); End - Begin > 50us)
       Hone.Waits.spend(Begin, End);
   }
 

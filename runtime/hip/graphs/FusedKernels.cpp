@@ -240,6 +240,9 @@ NodeWork::Shared FusedKernels::fuse(const PlannedGroup &Group,
     Name.push_back(F.Offset);
 
   std::unique_lock Held(Lock);
+  constexpr size_t MaxKernels = 1024;
+  if (Kernels.size() == MaxKernels && !Kernels.contains(Name))
+    return nullptr;
   Fused &Entry = Kernels[Name];
   if (!Entry.Whole) {
     // It is loaded beside the code whose variables it uses.

@@ -47,6 +47,7 @@ public:
   void await(const FootprintRequest &Asked, bool EvenForCompile);
 
   /// The one launch that does the work of \p Group, which is of \p Sequence.
+  /// Null if there are too many fused kernels.
   NodeWork::Shared fuse(const PlannedGroup &Group,
                         llvm::ArrayRef<Part> Sequence);
 

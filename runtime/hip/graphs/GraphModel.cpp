@@ -159,7 +159,6 @@ void GraphModel::lose(const char *Why) {
 
 void GraphModel::leaveAlone(const char *Why) {
   Obstacle = Why;
-  Template.reset();
   ++Structure, ++Version;
   for (const NodeWork::Shared &Work : Works)
     if (Work && Work->Target)

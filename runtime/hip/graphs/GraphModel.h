@@ -47,6 +47,7 @@ public:
   void updateAll(hipGraph_t Source);
   void setEnabled(hipGraphNode_t Handle, bool IsEnabled);
   /// For an update that cannot be followed. The next whole one may mend that.
+  /// It makes no call that could replace HIP's last error.
   void lose(const char *Why = "Hone could not follow an update of its graph");
 
 private:

@@ -118,6 +118,8 @@ auto factsAndLaunches(const Ran &Run) {
 }
 
 TEST(Launch, CallsThatAreBoundToHipItselfAreFollowedToo) {
+  if (getenv("HONE_TEST_SANITIZER"))
+    GTEST_SKIP() << "a sanitizer refuses RTLD_DEEPBIND";
   Ran Usual = Site().run({"bypass", "all", "usual"}, {Eager});
   ASSERT_TRUE(right(Usual));
   EXPECT_EQ(factsAndLaunches(Usual).size(), 6U);

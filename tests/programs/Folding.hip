@@ -149,6 +149,18 @@ WORKLOAD(undefinedInSource) {
            tabulate(512, [](int I) { return 0x80000000 + (I + 1) % 4 / 2; }));
 }
 
+__global__ void brokenSigns(int *Out, int Least, int Root, int Divisor) {
+  Out[globalId()] = abs(Least) / Divisor + Root * Root % Divisor;
+}
+
+WORKLOAD(brokenSigns) {
+  auto Out = R.zeros<int>(512);
+  R.launch(KERNEL(brokenSigns), {2, 256})(Out.Device, INT_MIN, 50000, 7);
+  R.expect(Out, tabulate(512, [](int) {
+             return INT_MIN / 7 + int(50000U * 50000U) % 7;
+           }));
+}
+
 /// All addends are equal, so every order of them gives one sum.
 __global__ void equalAddends(float *Sums, int Bins, float Addend) {
   atomicAdd(Sums + threadIdx.x % Bins, Addend);

@@ -182,6 +182,18 @@ bool hasBoundedResult(const Instruction &Division) {
           ComputeNumSignBits(&Division, Layout) > 1);
 }
 
+/// The back end skips the sign of an operand that is promised not to overflow,
+/// such as a square. A variant drops that promise, so the original must too.
+void hidePromisedSigns(Instruction &Division) {
+  SimplifyQuery Promised(dataLayoutOf(Division));
+  SimplifyQuery Proved(Promised.DL, /*DT=*/nullptr, /*AC=*/nullptr,
+                       /*CXTI=*/nullptr, /*UseInstrInfo=*/false);
+  for (Use &Operand : Division.operands())
+    if (isKnownNonNegative(Operand, Promised) &&
+        !isKnownNonNegative(Operand, Proved))
+      putBehindAssembly(Operand);
+}
+
 void pinWideDivision(Instruction &Division, Expand Which) {
   bool IsNonZero = hasNonZeroDivisor(Division);
   if (IsNonZero && fitsBits(Division, isSignedDivision(Division) ? 31 : 32))
@@ -229,6 +241,9 @@ void pinDivisions(Function &F, Expand Which) {
     if (!I.isIntDivRem() || (hasNonZeroDivisor(I) && fitsBits(I, ShortBits)))
       continue;
     unsigned Width = I.getType()->getScalarSizeInBits();
+    if (Which == Expand::Risky && isSignedDivision(I) &&
+        (I.getType()->isIntegerTy(32) || I.getType()->isIntegerTy(64)))
+      hidePromisedSigns(I);
     // A constant divisor becomes a product or a shift.
     if (Width <= 32 && !isa<Constant>(I.getOperand(1)) &&
         (Which == Expand::All || mayBeShortened(I, 24)))

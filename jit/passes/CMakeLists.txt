@@ -6,6 +6,7 @@ add_library(hone-pins STATIC
   pins/Divisions.cpp
   pins/Opaque.cpp
   pins/PartialOperations.cpp
+  pins/Promises.cpp
   pins/Rounding.cpp
   pins/Selection.cpp
   pins/faults/Divergence.cpp
@@ -56,7 +57,6 @@ add_library(hone-passes STATIC
   facts/Inline.cpp
   facts/Overlap.cpp
   facts/Pinning.cpp
-  facts/Promises.cpp
   facts/ShareGlobals.cpp
   floats/DivideFloats.cpp
   floats/FloatBounds.cpp

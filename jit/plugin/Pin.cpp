@@ -83,10 +83,6 @@ void pinByteConversions(Function &F) {
 }
 
 void pinPoison(Function &F) {
-  // The original would take abs(INT_MIN) for a positive number.
-  for (Instruction &I : instructions(F))
-    if (intrinsicOf(I) == Intrinsic::abs)
-      I.setOperand(1, ConstantInt::getFalse(F.getContext()));
   for (Instruction &I : instructions(F))
     if (isa<PHINode, SelectInst, StoreInst>(I))
       for (Use &Operand : I.operands())

@@ -111,6 +111,7 @@ public:
     sort(Taken.Kernels, [](auto &A, auto &B) { return A.Name < B.Name; });
 
     for (Function &F : definitionsOf(M)) {
+      dropPromises(F, KeepPromises::OfComparedIndices);
       pinPoison(F);
       pinShifts(F);
       pinBitScans(F);

@@ -55,8 +55,7 @@ void pinShifts(llvm::Function &F);
 void pinBitScans(llvm::Function &F);
 
 /// Makes 0 of what LLVM has folded to poison, such as a division by a 0 that it
-/// could see. A variant could otherwise drop all that follows from it. Also
-/// defines abs of the most negative number, as the device does.
+/// could see. A variant could otherwise drop all that follows from it.
 void pinPoison(llvm::Function &F);
 
 /// Cuts a float that is too large for its byte to 8 bits. The back end would

@@ -62,6 +62,25 @@ define i32 @shifts(i32 %n) {
   ret i32 %small
 }
 
+; Only an index stays promised not to wrap, even if it is compared.
+; CHECK-LABEL: @promises(
+; CHECK-NEXT: %index = add nsw i32
+; CHECK-NEXT: %limit = add i32
+; CHECK-NEXT: %square = mul i32
+; CHECK-NEXT: %size = call i32 @llvm.abs.i32(i32 %square, i1 false)
+; CHECK-NOT: @llvm.assume
+define i1 @promises(ptr addrspace(1) %out, i32 %n) {
+  %index = add nsw i32 %n, 1
+  %limit = add nsw i32 %n, 7
+  %square = mul nsw i32 %n, %n
+  %size = call range(i32 0, -2147483648) i32 @llvm.abs.i32(i32 %square, i1 true)
+  %inside = icmp slt i32 %index, %limit
+  call void @llvm.assume(i1 %inside)
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %index
+  store i32 %size, ptr addrspace(1) %at
+  ret i1 %inside
+}
+
 ; CHECK-LABEL: @approximates(
 ; CHECK-NEXT: [[HIDDEN:%.*]] = call float @hone.opaque.float(float %x)
 ; CHECK-NEXT: @llvm.amdgcn.rsq.f32(float [[HIDDEN]])

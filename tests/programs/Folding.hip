@@ -149,8 +149,6 @@ WORKLOAD(undefinedInSource) {
            tabulate(512, [](int I) { return 0x80000000 + (I + 1) % 4 / 2; }));
 }
 
-// Known fault: with LLVM 22 the original still takes abs(INT_MIN) as positive.
-#if __clang_major__ == 19
 __global__ void brokenSigns(int *Out, int Least, int Root, int Divisor) {
   Out[globalId()] = abs(Least) / Divisor + Root * Root % Divisor;
 }
@@ -162,7 +160,33 @@ WORKLOAD(brokenSigns) {
              return INT_MIN / 7 + int(50000U * 50000U) % 7;
            }));
 }
-#endif
+
+__device__ __noinline__ static int squareOf(int X) { return X * X; }
+
+/// Each dividend is positive by a promise that the launch breaks.
+__global__ void brokenPromises(int *Out, const uint8_t *Bytes, int Root,
+                               int Negative, int Divisor) {
+  __builtin_assume(Negative >= 0);
+  int Sum = 0;
+  for (int I = 0; I < Divisor; ++I)
+    Sum += Bytes[I] << 22;
+  int *Mine = Out + 3 * globalId();
+  Mine[0] = Sum / Divisor;
+  Mine[1] = squareOf(Root) / Divisor;
+  Mine[2] = Negative / Divisor;
+}
+
+WORKLOAD(brokenPromises) {
+  auto Out = R.zeros<int>(3 * 512);
+  auto Bytes = R.upload(std::vector<uint8_t>(7, 100));
+  R.launch(KERNEL(brokenPromises), {2, 256})(Out.Device, Bytes.Device, 50000,
+                                             -70, 7);
+  R.expect(Out, tabulate(3 * 512, [](int I) {
+             return std::array{int(700U << 22), int(50000U * 50000U),
+                               -70}[I % 3] /
+                    7;
+           }));
+}
 
 /// All addends are equal, so every order of them gives one sum.
 __global__ void equalAddends(float *Sums, int Bins, float Addend) {

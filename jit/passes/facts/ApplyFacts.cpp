@@ -3,8 +3,7 @@
 // in one of those blocks, or the range of an id.
 //
 // Legality: the guard has checked each fact, and only launches of whole blocks
-// get a variant. What LLVM then folds is right because of the pins and of
-// Promises.cpp.
+// get a variant. What LLVM then folds is right because of the pins.
 
 #include "jit/passes/Compatibility.h"
 #include "jit/passes/Passes.h"

@@ -15,6 +15,15 @@ PreservedAnalyses hideOperandsOfKernel(KernelView &K) {
   return keptBranches(true);
 }
 
+PreservedAnalyses dropKernelPromises(KernelView &K) {
+  for (Function &F : *K.Kernel.getParent()) {
+    dropPromises(F, KeepPromises::OfPureIndices);
+    // A null base with a whole address as its offset is valid on the device.
+    F.addFnAttr(Attribute::NullPointerIsValid);
+  }
+  return keptBranches(true);
+}
+
 PreservedAnalyses revealHarmless(KernelView &K) {
   return keptBranches(revealHarmlessOperands(K.Kernel));
 }

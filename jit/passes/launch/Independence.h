@@ -4,6 +4,7 @@
 #define HONE_JIT_PASSES_LAUNCH_INDEPENDENCE_H
 
 #include "jit/passes/waves/LaneOverlap.h"
+#include "llvm/IR/Instructions.h"
 
 namespace hone {
 

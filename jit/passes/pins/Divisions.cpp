@@ -17,7 +17,6 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/KnownBits.h"
@@ -62,11 +61,7 @@ bool fitsBits(const Instruction &Division, unsigned Bits) {
 /// little more of them than shows here.
 bool mayBeShortened(const Instruction &Division, unsigned Bits) {
   return all_of(Division.operand_values(), [&](const Value *V) {
-    bool IsAssumedOf = any_of(usersOf(*V), [](const User *Test) {
-      return any_of(Test->users(), IsaPred<AssumeInst>);
-    });
-    return IsAssumedOf ||
-           ComputeMaxSignificantBits(V, dataLayoutOf(Division)) <= Bits + 2;
+    return ComputeMaxSignificantBits(V, dataLayoutOf(Division)) <= Bits + 2;
   });
 }
 
@@ -182,18 +177,6 @@ bool hasBoundedResult(const Instruction &Division) {
           ComputeNumSignBits(&Division, Layout) > 1);
 }
 
-/// The back end skips the sign of an operand that is promised not to overflow,
-/// such as a square. A variant drops that promise, so the original must too.
-void hidePromisedSigns(Instruction &Division) {
-  SimplifyQuery Promised(dataLayoutOf(Division));
-  SimplifyQuery Proved(Promised.DL, /*DT=*/nullptr, /*AC=*/nullptr,
-                       /*CXTI=*/nullptr, /*UseInstrInfo=*/false);
-  for (Use &Operand : Division.operands())
-    if (isKnownNonNegative(Operand, Promised) &&
-        !isKnownNonNegative(Operand, Proved))
-      putBehindAssembly(Operand);
-}
-
 void pinWideDivision(Instruction &Division, Expand Which) {
   bool IsNonZero = hasNonZeroDivisor(Division);
   if (IsNonZero && fitsBits(Division, isSignedDivision(Division) ? 31 : 32))
@@ -241,9 +224,6 @@ void pinDivisions(Function &F, Expand Which) {
     if (!I.isIntDivRem() || (hasNonZeroDivisor(I) && fitsBits(I, ShortBits)))
       continue;
     unsigned Width = I.getType()->getScalarSizeInBits();
-    if (Which == Expand::Risky && isSignedDivision(I) &&
-        (I.getType()->isIntegerTy(32) || I.getType()->isIntegerTy(64)))
-      hidePromisedSigns(I);
     // A constant divisor becomes a product or a shift.
     if (Width <= 32 && !isa<Constant>(I.getOperand(1)) &&
         (Which == Expand::All || mayBeShortened(I, 24)))

@@ -34,6 +34,16 @@ void hidePartialOperands(llvm::Function &F);
 /// Reveals those of hidePartialOperands that are now known to be harmless.
 bool revealHarmlessOperands(llvm::Function &F);
 
+// Promises.cpp
+
+/// Which indices are still taken not to wrap. A pure one leads to nothing but
+/// addresses. The original also keeps one that is compared, as a loop's counter
+/// is, since it has no facts that could decide the comparison.
+enum class KeepPromises : bool { OfPureIndices, OfComparedIndices };
+/// Makes overflows, abs(INT_MIN) and false assumptions mean what they do on the
+/// device.
+void dropPromises(llvm::Function &F, KeepPromises Which);
+
 // Divisions.cpp
 
 /// Makes a division by 0 one by 1 if its operands or result are short, and

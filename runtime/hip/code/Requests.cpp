@@ -99,8 +99,13 @@ void Requests::linger(std::chrono::steady_clock::duration Longest) {
 }
 
 bool Requests::canBeAnswered() {
-  std::call_once(HomeIsAsked,
-                 [this] { Home.await([this] { IsHomeReady = true; }, 3s); });
+  // A call just after dlopen must give the home thread time to wake. Each wait
+  // in vain shortens the next, since a constructor may make many launches.
+  if (std::chrono::milliseconds Longest = Patience;
+      !IsHomeReady && Longest > 0ms) {
+    Home.await([this] { IsHomeReady = true; }, Longest);
+    Patience = Longest / 8;
+  }
   return IsHomeReady && !IsFinished;
 }
 

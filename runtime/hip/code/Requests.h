@@ -64,7 +64,8 @@ private:
   std::optional<Profile> Hot;
   std::atomic<bool> HasWarnedOfCache = false;
   std::atomic<bool> HasNew = false; ///< A request that no earlier run has made.
-  std::once_flag HomeIsAsked;
+  /// How long canBeAnswered waits for the home thread.
+  std::atomic<std::chrono::milliseconds> Patience{std::chrono::seconds(3)};
   std::atomic<bool> IsHomeReady = false, IsFinished = false;
 
   std::mutex Lock; ///< For all below. No other is taken under it.

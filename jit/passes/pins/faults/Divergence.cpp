@@ -118,14 +118,28 @@ bool leadsToLowWord(const User &U, unsigned Depth = 0) {
 /// LLVM 19 finds no sign bit at all in the low word of a long multiply-add. A
 /// sum with that word then seems to have nothing but sign bits, so that
 /// `max(int(row * width + x - 1), 0)` becomes 0.
-void addLowWordsOfMultiplyAdds(Function &F, FunctionAnalysisManager &AM,
-                               UsesByValue &Uses) {
+UsesByValue lowWordsOfMultiplyAdds(Function &F, FunctionAnalysisManager &AM) {
+  UsesByValue Uses;
   for (Instruction &I : instructions(F))
     if (isLongMultiplyAdd(I) &&
         AM.getResult<UniformityInfoAnalysis>(F).isDivergent(&I))
       for (Use &U : I.uses())
         if (leadsToLowWord(*U.getUser()))
           Uses[&I].insert(&U);
+  return Uses;
+}
+
+/// The high word stays in sight, so that it is computed only if it is used.
+Value *hideLowWord(IRBuilder<> &Builder, Value *Wide) {
+  if (Wide->getType()->isVectorTy())
+    return behindAssembly(Builder, Wide);
+  constexpr uint64_t Low = 0;
+  Value *Words = Builder.CreateBitCast(
+      Wide, FixedVectorType::get(Builder.getInt32Ty(), 2));
+  Value *Hidden =
+      behindAssembly(Builder, Builder.CreateExtractElement(Words, Low));
+  return Builder.CreateBitCast(Builder.CreateInsertElement(Words, Hidden, Low),
+                               Wide->getType());
 }
 
 /// Whether the back end may make a shift by 1 to 4 bits of \p V, alone or
@@ -163,20 +177,27 @@ void addChainsOfScaledSums(Function &F, FunctionAnalysisManager &AM,
   }
 }
 
+void replaceUses(const UsesByValue &Faulty,
+                 function_ref<Value *(IRBuilder<> &, Value *)> Hide) {
+  for (const auto &[I, Uses] : Faulty) {
+    IRBuilder<> Builder(&**I->getInsertionPointAfterDef());
+    Value *Hidden = Hide(Builder, I);
+    for (Use *U : Uses)
+      U->set(Hidden);
+  }
+}
+
 } // namespace
 
 void avoidDivergenceFaults(Function &F, FunctionAnalysisManager &Analyses) {
   // All these uses are divergent already, so hiding changes no uniformity.
   UsesByValue Faulty = wideResultsOfLoops(F, Analyses);
-  addLowWordsOfMultiplyAdds(F, Analyses, Faulty);
   if (LLVM_VERSION_MAJOR >= 22)
     addChainsOfScaledSums(F, Analyses, Faulty);
-  for (auto &[I, Uses] : Faulty) {
-    IRBuilder<> Builder(&**I->getInsertionPointAfterDef());
-    Value *Hidden = behindAssembly(Builder, I);
-    for (Use *U : Uses)
-      U->set(Hidden);
-  }
+  replaceUses(Faulty, [](IRBuilder<> &Builder, Value *V) {
+    return behindAssembly(Builder, V);
+  });
+  replaceUses(lowWordsOfMultiplyAdds(F, Analyses), hideLowWord);
 }
 
 } // namespace hone

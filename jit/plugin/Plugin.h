@@ -88,7 +88,7 @@ void nameFields(const llvm::Function &Kernel, KernelInfo &Info);
 // Polling.cpp
 
 /// Whether \p Kernel may run until someone else writes to memory.
-bool mayPoll(const llvm::Function &Kernel);
+bool mayPoll(llvm::Function &Kernel);
 
 // Refusal.cpp
 

@@ -5,10 +5,14 @@
 // To poll, a loop must see another's write, and its course must depend on what
 // it sees. Whatever is not understood counts as both.
 
+#include "jit/passes/Compatibility.h"
 #include "jit/plugin/Plugin.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -26,16 +30,50 @@ bool isSharedWithHost(const Value *Pointer) {
   return Space != AMDGPUAS::LOCAL_ADDRESS && Space != AMDGPUAS::PRIVATE_ADDRESS;
 }
 
-/// A compare-and-swap that expects what it last found ends unaided.
-bool retriesWithItsResult(const AtomicCmpXchgInst &Swap) {
-  const Value *Expected = Swap.getCompareOperand();
-  while (const auto *Cast = dyn_cast<BitCastInst>(Expected))
-    Expected = Cast->getOperand(0);
-  const auto *Last = dyn_cast<PHINode>(Expected);
-  return Last && any_of(Last->incoming_values(), [&](const Value *V) {
-           const auto *Part = dyn_cast<ExtractValueInst>(V);
-           return Part && Part->getAggregateOperand() == &Swap;
+const Value *withoutBitCasts(const Value *V) {
+  while (const auto *Cast = dyn_cast<BitCastInst>(V))
+    V = Cast->getOperand(0);
+  return V;
+}
+
+/// Whether \p V is the value that \p Swap found (0) or its success (1).
+bool isPartOf(const Value *V, const AtomicCmpXchgInst &Swap, unsigned Index) {
+  const auto *Part = dyn_cast<ExtractValueInst>(withoutBitCasts(V));
+  return Part && Part->getAggregateOperand() == &Swap &&
+         Part->getIndices()[0] == Index;
+}
+
+/// Whether \p Block leaves \p Retry if \p Swap has succeeded.
+bool leavesOnSuccess(const BasicBlock &Block, const Loop &Retry,
+                     const AtomicCmpXchgInst &Swap) {
+  const auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
+  return Branch && Retry.isLoopExiting(&Block) &&
+         any_of(Swap.users(), [&](const User *Success) {
+           bool StaysIf = Retry.contains(Branch->getSuccessor(0));
+           return isPartOf(Success, Swap, 1) &&
+                  isImpliedCondition(Branch->getCondition(), Success,
+                                     dataLayoutOf(Swap), StaysIf) == false;
          });
+}
+
+/// The loop of a compare-and-swap that expects what it last found, and stops at
+/// its first success. That ends unaided. Null for any other instruction.
+const Loop *retryLoopOf(const Instruction &I, const LoopInfo &Loops,
+                        const DominatorTree &Dominators) {
+  const auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I);
+  const Loop *Retry = Swap ? Loops.getLoopFor(I.getParent()) : nullptr;
+  if (!Retry || !Retry->isInnermost() || !Retry->getLoopLatch())
+    return nullptr;
+  const BasicBlock *Latch = Retry->getLoopLatch();
+  const auto *Last =
+      dyn_cast<PHINode>(withoutBitCasts(Swap->getCompareOperand()));
+  bool Retries = Last && Last->getParent() == Retry->getHeader() &&
+                 isPartOf(Last->getIncomingValueForBlock(Latch), *Swap, 0) &&
+                 any_of(Retry->blocks(), [&](const BasicBlock *Block) {
+                   return Dominators.dominates(Block, Latch) &&
+                          leavesOnSuccess(*Block, *Retry, *Swap);
+                 });
+  return Retries ? Retry : nullptr;
 }
 
 /// Whether \p I reads past the caches, or lets later loads do so.
@@ -46,8 +84,7 @@ bool maySeeNewData(const Instruction &I) {
   if (const auto *Update = dyn_cast<AtomicRMWInst>(&I))
     return isSharedWithHost(Update->getPointerOperand());
   if (const auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I))
-    return isSharedWithHost(Swap->getPointerOperand()) &&
-           !retriesWithItsResult(*Swap);
+    return isSharedWithHost(Swap->getPointerOperand());
   if (const auto *Fence = dyn_cast<FenceInst>(&I)) {
     SmallVector<StringRef> Scopes;
     I.getContext().getSyncScopeNames(Scopes);
@@ -65,16 +102,28 @@ bool maySeeNewData(const Instruction &I) {
           Name.contains("inv"));
 }
 
-/// Whether what \p Source sees may decide a branch of \p Loop.
-bool maySteer(const Instruction &Source, const Cycle &Loop) {
+/// Whether what \p Source sees may decide a branch of \p Blocks, other than
+/// those of its own \p Retry loop.
+bool maySteer(const Instruction &Source, const Cycle &Blocks,
+              const Loop *Retry) {
   if (isa<FenceInst, CallBase>(Source))
     return true;
   SmallSetVector<const Instruction *, 16> Reached;
   Reached.insert(&Source);
+  if (Retry && Retry->getNumBlocks() < Blocks.size()) {
+    // The enclosing loop can tell by which way the retries ended.
+    const BasicBlock *Exit = Retry->getUniqueExitBlock();
+    if (!Exit)
+      return true;
+    for (const PHINode &Way : Exit->phis())
+      if (!Retry->getExitingBlock())
+        Reached.insert(&Way);
+  }
   for (size_t Next = 0; Next < Reached.size(); ++Next)
     for (const User *U : Reached[Next]->users()) {
       const auto *I = cast<Instruction>(U);
-      if (!Loop.contains(I->getParent()))
+      if (!Blocks.contains(I->getParent()) ||
+          (Retry && Retry->contains(I) && (I == &Source || I->isTerminator())))
         continue;
       // What is stored may be loaded again, by this thread or another.
       if (I->isTerminator() || I->mayWriteToMemory())
@@ -84,14 +133,17 @@ bool maySteer(const Instruction &Source, const Cycle &Loop) {
   return false;
 }
 
-bool hasPollingLoop(const Function &F) {
-  for (auto Blocks = scc_begin(&F); !Blocks.isAtEnd(); ++Blocks) {
-    if (!Blocks.hasCycle())
+bool hasPollingLoop(Function &F) {
+  DominatorTree Dominators(F);
+  LoopInfo Loops(Dominators);
+  for (auto Found = scc_begin(&F); !Found.isAtEnd(); ++Found) {
+    if (!Found.hasCycle())
       continue;
-    Cycle Loop(Blocks->begin(), Blocks->end());
-    for (const BasicBlock *Block : *Blocks)
+    Cycle Blocks(Found->begin(), Found->end());
+    for (const BasicBlock *Block : *Found)
       for (const Instruction &I : *Block)
-        if (maySeeNewData(I) && maySteer(I, Loop))
+        if (maySeeNewData(I) &&
+            maySteer(I, Blocks, retryLoopOf(I, Loops, Dominators)))
           return true;
   }
   return false;
@@ -99,11 +151,11 @@ bool hasPollingLoop(const Function &F) {
 
 } // namespace
 
-bool mayPoll(const Function &Kernel) {
-  SmallSetVector<const Function *, 8> Reached;
+bool mayPoll(Function &Kernel) {
+  SmallSetVector<Function *, 8> Reached;
   Reached.insert(&Kernel);
   for (size_t Next = 0; Next < Reached.size(); ++Next) {
-    const Function &F = *Reached[Next];
+    Function &F = *Reached[Next];
     if (F.isDeclaration() || F.isInterposable() || hasPollingLoop(F))
       return true;
     for (const Instruction &I : instructions(F)) {
@@ -114,7 +166,7 @@ bool mayPoll(const Function &Kernel) {
         return true;
       if (!Call || isa<IntrinsicInst>(Call) || Call->doesNotAccessMemory())
         continue;
-      if (const Function *Callee = Call->getCalledFunction())
+      if (Function *Callee = Call->getCalledFunction())
         Reached.insert(Callee);
       else if (const auto *Text = dyn_cast<InlineAsm>(Call->getCalledOperand());
                !Text || StringRef(Text->getAsmString()).contains("branch"))

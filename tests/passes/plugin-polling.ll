@@ -4,7 +4,11 @@
 ; CHECK: may_poll{{[^a-z]+}}true{{[^a-z]+}}name{{[^a-z]+}}broadcast
 ; CHECK-SAME: may_poll{{[^a-z]+}}true{{[^a-z]+}}name{{[^a-z]+}}fenced
 ; CHECK-SAME: may_poll{{[^a-z]+}}true{{[^a-z]+}}name{{[^a-z]+}}lock
+; CHECK-SAME: may_poll{{[^a-z]+}}false{{[^a-z]+}}name{{[^a-z]+}}maximum
+; CHECK-SAME: may_poll{{[^a-z]+}}true{{[^a-z]+}}name{{[^a-z]+}}peek
 ; CHECK-SAME: may_poll{{[^a-z]+}}false{{[^a-z]+}}name{{[^a-z]+}}retry
+; CHECK-SAME: may_poll{{[^a-z]+}}true{{[^a-z]+}}name{{[^a-z]+}}retry_until_set
+; CHECK-SAME: may_poll{{[^a-z]+}}false{{[^a-z]+}}name{{[^a-z]+}}retry_within_loop
 ; CHECK-SAME: may_poll{{[^a-z]+}}false{{[^a-z]+}}name{{[^a-z]+}}sum
 ; CHECK-SAME: may_poll{{[^a-z]+}}true{{[^a-z]+}}name{{[^a-z]+}}through_call
 
@@ -57,6 +61,80 @@ loop:
   %found = extractvalue { i32, i1 } %pair, 0
   %done = extractvalue { i32, i1 } %pair, 1
   br i1 %done, label %end, label %loop
+end:
+  ret void
+}
+
+; HIP's atomicMax of a float.
+define amdgpu_kernel void @maximum(ptr %word, float %new) {
+entry:
+  %bits = bitcast float %new to i32
+  br label %loop
+loop:
+  %old = phi float [ 0.0, %entry ], [ %value, %swap ]
+  %grows = fcmp olt float %old, %new
+  br i1 %grows, label %swap, label %end
+swap:
+  %expected = bitcast float %old to i32
+  %pair = cmpxchg ptr %word, i32 %expected, i32 %bits monotonic monotonic
+  %found = extractvalue { i32, i1 } %pair, 0
+  %value = bitcast i32 %found to float
+  %done = extractvalue { i32, i1 } %pair, 1
+  br i1 %done, label %end, label %loop
+end:
+  ret void
+}
+
+; It expects what it last found, but goes on until another has written.
+define amdgpu_kernel void @peek(ptr %word) {
+entry:
+  br label %loop
+loop:
+  %old = phi i32 [ 0, %entry ], [ %found, %loop ]
+  %pair = cmpxchg ptr %word, i32 %old, i32 %old monotonic monotonic
+  %found = extractvalue { i32, i1 } %pair, 0
+  %done = icmp eq i32 %found, 7
+  br i1 %done, label %end, label %loop
+end:
+  ret void
+}
+
+define amdgpu_kernel void @retry_until_set(ptr %word) {
+entry:
+  br label %outer
+outer:
+  %trip = phi i32 [ 0, %entry ], [ %next, %after ]
+  br label %loop
+loop:
+  %old = phi i32 [ 0, %outer ], [ %found, %loop ]
+  %pair = cmpxchg ptr %word, i32 %old, i32 %old monotonic monotonic
+  %found = extractvalue { i32, i1 } %pair, 0
+  %done = extractvalue { i32, i1 } %pair, 1
+  br i1 %done, label %after, label %loop
+after:
+  %next = add i32 %trip, 1
+  %stop = icmp eq i32 %found, 7
+  br i1 %stop, label %end, label %outer
+end:
+  ret void
+}
+
+define amdgpu_kernel void @retry_within_loop(ptr %word) {
+entry:
+  br label %outer
+outer:
+  %trip = phi i32 [ 0, %entry ], [ %next, %after ]
+  br label %loop
+loop:
+  %old = phi i32 [ 0, %outer ], [ %found, %loop ]
+  %pair = cmpxchg ptr %word, i32 %old, i32 %old monotonic monotonic
+  %found = extractvalue { i32, i1 } %pair, 0
+  %done = extractvalue { i32, i1 } %pair, 1
+  br i1 %done, label %after, label %loop
+after:
+  %next = add i32 %trip, 1
+  %stop = icmp eq i32 %next, 7
+  br i1 %stop, label %end, label %outer
 end:
   ret void
 }

@@ -164,10 +164,11 @@ std::string shortenFused(ArrayRef<StringRef> Parts) {
 }
 
 std::string demangledName(StringRef Symbol) {
-  std::string Mangled = Symbol.str();
+  // With -fgpu-rdc, a static kernel's symbol ends in ".intern." and a hash.
+  std::string Mangled = Symbol.split('.').first.str();
   ItaniumPartialDemangler Demangler;
   if (Demangler.partialDemangle(Mangled.c_str()) || !Demangler.isFunction())
-    return Mangled;
+    return Symbol.str();
   std::unique_ptr<char, decltype(&free)> Name(
       Demangler.getFunctionName(nullptr, nullptr), free);
   return Name.get();

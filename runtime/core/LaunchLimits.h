@@ -15,10 +15,14 @@ struct LaunchLimits {
     // Some versions of HIP limit launches from modules to this.
     if (Grid[1] - 1 >= UINT16_MAX || Grid[2] - 1 >= UINT16_MAX)
       return "its grid was empty, or had over 65535 blocks in y or z";
-    if (Grid[0] - 1 >= INT32_MAX || (Block[0] | Block[1] | Block[2]) >> 11 ||
-        uint64_t(Block[0] * Block[1]) * Block[2] - 1 >= MaxBlockSize ||
-        uint64_t(Grid[0]) * Block[0] > UINT32_MAX || Lds > MaxDynamicLds)
-      return "its launch exceeded a limit of the kernel or the device";
+    if ((Block[0] | Block[1] | Block[2]) >> 11 ||
+        uint64_t(Block[0] * Block[1]) * Block[2] - 1 >= MaxBlockSize)
+      return "its block was empty, or larger than its __launch_bounds__ or the "
+             "GPU allow; test hipGetLastError after the launch";
+    if (Grid[0] - 1 >= INT32_MAX || uint64_t(Grid[0]) * Block[0] > UINT32_MAX)
+      return "its grid was empty, or had 2^32 threads or more in x";
+    if (Lds > MaxDynamicLds)
+      return "it asked for more shared memory than the GPU has";
     return nullptr;
   }
 

@@ -58,6 +58,12 @@ TEST(KernelName, ANumberPicksOneLaunch) {
   EXPECT_FALSE(picks(Printed, Symbol, 1));
 }
 
+TEST(KernelName, AStaticKernelOfALinkedBuildLosesItsHash) {
+  const char *Symbol = "_ZL4warmv.intern.9756a53b4baa0320";
+  EXPECT_EQ(readableName(Symbol), "warm");
+  EXPECT_TRUE(picks("warm", Symbol));
+}
+
 TEST(KernelName, AFusedKernelStandsForItsParts) {
   EXPECT_EQ(readableName("_Z1av + _Z1bIiEvv"), "a + b<int>");
   for (const char *Kernel : {"a", "b<int>", "a + b<int>", "a + c"}) {

@@ -84,6 +84,7 @@ TimeModel::TimeModel(KernelView &K) : Gpu(K), K(K) {
     bool IsCounted =
         K.get<ScalarEvolutionAnalysis>().getSmallConstantTripCount(L);
     std::optional<double> Seen = IsCounted ? std::nullopt : Sample.tripsOf(*L);
+    GuessesTrips |= !IsCounted && !Seen;
     Trips[L] = Seen ? *Seen : hone::tripsOf(*L, K);
   }
   for (BasicBlock &Block : K.Kernel)
@@ -267,8 +268,10 @@ PreservedAnalyses estimateTime(KernelView &K) {
   if (K.launch().blockSize() && K.Spec.ComputeUnits) {
     TimeModel Model(K);
     TimeEstimate Time = Model.estimate(Model.currentPlan());
-    K.report().Bound =
-        Time.cycles() < Chip::Launch ? "launch" : nameOf(Time.bound());
+    // A loop that data ends may outlast any launch.
+    K.report().Bound = Time.cycles() < Chip::Launch && !Model.guessesTrips()
+                           ? "launch"
+                           : nameOf(Time.bound());
   }
   return PreservedAnalyses::all();
 }

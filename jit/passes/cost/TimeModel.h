@@ -87,6 +87,8 @@ public:
   /// A block of the launch as it stands that does as much as any.
   Dim3 busyBlock() const { return survey(currentPlan()).Busiest; }
   double tripsOf(const llvm::Loop &L) const { return Trips.at(&L); }
+  /// Whether the facts leave the trips of some loop open.
+  bool guessesTrips() const { return GuessesTrips; }
 
   struct Access {
     llvm::Instruction *I;
@@ -125,6 +127,7 @@ private:
 
   KernelView &K;
   llvm::DenseMap<const llvm::Loop *, double> Trips;
+  bool GuessesTrips = false;
   std::vector<BlockWork> Work;
   std::vector<Access> Accesses;
 };

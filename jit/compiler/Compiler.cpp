@@ -37,12 +37,18 @@ bool takeFewerResources(Tuning &Choices, const PassRunner &Rejected) {
 }
 
 /// The choices that the race should try beside \p Chosen.
-std::vector<Tuning> alternativesTo(const Tuning &Chosen, const Merging &Launch,
+std::vector<Tuning> alternativesTo(const KernelView &K, const Variant &Made,
                                    std::vector<Doubt> Doubts) {
   constexpr size_t MaxAlternatives = 2;
+  const Tuning &Chosen = K.Spec.Choices;
   std::vector<Tuning> Others;
-  if (Launch != Merging() && !Chosen.MergeThreads)
+  if (Made.Merged != Merging() && !Chosen.MergeThreads)
     Others.emplace_back(Chosen).MergeThreads = 1;
+  // Registers have replaced spills, but may have cost more waves than needed.
+  if (uint32_t Waves = K.Limits.wavesFor(Made.After);
+      Made.Before.Spills && !Chosen.WavesPerUnit &&
+      Waves + 1 < K.Limits.wavesFor(Made.Before))
+    Others.emplace_back(Chosen).WavesPerUnit = Waves + 1;
   stable_sort(Doubts, [](const Doubt &A, const Doubt &B) {
     return A.Confidence < B.Confidence;
   });
@@ -110,11 +116,10 @@ struct Compilation {
     Made.Globals = std::move(Passes.Report.Globals);
     Made.Arrays = std::move(Passes.Report.Arrays);
     Made.Remarks = std::move(Passes.Report.Remarks);
-    Made.Alternatives =
-        alternativesTo(Spec.Choices, Made.Merged, Passes.Report.Doubts);
     Made.Bound = Passes.Report.Bound;
     Made.Passes = std::move(Passes.Log);
     HONE_TRY(link(K, Made));
+    Made.Alternatives = alternativesTo(K, Made, Passes.Report.Doubts);
 
     Error Objection =
         Options.PassLimit ? Error::success() : checkCost(Made, K, Metadata);

@@ -26,7 +26,8 @@ static void foldConstants(PassRunner &P) {
 }
 
 static void useRanges(PassRunner &P) {
-  P.run({"correlated-propagation", "narrow-integers", Combine, "simplifycfg"});
+  P.run({"find-remainders", "correlated-propagation", "narrow-integers",
+         Combine, "simplifycfg"});
 }
 
 static void specialize(PassRunner &P) {
@@ -116,8 +117,10 @@ static void lower(PassRunner &P) {
 }
 
 static Error optimizeWithFacts(PassRunner &P) {
+  constexpr StringLiteral SinksCode = "instcombine-code-sinking";
   // A sum of integers is shortest as a chain of three-way additions.
   HONE_TRY(setLlvmOption("slp-vectorize-hor", "false"));
+  HONE_TRY(setLlvmOption(SinksCode, "true"));
   specialize(P);
   removeLoops(P);
   cleanUp(P);
@@ -128,6 +131,10 @@ static Error optimizeWithFacts(PassRunner &P) {
   if (P.run({"order-blocks"}))
     P.run({Combine, "simplifycfg"});
   tuneLoops(P);
+  // A sub-thread's loads would follow its store into a branch of their own,
+  // where they cannot be joined with their neighbours.
+  if (P.hasApplied("merge-threads"))
+    HONE_TRY(setLlvmOption(SinksCode, "false"));
   if (P.run({"lower-masks"}))
     P.run({"early-cse<memssa>", Combine, "loop-mssa(licm)"});
   packArithmetic(P);

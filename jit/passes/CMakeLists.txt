@@ -67,6 +67,7 @@ add_library(hone-passes STATIC
   floats/ShortMath.cpp
   integers/Divide.cpp
   integers/Narrow.cpp
+  integers/Remainders.cpp
   launch/DropEmptyBlocks.cpp
   launch/Independence.cpp
   launch/LimitOccupancy.cpp

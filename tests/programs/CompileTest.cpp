@@ -140,6 +140,22 @@ TEST(Compile, PromotesSmallFloatsUnderTheLegalizersChecks) {
       << Result.Err;
 }
 
+TEST(Compile, JoinsTheLoadsOfMergedThreadsWhoseStoresAreMasked) {
+  Outcome Result =
+      runHone({"inspect", program("passes"), "innerCells", "arg0%16=0",
+               "arg0[36864]", "arg1=24", "arg2=16", "arg3=3", "grid=6",
+               "block=256", "--target=gfx942", "--merge-threads=2", "--isa"});
+  llvm::StringRef Isa = llvm::StringRef(Result.Out).rsplit("; ---- ").second;
+  EXPECT_EQ(Isa.count("global_load_dwordx4"), 2U) << Isa.str() << Result.Err;
+}
+
+TEST(Compile, OffersMoreWavesWhereRegistersHaveReplacedSpills) {
+  Outcome Result = runHone({"inspect", program("passes"), "manySums",
+                            "block=64", "--target=gfx942"});
+  EXPECT_THAT(Result.Out, HasSubstr("also worth racing: waves 3"))
+      << Result.Err;
+}
+
 TEST(Compile, NamesWhatIsWrong) {
   std::string Kernels = program("kernels");
   for (const char *Verb : {"compile", "inspect"}) {

@@ -404,6 +404,42 @@ WORKLOAD(manyArguments) {
            }));
 }
 
+/// Neighbours disagree on whether they are ghost cells, and each load serves
+/// one masked store.
+__global__ void innerCells(double *Cells, int Width, int Height, int Ghosts) {
+  int Id = blockIdx.x * blockDim.x + threadIdx.x, Count = Width * Height * 4;
+  int InPlane = Id - Id / (Width * Height) * Width * Height;
+  int X = InPlane - InPlane / Width * Width;
+  if (X >= Ghosts && X < Width - Ghosts)
+    Cells[2 * Count + Id] = Cells[Id] - Cells[Count + Id];
+}
+
+WORKLOAD(innerCells) {
+  constexpr int Width = 24, Height = 16, Count = Width * Height * 4;
+  auto Cells = R.random<double>(3 * Count, 0, 1);
+  std::vector<double> Want(Cells.begin(), Cells.end());
+  for (int I = 0; I < Count; ++I)
+    if (I % Width >= 3 && I % Width < Width - 3)
+      Want[2 * Count + I] = Want[I] - Want[Count + I];
+  R.launch(KERNEL(innerCells), {Count / 256, 256})(Cells.Device, Width, Height,
+                                                   3);
+  R.expect(Cells, Want);
+}
+
+// Registers
+
+/// It spills unless it is known to have small blocks.
+__global__ void manySums(const double *In, double *Out, int Trips) {
+  double Sums[100] = {};
+  for (int Trip = 0; Trip < Trips; ++Trip)
+#pragma unroll
+    for (double &Sum : Sums)
+      Sum = Sum * In[Trip * 64 + threadIdx.x] + double(&Sum - Sums);
+#pragma unroll
+  for (int I = 0; I < 100; ++I)
+    Out[I * 64 + threadIdx.x] = Sums[I];
+}
+
 // Unrolling
 
 __host__ __device__ unsigned mixNest(const unsigned *In, unsigned Hash, int N) {

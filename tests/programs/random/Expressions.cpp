@@ -29,7 +29,8 @@ static ArrayRef<const char *> formsOf(char Domain) {
       "unsigned(int8_t($u) / int8_t($u))",
       "unsigned(uint16_t(short($u) >> $s))",
       "unsigned(int($u) >> 8 * ($s & 3) | $u << 16)", "unsigned(abs(int($u)))",
-      "unsigned($i)"};
+      "unsigned(inPlane<int>($u, $s, $s))",
+      "unsigned(inPlane<long>(Item, $s, $s))", "unsigned($i)"};
   static constexpr const char *Long[] = {"($l + $l)",
                                          "($l * $l)",
                                          "($l ^ $l)",

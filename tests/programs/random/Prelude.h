@@ -30,6 +30,11 @@ template <typename T> __device__ T fromBits(uint64_t Value) {
   return __builtin_bit_cast(T, BitsOf<T>(Value));
 }
 
+/// A remainder as code that takes a linear id apart writes it.
+template <typename T> __device__ T inPlane(T Id, T Width, T Height) {
+  return Id - Id / (Width * Height) * Width * Height;
+}
+
 /// Moves a value to another domain: a float keeps all its bits as an integer,
 /// and an integer becomes a float of moderate size.
 template <typename To, typename From> __device__ To as(From Value) {

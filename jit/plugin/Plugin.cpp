@@ -112,6 +112,7 @@ public:
 
     for (Function &F : definitionsOf(M)) {
       dropPromises(F, KeepPromises::OfComparedIndices);
+      proveCounters(F, functionAnalysesOf(M, Analyses));
       pinPoison(F);
       pinShifts(F);
       pinBitScans(F);

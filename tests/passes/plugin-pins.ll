@@ -81,6 +81,28 @@ define i1 @promises(ptr addrspace(1) %out, i32 %n) {
   ret i1 %inside
 }
 
+; A counter keeps its promise if its bounds prove it. A step of 2 may pass them.
+; CHECK-LABEL: @counters(
+; CHECK: %next = add nsw i32 %i, 1
+; CHECK-NEXT: %further = add i32 %j, 2
+define i32 @counters(i32 %n, i32 %d) {
+entry:
+  %any = icmp sgt i32 %n, 0
+  br i1 %any, label %loop, label %end
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %j = phi i32 [ 0, %entry ], [ %further, %loop ]
+  %next = add nsw i32 %i, 1
+  %further = add nsw i32 %j, 2
+  %quotient = sdiv i32 %i, %d
+  %sum = xor i32 %quotient, %j
+  %done = icmp eq i32 %next, %n
+  br i1 %done, label %end, label %loop
+end:
+  %last = phi i32 [ 0, %entry ], [ %sum, %loop ]
+  ret i32 %last
+}
+
 ; CHECK-LABEL: @approximates(
 ; CHECK-NEXT: [[HIDDEN:%.*]] = call float @hone.opaque.float(float %x)
 ; CHECK-NEXT: @llvm.amdgcn.rsq.f32(float [[HIDDEN]])

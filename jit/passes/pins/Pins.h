@@ -43,6 +43,10 @@ enum class KeepPromises : bool { OfPureIndices, OfComparedIndices };
 /// Makes overflows, abs(INT_MIN) and false assumptions mean what they do on the
 /// device.
 void dropPromises(llvm::Function &F, KeepPromises Which);
+/// Gives back to each loop's counter the promise that its bounds prove, which
+/// no pass after the snapshot would. Dividing it then needs no test of its
+/// sign.
+void proveCounters(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
 
 // Divisions.cpp
 

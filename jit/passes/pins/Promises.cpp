@@ -5,13 +5,15 @@
 // original would skip the sign of a square that it divides. So both drop the
 // promises; LLVM infers again those that hold.
 //
-// Legality: dropping a promise only makes the IR say less. An index is still
-// taken not to wrap, since the code generator splits it into an address's
-// parts.
+// Legality: dropping a promise only makes the IR say less, and one that comes
+// back is proved by scalar evolution. An index is still taken not to wrap,
+// since the code generator splits it into an address's parts.
 
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/pins/Pins.h"
 #include "llvm/ADT/SetOperations.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Operator.h"
 
@@ -85,6 +87,20 @@ void dropPromises(Function &F, KeepPromises Which) {
     else if (I.getType()->isIntOrIntVectorTy() && !Indices.contains(&I))
       I.dropPoisonGeneratingFlags();
   }
+}
+
+void proveCounters(Function &F, FunctionAnalysisManager &Analyses) {
+  // What is cached may rest on the dropped promises.
+  Analyses.invalidate(F, PreservedAnalyses::none());
+  auto &Evolution = Analyses.getResult<ScalarEvolutionAnalysis>(F);
+  for (Loop *L : Analyses.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    for (PHINode &Counter : L->getHeader()->phis())
+      for (User *Step : Counter.users())
+        if (auto *Sum = dyn_cast<AddOperator>(Step);
+            Sum && Evolution.isSCEVable(Sum->getType()))
+          if (auto Proved = Evolution.getStrengthenedNoWrapFlagsFromBinOp(Sum))
+            cast<Instruction>(Sum)->setHasNoSignedWrap(
+                ScalarEvolution::hasFlags(*Proved, SCEV::FlagNSW));
 }
 
 } // namespace hone

@@ -83,3 +83,43 @@ define amdgpu_kernel void @negated(ptr addrspace(1) %out, double %a, double %b, 
   store double %rest, ptr addrspace(1) %out
   ret void
 }
+
+; The same fault drops the scaling of a vector's index.
+; RUN: %{pin} --kernel=row_element >/dev/null && %{isa} --check-prefix=INDEX
+; INDEX: v_lshlrev_b32_e32 v{{[0-9]+}}, 3,
+define amdgpu_kernel void @row_element(ptr addrspace(1) %out, i64 %width) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %row = zext i32 %id to i64
+  %pitch = add i64 %width, 1
+  %start = mul i64 %pitch, %row
+  %index = srem i64 %start, 2
+  %byte = extractelement <4 x i8> <i8 1, i8 2, i8 3, i8 4>, i64 %index
+  store i8 %byte, ptr addrspace(1) %out
+  ret void
+}
+
+; RUN: %{pin} --kernel=signs_of_byte | FileCheck %s --check-prefix=PICK
+; PICK: [[WORD:%.*]] = call i32 asm "", "=v,0"(i32 %word)
+; PICK-NEXT: %signs = lshr i32 [[WORD]], 16
+define amdgpu_kernel void @signs_of_byte(ptr addrspace(1) %data) {
+  %byte = load i8, ptr addrspace(1) %data
+  %word = sext i8 %byte to i32
+  %signs = lshr i32 %word, 16
+  %folded = xor i32 %signs, %word
+  store i32 %folded, ptr addrspace(1) %data
+  ret void
+}
+
+; A reduction ends with a product or starts with a sum, and neither may fuse.
+; RUN: %{pin} --kernel=reductions >/dev/null && %{isa} --check-prefix=APART
+; APART-NOT: v_{{(pk_)?}}fma
+; APART: s_endpgm
+define amdgpu_kernel void @reductions(ptr addrspace(1) %data, float %x) "hone-fuses-any-product" {
+  %pair = load <2 x float>, ptr addrspace(1) %data
+  %product = call float @llvm.vector.reduce.fmul.v2f32(float 1.0, <2 x float> %pair)
+  %start = fadd float %product, %x
+  %squares = fmul <2 x float> %pair, %pair
+  %sum = call float @llvm.vector.reduce.fadd.v2f32(float %start, <2 x float> %squares)
+  store float %sum, ptr addrspace(1) %data
+  ret void
+}

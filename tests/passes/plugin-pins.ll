@@ -103,6 +103,17 @@ end:
   ret i32 %last
 }
 
+; The negation must not move into the division, which would lose its flag.
+; CHECK-LABEL: @quick_quotient(
+; CHECK: %quotient = fdiv afn double
+; CHECK-NEXT: [[HIDDEN:%.*]] = call double @hone.opaque.double(double %quotient)
+; CHECK-NEXT: fneg double [[HIDDEN]]
+define double @quick_quotient(double %x, double %y) {
+  %quotient = fdiv fast double %x, %y
+  %negated = fneg fast double %quotient
+  ret double %negated
+}
+
 ; CHECK-LABEL: @approximates(
 ; CHECK-NEXT: [[HIDDEN:%.*]] = call float @hone.opaque.float(float %x)
 ; CHECK-NEXT: @llvm.amdgcn.rsq.f32(float [[HIDDEN]])

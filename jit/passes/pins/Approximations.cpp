@@ -63,9 +63,15 @@ bool isApproximate(const Instruction &I) {
 }
 
 void hideApproximateOperands(Function &F) {
-  for (Instruction &I : instructions(F))
-    if (isApproximate(I))
-      hideOperands(I);
+  for (Instruction &I : instructions(F)) {
+    if (!isApproximate(I))
+      continue;
+    hideOperands(I);
+    // LLVM moves a negation or a phi into a division, which then loses the flag
+    // or the metadata that made it quick.
+    if (I.getOpcode() == Instruction::FDiv)
+      hideResult(I);
+  }
 }
 
 } // namespace hone

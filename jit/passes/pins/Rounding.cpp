@@ -72,6 +72,7 @@ bool mayReachSum(const User *U) {
   auto Unit = m_CombineOr(m_FPOne(), m_SpecificFP(-1));
   return I.getOpcode() == Instruction::FAdd ||
          I.getOpcode() == Instruction::FSub ||
+         intrinsicOf(I) == Intrinsic::vector_reduce_fadd ||
          match(&I, m_Intrinsic<Intrinsic::fma>(Unit)) ||
          match(&I, m_Intrinsic<Intrinsic::fma>(m_Value(), Unit)) ||
          match(&I, m_c_FMul(m_Value(),
@@ -83,6 +84,7 @@ bool mayReachSum(const User *U) {
 bool mayEndInProduct(const Instruction &I) {
   const Value *X;
   return I.getOpcode() == Instruction::FMul ||
+         intrinsicOf(I) == Intrinsic::vector_reduce_fmul ||
          match(&I, m_FAdd(m_Value(X), m_Deferred(X))) || isExpanded(I);
 }
 

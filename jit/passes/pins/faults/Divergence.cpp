@@ -98,21 +98,23 @@ bool isLongMultiplyAdd(Instruction &I) {
          any_of(I.operand_values(), IsLongProduct);
 }
 
-/// Whether \p U, or integer arithmetic on it, keeps just the low word.
-bool leadsToLowWord(const User &U, unsigned Depth = 0) {
+/// Whether \p U, or integer arithmetic on it, may need just the low word, as a
+/// shift's count and a vector's index do.
+bool leadsToLowWord(const Use &U, unsigned Depth = 0) {
   // LLVM counts sign bits through this many operations.
   constexpr unsigned MaxDepth = 6;
+  const auto &I = *cast<Instruction>(U.getUser());
+  if (!isa<BinaryOperator, SelectInst, FreezeInst>(I))
+    return !isa<GetElementPtrInst, ICmpInst, PHINode, StoreInst>(I);
   const APInt *Constant = nullptr;
-  if (isa<TruncInst>(U) ||
-      (match(&U, m_Shl(m_Value(), m_APInt(Constant))) && Constant->uge(32)) ||
-      (match(&U, m_And(m_Value(), m_APInt(Constant))) && Constant->isIntN(32)))
+  if ((I.isShift() && U.getOperandNo() == 1) ||
+      (match(&I, m_Shl(m_Value(), m_APInt(Constant))) && Constant->uge(32)) ||
+      (match(&I, m_And(m_Value(), m_APInt(Constant))) && Constant->isIntN(32)))
     return true;
-  return Depth < MaxDepth && isa<BinaryOperator, SelectInst, FreezeInst>(U) &&
+  return Depth < MaxDepth &&
          any_of(
-             U.users(),
-             [&](const User *Next) {
-               return leadsToLowWord(*Next, Depth + 1);
-             });
+             I.uses(),
+             [&](const Use &Next) { return leadsToLowWord(Next, Depth + 1); });
 }
 
 /// LLVM 19 finds no sign bit at all in the low word of a long multiply-add. A
@@ -124,7 +126,7 @@ UsesByValue lowWordsOfMultiplyAdds(Function &F, FunctionAnalysisManager &AM) {
     if (isLongMultiplyAdd(I) &&
         AM.getResult<UniformityInfoAnalysis>(F).isDivergent(&I))
       for (Use &U : I.uses())
-        if (leadsToLowWord(*U.getUser()))
+        if (leadsToLowWord(U))
           Uses[&I].insert(&U);
   return Uses;
 }

@@ -47,12 +47,18 @@ bool extendsSignByBytes(const Value *V) {
           cast<SExtInst>(V)->getSrcTy()->getScalarSizeInBits() >= 8);
 }
 
-/// A half word that is a sign-extended byte is extended to the whole word
-/// instead (#198491; LLVM 19 to 22).
-void protectExtendedHalfWord(Instruction &I) {
-  if (isa<ZExtInst, UIToFPInst>(I) &&
-      I.getOperand(0)->getType()->getScalarSizeInBits() == 16 &&
-      derivesFrom(I.getOperand(0), movesLanes, extendsSignByBytes))
+/// An SDWA instruction that picks part of a sign-extended byte or half word
+/// gets the pick of the extension instead (#123221, #198491; LLVM 19 to 22).
+void protectPartOfExtension(Instruction &I) {
+  const APInt *Count = nullptr;
+  bool PicksPart =
+      isa<ZExtInst, UIToFPInst>(I)
+          ? I.getOperand(0)->getType()->getScalarSizeInBits() == 16
+          : I.getType()->getScalarSizeInBits() <= 32 &&
+                (match(&I, m_And(m_Value(), m_SpecificInt(0xffff))) ||
+                 (match(&I, m_LShr(m_Value(), m_APInt(Count))) &&
+                  Count->urem(8) == 0));
+  if (PicksPart && derivesFrom(I.getOperand(0), movesLanes, extendsSignByBytes))
     putBehindAssembly(I.getOperandUse(0));
 }
 
@@ -212,7 +218,7 @@ bool namesDotProduct(const Instruction &I) {
 
 void avoidIntegerFaults(Instruction &I) {
   for (auto *Protect :
-       {protectExtendedHalfWord, protectSignBytes, protectLaneOfOnes,
+       {protectPartOfExtension, protectSignBytes, protectLaneOfOnes,
         protectCarry, protectShortLeadingZeros, protectWholeField,
         protectMaskedId, protectDppOperand, protectShortProduct})
     Protect(I);

@@ -36,6 +36,19 @@ define amdgpu_kernel void @collides(ptr addrspace(1) %out) {
   ret void
 }
 
+; Both pointers may name one buffer, in which a lane reads before its neighbour writes.
+; RUN: %{opt} --kernel=shifts --fact=block=48,5 --fact=grid=1 --run=retile --tuning='{"forced_passes":["retile"]}' \
+; RUN:   | FileCheck %s --check-prefix=TOGETHER
+define amdgpu_kernel void @shifts(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+  %thread = call i32 @llvm.amdgcn.workitem.id.x()
+  %row = call i32 @llvm.amdgcn.workitem.id.y()
+  %from = getelementptr [48 x i32], ptr addrspace(1) %in, i32 %row, i32 %thread
+  %value = load i32, ptr addrspace(1) %from
+  %to = getelementptr [48 x i32], ptr addrspace(1) %out, i32 %row, i32 %thread
+  store i32 %value, ptr addrspace(1) %to
+  ret void
+}
+
 ; Lanes that rely on their order stay in their wave, but the waves of a lone block may spread over the chip.
 ; RUN: %{opt} --kernel=ordered --fact=block=1024 --fact=grid=1 --run=retile | FileCheck %s --check-prefix=SPREAD
 ; RUN: sed 's/"wavefront"/"workgroup"/' %s >%t.ll

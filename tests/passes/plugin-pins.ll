@@ -114,6 +114,16 @@ define double @quick_quotient(double %x, double %y) {
   ret double %negated
 }
 
+; Should %x turn out to be a half, the division must not become one of halves.
+; CHECK-LABEL: @short_quotient(
+; CHECK: [[HIDDEN:%.*]] = call float @hone.opaque.float(float %quotient)
+; CHECK-NEXT: fptrunc float [[HIDDEN]] to half
+define half @short_quotient(float %x) {
+  %quotient = fdiv float 1.0, %x
+  %short = fptrunc float %quotient to half
+  ret half %short
+}
+
 ; CHECK-LABEL: @approximates(
 ; CHECK-NEXT: [[HIDDEN:%.*]] = call float @hone.opaque.float(float %x)
 ; CHECK-NEXT: @llvm.amdgcn.rsq.f32(float [[HIDDEN]])

@@ -139,9 +139,11 @@ bool reliesOnWaves(KernelView &K, LaneOverlap &Overlap) {
   };
   return any_of(instructions(K.Kernel), IsOrdering) ||
          !findCollidingStores(K, Overlap).empty() ||
-         any_of(K.Kernel, [&](BasicBlock &Block) {
-           return hasOverlappingNeighbours(Block, Overlap);
-         });
+         any_of(K.Kernel,
+                [&](BasicBlock &Block) {
+                  return hasOverlappingNeighbours(Block, Overlap);
+                }) ||
+         meetsThroughAliases(K);
 }
 
 bool readsOnlyIds(KernelView &K) {

@@ -1,6 +1,7 @@
 // The host computes exp2, rcp, sin and the like with other bits than the device
 // does. Their operands are hidden, so they are never folded.
 
+#include "jit/passes/analysis/Ids.h"
 #include "jit/passes/pins/Opaque.h"
 #include "jit/passes/pins/Pins.h"
 #include "llvm/IR/InstIterator.h"
@@ -62,10 +63,28 @@ bool isApproximate(const Instruction &I) {
   }
 }
 
+/// Whether a float of \p F may become a shorter one, here or after inlining.
+static bool mayShortenFloats(const Function &F) {
+  return F.getCallingConv() != CallingConv::AMDGPU_KERNEL ||
+         any_of(instructions(F), [](const Instruction &I) {
+           if (const auto *Call = dyn_cast<CallInst>(&I))
+             return !isa<IntrinsicInst>(Call) && !Call->isInlineAsm() &&
+                    !isMarkerCall(I);
+           return isa<FPTruncInst>(I) &&
+                  I.getType()->getScalarSizeInBits() < 32;
+         });
+}
+
 void hideApproximateOperands(Function &F) {
+  bool MayShorten = mayShortenFloats(F);
   for (Instruction &I : instructions(F)) {
-    if (!isApproximate(I))
+    if (!isApproximate(I)) {
+      // LLVM would do `half(1 / float(h))` in halves, where it is approximate.
+      if (MayShorten && (I.getOpcode() == Instruction::FDiv ||
+                         intrinsicOf(I) == Intrinsic::sqrt))
+        hideResult(I);
       continue;
+    }
     hideOperands(I);
     // LLVM moves a negation or a phi into a division, which then loses the flag
     // or the metadata that made it quick.

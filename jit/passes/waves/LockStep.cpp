@@ -111,17 +111,24 @@ public:
   /// Orders the trips of loops, and the branches that lanes take differently.
   void orderControl() {
     Memory.emplace(K);
-    // Past this many pairs, every branch and loop is taken to need it.
-    constexpr size_t MaxPairs = 500'000;
-    auto IsWrite = [](Instruction *I) { return !isa<LoadInst>(I); };
-    if (count_if(Accesses, IsWrite) * Accesses.size() > MaxPairs)
+    if (hasTooManyPairs())
       return orderAllControl();
     for (auto [WriteIndex, Write] : enumerate(Accesses))
       for (auto [Index, Other] : enumerate(
-               IsWrite(Write) ? ArrayRef(Accesses) : ArrayRef<Instruction *>()))
-        if (!IsWrite(Other) || Index >= WriteIndex)
+               isWrite(Write) ? ArrayRef(Accesses) : ArrayRef<Instruction *>()))
+        if (!isWrite(Other) || Index >= WriteIndex)
           Index < WriteIndex ? orderPair(*Other, *Write)
                              : orderPair(*Write, *Other);
+  }
+
+  bool meetsThroughAliases() {
+    Memory.emplace(K);
+    return hasTooManyPairs() || any_of(Accesses, [&](Instruction *Write) {
+             return isWrite(Write) && any_of(Accesses, [&](Instruction *Other) {
+                      return !shareObject(*Write, *Other) &&
+                             conflict(*Write, *Other);
+                    });
+           });
   }
 
   /// Whether the result may depend on what LLVM did to a loop of the original
@@ -143,6 +150,14 @@ public:
 
 private:
   using AccessSet = SmallSetVector<Instruction *, 8>;
+
+  static bool isWrite(const Instruction *I) { return !isa<LoadInst>(I); }
+
+  /// Past this many pairs of accesses, any two are taken to conflict.
+  bool hasTooManyPairs() const {
+    constexpr size_t MaxPairs = 500'000;
+    return count_if(Accesses, isWrite) * Accesses.size() > MaxPairs;
+  }
 
   bool anyObjects(Instruction &A, Instruction &B,
                   bool (*Test)(const Value *, const Value *)) {
@@ -413,6 +428,10 @@ PreservedAnalyses keepLockStep(KernelView &K) {
   for (Instruction &I : instructions(K.Kernel))
     I.setMetadata(AddressGroup, nullptr);
   return keptBranches(true);
+}
+
+bool meetsThroughAliases(KernelView &K) {
+  return LockStepOrder(K).meetsThroughAliases();
 }
 
 void orderAccesses(KernelView &K) {

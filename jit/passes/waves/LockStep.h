@@ -15,6 +15,10 @@ void orderAccesses(KernelView &K);
 /// program.
 bool isWaveBarrier(const llvm::Instruction &I);
 
+/// Whether a lane may touch, through one pointer, what another writes through a
+/// second. Such accesses keep their order without a fence, so none shows it.
+bool meetsThroughAliases(KernelView &K);
+
 } // namespace hone
 
 #endif

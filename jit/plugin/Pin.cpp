@@ -83,13 +83,16 @@ void pinByteConversions(Function &F) {
 }
 
 void pinPoison(Function &F) {
-  for (Instruction &I : instructions(F))
-    if (isa<PHINode, SelectInst, StoreInst>(I))
-      for (Use &Operand : I.operands())
-        if (isa<PoisonValue>(Operand) &&
-            (Operand->getType()->isIntegerTy() ||
-             Operand->getType()->isFloatingPointTy()))
-          Operand = Constant::getNullValue(Operand->getType());
+  for (Instruction &I : instructions(F)) {
+    // To a move between lanes, poison says that no old value need be kept.
+    const auto *Call = dyn_cast<IntrinsicInst>(&I);
+    for (Use &Operand : drop_begin(I.operands(), Call && Call->isConvergent() &&
+                                                     Call->arg_size() > 2))
+      if (isa<PoisonValue>(Operand) &&
+          (Operand->getType()->isIntegerTy() ||
+           Operand->getType()->isFloatingPointTy()))
+        Operand = Constant::getNullValue(Operand->getType());
+  }
 }
 
 void pinGlobals(Module &M) {

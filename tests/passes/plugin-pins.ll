@@ -124,6 +124,13 @@ define half @short_quotient(float %x) {
   ret half %short
 }
 
+; CHECK-LABEL: @adds_poison(
+; CHECK-NEXT: atomicrmw fadd ptr addrspace(1) %sum, float 0.0
+define void @adds_poison(ptr addrspace(1) %sum) {
+  %old = atomicrmw fadd ptr addrspace(1) %sum, float poison monotonic
+  ret void
+}
+
 ; CHECK-LABEL: @approximates(
 ; CHECK-NEXT: [[HIDDEN:%.*]] = call float @hone.opaque.float(float %x)
 ; CHECK-NEXT: @llvm.amdgcn.rsq.f32(float [[HIDDEN]])

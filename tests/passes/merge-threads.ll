@@ -92,3 +92,18 @@ loop:
 done:
   ret void
 }
+
+; Thread 0 discards a value that breaks its promise, and thread 1's starts from that.
+; RUN: %hone-opt %s --kernel=discards --fact=block=128 --fact=grid=4 --fact=lds=0 --tuning='{"merge_threads":2}' \
+; RUN:   --run=apply-facts --run=merge-threads | FileCheck %s --check-prefix=WRAPS
+; WRAPS: %before = sub i32
+; WRAPS: add i32 %before, 1
+define amdgpu_kernel void @discards(ptr addrspace(1) %out) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %before = sub nuw i32 %id, 1
+  %is.first = icmp eq i32 %id, 0
+  %value = select i1 %is.first, i32 7, i32 %before
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %value, ptr addrspace(1) %at
+  ret void
+}

@@ -3,16 +3,19 @@
 // side by side, which keeps the order that the lanes of a wave had.
 //
 // Legality: SubThreads.h proves which values the sub-threads share or hold at a
-// fixed stride. Atomics are combined only if they commute and their results are
+// fixed stride. Those start from sub-thread 0's, which is kept from being
+// poison. Atomics are combined only if they commute and their results are
 // unused.
 
 #include "jit/passes/Compatibility.h"
 #include "jit/passes/analysis/Ids.h"
 #include "jit/passes/analysis/Memory.h"
+#include "jit/passes/branches/Mask.h"
 #include "jit/passes/floats/Packed.h"
 #include "jit/passes/merge/Steps.h"
 #include "jit/passes/pins/Opaque.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
@@ -34,6 +37,7 @@ public:
     SmallVector<Instruction *> All;
     for (BasicBlock *Block : ReversePostOrderTraversal(&K.Kernel))
       append_range(All, make_pointer_range(*Block));
+    SmallVector<Instruction *> Speculated = findSpeculatedStrides(All);
     for (Instruction *I : All)
       if (Shapes.shapeOf(*I).Varies)
         copy(*I);
@@ -47,11 +51,47 @@ public:
     for (Instruction *I : All)
       if (intrinsicOf(*I) == ThreadIds[Shapes.Plan.Dimension])
         scaleId(*I);
+    for (Instruction *I : Speculated)
+      letWrap(*I);
     for (Instruction *I : Obsolete)
       I->eraseFromParent();
   }
 
 private:
+  /// The strided values that sub-thread 0 may discard while another uses its
+  /// own, as `x - 1` in `x > 0 ? x - 1 : 0`. They may break their promises.
+  SmallVector<Instruction *>
+  findSpeculatedStrides(ArrayRef<Instruction *> All) const {
+    SetVector<Instruction *> Reached;
+    for (Instruction *I : All)
+      if (Use *Address = addressOf(*I);
+          Address
+              ? MaskedPointer::of(*Address).Mask != nullptr
+              : isa<SelectInst>(I) && Shapes.shapeOf(*I->getOperand(0)).Varies)
+        Reached.insert(I);
+    SmallVector<Instruction *> Strided;
+    for (size_t Next = 0; Next < Reached.size(); ++Next) {
+      Instruction *I = Reached[Next];
+      if (Shape S = Shapes.shapeOf(*I);
+          !S.Varies && S.Stride && I->hasPoisonGeneratingFlags())
+        Strided.push_back(I);
+      for (Value *Operand : I->operand_values())
+        if (isa<Instruction>(Operand) && !isa<LoadInst>(Operand))
+          Reached.insert(cast<Instruction>(Operand));
+    }
+    return Strided;
+  }
+
+  /// InstCombine gives back the promises that it can prove.
+  void letWrap(Instruction &I) {
+    if (I.getOpcode() != Instruction::Or)
+      return I.dropPoisonGeneratingFlags();
+    // Its stride is that of a sum.
+    Builder.SetInsertPoint(&I);
+    I.replaceAllUsesWith(Builder.CreateAdd(I.getOperand(0), I.getOperand(1)));
+    Obsolete.push_back(&I);
+  }
+
   void copy(Instruction &I) {
     Instruction *Last = &I;
     for (unsigned Sub = 1; Sub < Count; ++Sub) {

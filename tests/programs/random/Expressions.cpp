@@ -26,7 +26,9 @@ static ArrayRef<const char *> formsOf(char Domain) {
       "(Item % $s ? $u % unsigned(Item % 64) : $u)",
       "(($u & 0xffffff) % unsigned(Item + 1))",
       "unsigned(uint8_t($u) * uint8_t($u) + uint8_t($u) * int8_t($u))",
-      "unsigned(int8_t($u) / int8_t($u))",
+      // The argument keeps the divisor from being a constant 0. LLVM would drop
+      // the quotient's store, and the kernel would read uninitialized memory.
+      "unsigned(int8_t($u) / int8_t($u ^ $U))",
       "unsigned(uint16_t(short($u) >> $s))",
       "unsigned(int($u) >> 8 * ($s & 3) | $u << 16)", "unsigned(abs(int($u)))",
       "unsigned(inPlane<int>($u, $s, $s))",

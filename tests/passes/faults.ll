@@ -123,3 +123,14 @@ define amdgpu_kernel void @reductions(ptr addrspace(1) %data, float %x) "hone-fu
   store float %sum, ptr addrspace(1) %data
   ret void
 }
+
+; -x + 0 is 0 where x is, so it is no negation.
+; RUN: %{pin} --kernel=negated_plus_zero >/dev/null && %{isa} --check-prefix=SUM
+; SUM: v_sub{{(rev)?}}_f32
+define amdgpu_kernel void @negated_plus_zero(ptr addrspace(1) %out, float %x, float %y) {
+  %negated = fneg float %x
+  %sum = fadd float %negated, 0.0
+  %product = fmul float %sum, %y
+  store float %product, ptr addrspace(1) %out
+  ret void
+}

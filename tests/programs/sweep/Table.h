@@ -74,6 +74,7 @@
   OPEN(T(a * b + c)) OPEN(T(a * b - c)) OPEN(T(c - a * b)) OPEN(T(a * b + b * c)) \
   OPEN(T(a + b + c)) OPEN(T(a * b * c)) OPEN(T(a / b + c / b + k / b)) OPEN(T((a - b) * c)) \
   OPEN(__builtin_elementwise_fma(a, b, c)) OPEN(T(T(1) / __builtin_elementwise_fma(a, b, c))) \
+  OPEN(T(T(1) / __builtin_elementwise_fma(a, b, T(-c)))) \
   OPEN(f16(float(a) * float(b) + float(c))) FIXED(a < b ? b : a > c ? c : a, true) \
   OPEN(__builtin_elementwise_min(__builtin_elementwise_max(a, b), c)) \
   OPEN(__builtin_elementwise_max(__builtin_elementwise_min(a, b), c))

@@ -26,18 +26,20 @@ bool holdsConstant(Value *V, function_ref<bool(const APFloat &)> Test) {
 }
 
 /// `0 - x` is taken for a negation, which gives -0 where it should give 0
-/// (LLVM 19 to 22). `fma(x, -1, 0)` becomes such a difference.
+/// (LLVM 19 to 22). The back end moves negations about, so any sum with a zero
+/// may become such a difference: `-x + 0`, or `fma(x, -1, 0)`.
 void protectDifferenceFromZero(Instruction &I) {
-  auto IsZero = std::mem_fn(&APFloat::isPosZero);
   auto IsUnit = [](const APFloat &N) { return abs(N).isExactlyValue(1); };
-  if (I.getOpcode() == Instruction::FSub &&
-      holdsConstant(I.getOperand(0), IsZero))
-    putBehindAssembly(I.getOperandUse(0));
-  if (intrinsicOf(I) == Intrinsic::fma &&
-      holdsConstant(I.getOperand(2), IsZero) &&
-      (holdsConstant(I.getOperand(0), IsUnit) ||
-       holdsConstant(I.getOperand(1), IsUnit)))
-    putBehindAssembly(I.getOperandUse(2));
+  bool IsSum = I.getOpcode() == Instruction::FAdd ||
+               I.getOpcode() == Instruction::FSub ||
+               (intrinsicOf(I) == Intrinsic::fma &&
+                (holdsConstant(I.getOperand(0), IsUnit) ||
+                 holdsConstant(I.getOperand(1), IsUnit)));
+  if (!IsSum)
+    return;
+  for (Use &Operand : I.operands())
+    if (holdsConstant(Operand, std::mem_fn(&APFloat::isZero)))
+      putBehindAssembly(Operand);
 }
 
 /// `x < y ? x : y` becomes a minimum once either is known to be a number. But a

@@ -47,15 +47,25 @@ void checkRandomKernels(unsigned FirstSeed, unsigned Count, const Build &How,
     With.Environment = {"HONE_PASSES=+retile,+order-blocks,+copy-tables,"
                         "+privatize-atomics,+merge-threads"};
   writeFile(Scratch / "random.hip", randomProgram(FirstSeed, Count));
-  Outcome Built =
-      run({HONE_HIPCC, "-std=c++17", "-O3", "-Xarch_host", "-O0", "-w", "-I",
-           HONE_SOURCE_DIR, "--offload-arch=" + How.Gpu, How.flag(),
-           pluginFlag(), Scratch / "random.hip",
-           std::string("-Wl,") + HONE_HARNESS, "-lhiprtc", "-o", With.Program});
-  if (Built.Status != 0)
-    return Found.Faults.push_back(
-        formatv("hipcc failed on seeds {0} to {1}:\n{2}", FirstSeed,
-                FirstSeed + Count - 1, Built.Err));
+  auto BuildWith = [&](const std::string &Flag) {
+    return run({HONE_HIPCC, "-std=c++17", "-O3", "-Xarch_host", "-O0", "-w",
+                "-I", HONE_SOURCE_DIR, "--offload-arch=" + How.Gpu, How.flag(),
+                Flag, Scratch / "random.hip",
+                std::string("-Wl,") + HONE_HARNESS, "-lhiprtc", "-o",
+                With.Program});
+  };
+  if (Outcome Built = BuildWith(pluginFlag()); Built.Status != 0) {
+    if (unsigned Half = Count / 2) {
+      checkRandomKernels(FirstSeed, Half, How, Which, Found);
+      checkRandomKernels(FirstSeed + Half, Count - Half, How, Which, Found);
+    } else if (StringRef(BuildWith("-O3").Err).contains("Stack dump:")) {
+      outs() << "seed " << FirstSeed << " crashes a plain build too\n";
+    } else {
+      Found.Faults.push_back(
+          formatv("hipcc failed on seed {0}:\n{1}", FirstSeed, Built.Err));
+    }
+    return;
+  }
   if (!errorToBool(compareOffAndOn(With, Found)))
     return;
   // One kernel stopped the program. Running each alone tells which.

@@ -10,16 +10,19 @@
 
 namespace hone::test {
 
-/// Whether the machine verifier has rejected \p Made for LLVM 19's own
-/// bookkeeping: a select's mask in a class that also holds EXEC, which is never
-/// allocated, a register that is taken to live longer than it does, or one that
-/// could be two.
+/// Whether the machine verifier has rejected \p Made for LLVM's own
+/// bookkeeping. LLVM 19 has a select's mask in a class that also holds EXEC,
+/// which is never allocated, a register that is taken to live longer than it
+/// does, or one that could be two. LLVM 22 puts a double constant into v_fmac
+/// before it picks the encoding that allows one; if it then cannot, the compile
+/// fails with another message.
 inline bool isVerifiersQuibble(const VariantReport &Made) {
   llvm::StringRef Reason = Made.Reason;
   return Reason.ends_with("Illegal virtual register for instruction") ||
          Reason.ends_with(
              "LiveVariables: Block should not be in AliveBlocks") ||
-         Reason.ends_with("Multiple connected components in live interval");
+         Reason.ends_with("Multiple connected components in live interval") ||
+         Reason.ends_with("Bad machine code: VOP3 instruction uses literal");
 }
 
 struct Tally {

@@ -277,6 +277,21 @@ WORKLOAD(shuffleFromIdleLane) {
   R.expect(Out, tabulate(100, [](int I) { return I < 64 ? 63 : 0; }));
 }
 
+/// The last lanes of the second wave read from lanes that do not exist.
+__global__ void shuffleOfConstant(int *Out, const int *Distances, int Value) {
+  Out[threadIdx.x] = __shfl_down(3 * Value, Distances[threadIdx.x]) +
+                     __shfl_down(2 * Value, 20);
+}
+
+WORKLOAD(shuffleOfConstant) {
+  auto Out = R.zeros<int>(100), Distances = R.random<int>(100, 1, 20);
+  R.launch(KERNEL(shuffleOfConstant), {1, 100})(Out.Device, Distances.Device,
+                                                7);
+  R.expect(Out, tabulate(100, [&](int I) {
+             return 21 * (I + Distances[I] < 100) + 14 * (I + 20 < 100);
+           }));
+}
+
 __global__ void shortRemainderByZero(float *Out, const unsigned *In,
                                      uint8_t Divisor) {
   Out[threadIdx.x] = uint16_t(In[threadIdx.x] % Divisor);

@@ -83,12 +83,13 @@ void splitAssemblyConstants(Instruction &I) {
 } // namespace
 
 // A permute reads 0 from a lane that is switched off. LLVM 22 makes one from a
-// known lane a v_readlane, which reads what that lane has left behind.
+// known lane a v_readlane, which reads what that lane has left behind, and
+// takes one of a constant for that constant.
 void hidePermutedLanes(Function &F) {
   for (Instruction &I : instructions(F))
     if (LLVM_VERSION_MAJOR > 19 &&
         intrinsicOf(I) == Intrinsic::amdgcn_ds_bpermute)
-      hideOperand(I.getOperandUse(0));
+      for_each(cast<CallInst>(I).args(), hideOperand);
 }
 
 void avoidBackEndFaults(Function &F) {

@@ -147,6 +147,8 @@ static void memory() {
   GrowthOver(1000, true);
   GrowthOver(100, false);
   printf("settled %f\n", GrowthOver(10000, false));
+  // So that as many replaced graphs are held at the start as at the end.
+  GrowthOver(2000, true);
   printf("updated %f\n", GrowthOver(6000, true));
 }
 

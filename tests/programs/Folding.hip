@@ -292,6 +292,28 @@ WORKLOAD(shuffleOfConstant) {
            }));
 }
 
+/// Negates a pair of floats that was chosen as a pair of integers.
+__global__ void negatedCastPair(float *Out, int *Chosen, const float *In,
+                                int Stride) {
+  using Ints = int __attribute__((ext_vector_type(2)));
+  using Floats = float __attribute__((ext_vector_type(2)));
+  int Id = threadIdx.x;
+  const auto *Pairs = reinterpret_cast<const Ints *>(In);
+  Ints Choice = Ints(Id % 2) == Ints{0, 1} ? Pairs[Id] : Pairs[Id + Stride];
+  reinterpret_cast<Floats *>(Out)[Id] = -__builtin_bit_cast(Floats, Choice);
+  reinterpret_cast<Ints *>(Chosen)[Id] = Choice + 1;
+}
+
+WORKLOAD(negatedCastPair) {
+  auto Out = R.zeros<float>(128), In = R.random<float>(256, 1, 2);
+  auto Chosen = R.zeros<int>(128);
+  R.launch(KERNEL(negatedCastPair), {1, 64})(Out.Device, Chosen.Device,
+                                             In.Device, 64);
+  R.expect(Out, tabulate(128, [&](int I) {
+             return -In[I / 2 % 2 == I % 2 ? I : I + 128];
+           }));
+}
+
 __global__ void shortRemainderByZero(float *Out, const unsigned *In,
                                      uint8_t Divisor) {
   Out[threadIdx.x] = uint16_t(In[threadIdx.x] % Divisor);

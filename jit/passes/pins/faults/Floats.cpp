@@ -115,6 +115,17 @@ void protectNegatedPair(Instruction &I) {
       I.getType()));
 }
 
+/// A vector that is cast from two computed words is negated like a double, in
+/// its top bit only (LLVM 19 to 22). Any arithmetic may be handed a negation.
+void protectCastPair(Instruction &I) {
+  if (isa<BitCastInst>(I) && I.getType()->isVectorTy() &&
+      I.getType()->isFPOrFPVectorTy() &&
+      I.getType()->getPrimitiveSizeInBits() >= 64 &&
+      !isa<Argument, Constant, LoadInst>(I.getOperand(0)) &&
+      any_of(I.users(), IsaPred<FPMathOperator>))
+    putBehindAssembly(I.getOperandUse(0));
+}
+
 /// The sign extension of a byte or half word is folded into an operation on
 /// floats, where its bit means a negation (#140760; LLVM 19 to 22).
 void protectExtendedBits(Instruction &I) {
@@ -149,8 +160,8 @@ void protectFlushingAtomic(Instruction &I) {
 void avoidFloatFaults(Instruction &I) {
   for (auto *Protect :
        {protectDifferenceFromZero, protectChoiceOfZeros, protectChoiceOfBound,
-        protectMaximumOfOneValue, protectNegatedPair, protectExtendedBits,
-        protectSine, protectFlushingAtomic})
+        protectMaximumOfOneValue, protectNegatedPair, protectCastPair,
+        protectExtendedBits, protectSine, protectFlushingAtomic})
     Protect(I);
 }
 

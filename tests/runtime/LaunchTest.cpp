@@ -181,11 +181,13 @@ TEST(Graph, HotOneGetsVariantsAfterItsTemplateIsGone) {
 }
 
 TEST(Doctor, NamesTheOneAssumptionThatFails) {
-  Outcome Result = runSimulated(
-      {tool("hone"), "doctor"},
-      {"SHIM=short-grid", "LD_PRELOAD=" + Site().preload() +
-                              ":" HONE_BINARY_DIR "/tests/libruntime-shim.so"},
-      {"--gpu", "gfx90a", "--skew-approx"});
+  // The doctor preloads this very library. Any other would be a second Hone.
+  Outcome Result =
+      runSimulated({tool("hone"), "doctor"},
+                   {"SHIM=short-grid", "LD_PRELOAD=" HONE_BINARY_DIR
+                                       "/lib/libhone.so:" HONE_BINARY_DIR
+                                       "/tests/libruntime-shim.so"},
+                   {"--gpu", "gfx90a", "--skew-approx"});
   EXPECT_EQ(Result.Status, 1);
   EXPECT_THAT(Result.Out, HasSubstr("PROBLEM geometry"));
   EXPECT_EQ(llvm::StringRef(Result.Out).count("PROBLEM"), 1U) << Result.Out;

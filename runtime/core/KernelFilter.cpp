@@ -64,6 +64,9 @@ public:
       } else if (Rest.consume_front("#")) {
         if (Rest.consumeInteger(10, Launch) || !Launch)
           return failure("'#' must be followed by a launch's number, from 1");
+      } else if (StringRef(Glob).contains('*') && Rest.consume_front(">")) {
+        // The '*' may stand for the '<' that this closes.
+        Glob += '>';
       } else if (isAlnum(Rest[0]) || !isASCII(Rest[0]) ||
                  StringRef("_$.*?\\").contains(Rest[0])) {
         size_t Size = Rest[0] == '\\' ? 2 : 1;

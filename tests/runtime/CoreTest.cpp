@@ -114,6 +114,7 @@ TEST(Settings, KernelListIsReadAsPeopleTypeIt) {
         {"-in::scale <float,4>", "ab.c"},
         {"-scale<> -a", ".b.c"},
         {"-scale<fl* -a", ".b.c"},
+        {"-*4> -a", ".b.c"},
         {"-scale<float, 8>", "absc"},
         {"-a -(anonymous namespace)::c()", ".bs."}}) {
     KernelFilter Filter = cantFail(KernelFilter::parse(List));
@@ -129,6 +130,7 @@ TEST(Settings, UnclearKernelListIsNamedAndSelectsNothing) {
                              {"-a|b", "',-b' to exclude b too"},
                              {"-a-b", "has a '-'"},
                              {"^a", "has a '^'"},
+                             {"a>", "has a '>'"},
                              {"-a(int, -b", "'(' is not closed"},
                              {"-a<int, -b", "'<' is not closed"},
                              {"-(a|b)", "name is missing"},

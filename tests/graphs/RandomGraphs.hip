@@ -5,6 +5,7 @@
 #include "tests/graphs/Step.h"
 #include "tests/runtime/programs/Work.h"
 #include <array>
+#include <utility>
 
 namespace {
 
@@ -194,6 +195,11 @@ private:
   }
 
   void update() {
+    // HIP 7.2 launches freed packets after an update that meets a disabled
+    // node (ROCm/rocm-systems#9063).
+    if (HIP_VERSION_MAJOR >= 7 && Disabled)
+      return note(hipGraphNodeSetEnabled(Executable,
+                                         std::exchange(Disabled, nullptr), 1));
     size_t I = Source.below(int(Steps.size()));
     change(Steps[I]);
     const Step &S = Steps[I];
@@ -209,7 +215,8 @@ private:
       note(hipGraphExecChildGraphNodeSetParams(Executable, Nodes[I], Child));
       HIP(hipGraphDestroy(Child));
     } else if (Source.oneIn(5)) {
-      note(hipGraphNodeSetEnabled(Executable, Nodes[I], Source.oneIn(4)));
+      Disabled = Source.oneIn(4) ? nullptr : Nodes[I];
+      note(hipGraphNodeSetEnabled(Executable, Nodes[I], !Disabled));
     } else if (S.Does == Kind::Kernel) {
       KernelCall Call(S);
       Call.Params.blockDim.z += Source.oneIn(10) * 2000;
@@ -230,6 +237,7 @@ private:
   std::vector<Step> Steps;
   std::vector<bool> IsChild;
   std::vector<hipGraphNode_t> Nodes;
+  hipGraphNode_t Disabled = nullptr;
   hipGraph_t Graph;
   hipGraphExec_t Executable;
   uint64_t Hash = 1;

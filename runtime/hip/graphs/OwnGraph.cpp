@@ -140,9 +140,13 @@ bool OwnGraph::patch(hipGraphNode_t Node, const GraphPlan::Step &Old,
 bool OwnGraph::follow(GraphPlan::Shared New) {
   if (!Plan->hasShapeOf(*New))
     return false;
+  // HIP 7.2 may launch freed packets after an update of a graph with a disabled
+  // node (ROCm/rocm-systems#9063).
+  bool MayPatch = Plan->Disabled.empty();
   for (auto [Number, Node, Old, Now] :
        enumerate(Handles, Plan->Steps, New->Steps))
-    if (!Old.isSameAs(Now) && (IsNested[Number] || !patch(Node, Old, Now)))
+    if (!Old.isSameAs(Now) &&
+        (!MayPatch || IsNested[Number] || !patch(Node, Old, Now)))
       return false;
   Plan = std::move(New);
   return true;

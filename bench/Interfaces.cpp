@@ -9,6 +9,8 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,12 +36,23 @@ void addCell(StringRef Title, std::string Text) {
   Rows[Titles.insert(Title).first->first()].push_back(std::move(Text));
 }
 
+std::chrono::microseconds toDuration(timeval Time) {
+  return std::chrono::seconds(Time.tv_sec) +
+         std::chrono::microseconds(Time.tv_usec);
+}
+
 /// Runs a shell command in the current folder, with its output in "out".
 sys::ProcessStatistics execute(const std::string &Line) {
   std::optional<sys::ProcessStatistics> Used;
   if (sys::ExecuteAndWait("/bin/sh", {"sh", "-c", "exec >out 2>err; " + Line},
                           std::nullopt, {}, 0, 0, nullptr, nullptr, &Used))
     Must(createStringError("`" + Line + "` failed: " + readFile("err")));
+  // Hone detaches its workers; as a subreaper, this process adopts them.
+  for (rusage Orphan; wait3(nullptr, 0, &Orphan) > 0;) {
+    Used->TotalTime +=
+        toDuration(Orphan.ru_utime) + toDuration(Orphan.ru_stime);
+    Used->PeakMemory = std::max<uint64_t>(Used->PeakMemory, Orphan.ru_maxrss);
+  }
   return *Used;
 }
 
@@ -147,6 +160,7 @@ void benchReports(const Scale &Size) {
 } // namespace
 
 int main() {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
   std::string OnGpu = bench::hasGpu() ? "" : "hone-sim -- ";
   setenv("PATH", (tool("") + ":" + getenv("PATH")).c_str(), 1);
   setenv("SOURCE", HONE_SOURCE_DIR, 1);
